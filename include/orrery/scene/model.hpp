@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <glm/mat4x4.hpp>
+#include <glm/vec2.hpp>
+#include <glm/vec3.hpp>
+#include <glm/vec4.hpp>
+#include <memory>
+#include <orrery/scene/image.hpp>
+#include <vector>
+
+namespace orrery {
+
+struct Vertex {
+  glm::vec3 position{0.0F};
+  glm::vec3 normal{0.0F, 1.0F, 0.0F};
+  glm::vec2 uv{0.0F};      ///< (0, 0) is the texture's top left corner.
+  glm::vec4 colour{1.0F};  ///< Linear RGBA.
+};
+
+/// Triangles of three indices each, counter-clockwise when seen from outside.
+struct Mesh {
+  std::vector<Vertex> vertices;
+  std::vector<std::uint32_t> indices;
+};
+
+/// What a texture shows outside the range 0 to 1.
+enum class Wrap : std::uint8_t { repeat, clamp, mirror };
+
+struct Material {
+  glm::vec4 colour{1.0F};                ///< Linear RGBA; multiplies the texture and vertex colours.
+  std::shared_ptr<const Image> texture;  ///< May be null.
+  Wrap wrap_u = Wrap::repeat;
+  Wrap wrap_v = Wrap::repeat;
+  float alpha_cutoff = 0.0F;  ///< The surface has a hole wherever its alpha is below this.
+  bool double_sided = false;
+};
+
+/// One mesh at one place in a model. Parts and models share meshes and materials.
+struct Part {
+  std::shared_ptr<const Mesh> mesh;
+  std::shared_ptr<const Material> material;
+  glm::mat4 transform{1.0F};  ///< From the mesh's space to the model's.
+};
+
+/// An axis-aligned box.
+struct Bounds {
+  glm::vec3 min{0.0F};
+  glm::vec3 max{0.0F};
+
+  [[nodiscard]] glm::vec3 centre() const { return (min + max) * 0.5F; }
+  [[nodiscard]] glm::vec3 size() const { return max - min; }
+};
+
+/// What an `AssetId` names. It is immutable and has at least one triangle.
+struct Model {
+  std::vector<Part> parts;
+  Bounds bounds;  ///< Of `positions()`.
+
+  /// Every part's vertices in the model's space, in a repeatable order.
+  [[nodiscard]] std::vector<glm::vec3> positions() const;
+  [[nodiscard]] std::size_t triangles() const;
+};
+
+}  // namespace orrery
