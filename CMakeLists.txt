@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.28)
+project(Orrery VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "An Entity Component System engine in which a world is a cheap value")
+
+option(ORRERY_CORE_ONLY "Configure the core and its tests alone, looking for no other library" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+set(ORRERY_MODULES "" CACHE STRING "Configure only these modules, with no examples or benchmarks (default: all)")
+set(ORRERY_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize= takes them")
+
+include(cmake/Floors.cmake)
+include(cmake/Compiler.cmake)
+include(cmake/Targets.cmake)
+
+if(ORRERY_CORE_ONLY)
+  set(ORRERY_MODULES core)
+endif()
+
+# Adds each of the folders that holds a CMakeLists.txt, and notices when another gains one.
+function(orrery_add_folders)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB found CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    if(found)
+      add_subdirectory(${folder})
+    endif()
+  endforeach()
+endfunction()
+
+foreach(module IN LISTS orrery_all_modules)
+  if(NOT ORRERY_MODULES OR module IN_LIST ORRERY_MODULES)
+    orrery_add_folders(src/${module})
+  endif()
+endforeach()
+
+if(BUILD_TESTING)
+  enable_testing()
+endif()
+if(NOT ORRERY_MODULES)
+  orrery_add_folders(examples bench)
+endif()
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,49 @@
+# The three kinds of target: a module, its tests and an installed program.
+
+# orrery_module(<module> [USES <lower modules>] [PUBLIC <libraries>] [PRIVATE <libraries>])
+#
+# Makes the shared library orrery_<module>, alias Orrery::<module>, from every .cpp file under the
+# current folder except a main.cpp.
+function(orrery_module module)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PUBLIC;PRIVATE")
+  set(target orrery_${module})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${target} SHARED ${sources})
+  add_library(Orrery::${module} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${module})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                                       PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  list(TRANSFORM arg_USES PREPEND Orrery::)
+  list(TRANSFORM arg_PUBLIC REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
+  target_link_libraries(${target} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# orrery_program(<target> [NAME <file name>] SOURCES <files> LINK <libraries>)
+#
+# Makes a program that is installed in bin/.
+function(orrery_program target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME" "SOURCES;LINK")
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE ${arg_LINK})
+  if(arg_NAME)
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${arg_NAME})
+  endif()
+endfunction()
+
+# orrery_tests(<module> [LINK <libraries>])
+#
+# Makes the program orrery_<module>_tests from every .cpp file in the current folder, and registers
+# each of its tests with CTest as <module>.<Suite>.<Name>, labelled <module>.
+function(orrery_tests module)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK")
+  set(target orrery_${module}_tests)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${target} ${sources})
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(${target} PRIVATE $<TARGET_NAME_IF_EXISTS:Orrery::${module}> ${arg_LINK}
+                                          orrery_test_support GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${target} TEST_PREFIX ${module}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${module} TIMEOUT 600)
+endfunction()

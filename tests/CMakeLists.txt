@@ -1,0 +1,15 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+add_library(orrery_test_support STATIC support/files.cpp)
+target_include_directories(orrery_test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(orrery_test_support PUBLIC ORRERY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+foreach(module IN LISTS orrery_all_modules)
+  if(TARGET orrery_${module})
+    orrery_add_folders(${module})
+  endif()
+endforeach()
+if(NOT ORRERY_MODULES)
+  orrery_add_folders(project)
+endif()
