@@ -4,7 +4,6 @@ project(Orrery VERSION 0.1.0 LANGUAGES CXX
 
 option(ORRERY_CORE_ONLY "Configure the core and its tests alone, looking for no other library" OFF)
 option(BUILD_TESTING "Build the tests" ON)
-set(ORRERY_MODULES "" CACHE STRING "Configure only these modules, with no examples or benchmarks (default: all)")
 set(ORRERY_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize= takes them")
 
 include(cmake/Floors.cmake)
@@ -12,7 +11,7 @@ include(cmake/Compiler.cmake)
 include(cmake/Targets.cmake)
 
 if(ORRERY_CORE_ONLY)
-  set(ORRERY_MODULES core)
+  set(orrery_all_modules core)
 endif()
 
 # Adds each of the folders that holds a CMakeLists.txt, and notices when another gains one.
@@ -25,18 +24,22 @@ function(orrery_add_folders)
   endforeach()
 endfunction()
 
-foreach(module IN LISTS orrery_all_modules)
-  if(NOT ORRERY_MODULES OR module IN_LIST ORRERY_MODULES)
-    orrery_add_folders(src/${module})
-  endif()
-endforeach()
-
 if(BUILD_TESTING)
   enable_testing()
 endif()
-if(NOT ORRERY_MODULES)
+
+set(orrery_modules "")
+foreach(module IN LISTS orrery_all_modules)
+  orrery_add_folders(src/${module})
+  if(TARGET orrery_${module})
+    list(APPEND orrery_modules ${module})
+  endif()
+endforeach()
+if(NOT ORRERY_CORE_ONLY)
   orrery_add_folders(examples bench)
 endif()
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
+
+include(cmake/Install.cmake)

@@ -1,9 +1,19 @@
 # The three kinds of target: a module, its tests and an installed program.
 
+# Builds everything that is installed, and nothing else.
+add_custom_target(orrery_installed)
+
+# Installed files find each other wherever the prefix is, and the other libraries where they were
+# at build time, so that nothing has to be activated.
+find_library(ORRERY_CXX_RUNTIME libstdc++.so.6 REQUIRED)
+cmake_path(GET ORRERY_CXX_RUNTIME PARENT_PATH orrery_library_dir)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib" "${orrery_library_dir}")
+
 # orrery_module(<module> [USES <lower modules>] [PUBLIC <libraries>] [PRIVATE <libraries>])
 #
 # Makes the shared library orrery_<module>, alias Orrery::<module>, from every .cpp file under the
-# current folder except a main.cpp.
+# current folder except a main.cpp. PUBLIC libraries reach this project's targets only: an installed
+# module asks its user for no other package.
 function(orrery_module module)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PUBLIC;PRIVATE")
   set(target orrery_${module})
@@ -18,6 +28,9 @@ function(orrery_module module)
   list(TRANSFORM arg_USES PREPEND Orrery::)
   list(TRANSFORM arg_PUBLIC REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
   target_link_libraries(${target} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  install(TARGETS ${target} EXPORT OrreryTargets LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+  install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/orrery/${module}" DESTINATION include/orrery OPTIONAL)
+  add_dependencies(orrery_installed ${target})
 endfunction()
 
 # orrery_program(<target> [NAME <file name>] SOURCES <files> LINK <libraries>)
@@ -30,6 +43,8 @@ function(orrery_program target)
   if(arg_NAME)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${arg_NAME})
   endif()
+  install(TARGETS ${target} RUNTIME DESTINATION bin)
+  add_dependencies(orrery_installed ${target})
 endfunction()
 
 # orrery_tests(<module> [LINK <libraries>])

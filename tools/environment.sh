@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Makes and enters the conda-forge environment that environment.yml describes.
 
-micromamba_release=https://github.com/mamba-org/micromamba-releases/releases/latest/download/micromamba-linux-64
+micromamba_release=https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0/micromamba-linux-64
 
 # download URL FILE
 download() {
@@ -30,22 +30,23 @@ fetch_micromamba() {
 # already downloaded, and links them afresh: a half-linked environment cannot be trusted.
 make_environment() {
   local root=$1 prefix=$2 micromamba
-  # The mark lies beside the folder, which micromamba wants to make itself.
-  if [[ -d $prefix && -n $(ls -A "$prefix") && ! -e $prefix.orrery ]]; then
-    fail "$prefix holds other files, or an environment that lacks packages of environment.yml." \
-      "./dev did not make it and leaves it alone: set ORRERY_ENV to a new folder."
-  fi
   if ! micromamba=$(command -v micromamba); then
     micromamba=$root/.dev/bin/micromamba
     [[ -x $micromamba ]] || fetch_micromamba "$micromamba"
   fi
   say "installing the compiler and libraries in $prefix (once; about 3 GB)"
-  touch "$prefix.orrery"
-  rm -rf "$prefix"
+  # This mark lies beside the folder, which micromamba wants to make itself.
+  touch "$prefix.partial"
+  rm -rf "$prefix/.orrery-stamp" "$prefix"
   "$micromamba" create --yes --root-prefix "${MAMBA_ROOT_PREFIX:-$root/.dev/mamba}" --prefix "$prefix" \
     --file "$root/environment.yml" >&2 </dev/null ||
     fail "the environment is not complete; the cause is above. Run the same command again to resume."
+  touch "$prefix/.orrery-made"
+  rm "$prefix.partial"
 }
+
+# is_ours PREFIX: whether the folder may be replaced, being absent, empty or the work of this script.
+is_ours() { [[ -e $1.partial || -e $1/.orrery-made || ! -e $1 || -z $(ls -A "$1") ]]; }
 
 # has_every_package ROOT PREFIX: whether each `name=version` of environment.yml is installed.
 has_every_package() {
@@ -57,10 +58,19 @@ has_every_package() {
 
 is_stamped() { [[ -f $1 && $(<"$1") == "$2" ]]; }
 
+# default_place ROOT: in the checkout, unless conda's compilers could not work there.
+default_place() {
+  if [[ $1 == *[[:space:]]* ]]; then
+    echo "${XDG_CACHE_HOME:-$HOME/.cache}/orrery/env-$(sha256sum <<<"$1" | cut -c 1-12)"
+  else
+    echo "$1/.dev/env"
+  fi
+}
+
 # enter_environment ROOT: makes the environment if need be, and activates it in this shell.
 enter_environment() {
   local root=$1 prefix wanted script
-  prefix=$(realpath -m "${ORRERY_ENV:-$root/.dev/env}")
+  prefix=$(realpath -m "${ORRERY_ENV:-$(default_place "$root")}")
   # The place is part of the stamp, since an environment stops working when it is moved.
   wanted=$(cat "$root/environment.yml" - <<<"$prefix" | sha256sum)
   local stamp=$prefix/.orrery-stamp
@@ -73,8 +83,11 @@ enter_environment() {
     {
       wait_for_lock 8 "the environment"
       if ! is_stamped "$stamp" "$wanted"; then
-        if [[ -e $prefix.orrery ]] || ! has_every_package "$root" "$prefix"; then
+        if is_ours "$prefix"; then
           make_environment "$root" "$prefix"
+        elif ! has_every_package "$root" "$prefix"; then
+          fail "$prefix holds other files, or an environment that lacks packages of environment.yml." \
+            "./dev did not make it and leaves it alone: set ORRERY_ENV to a new folder."
         fi
         echo "$wanted" >"$stamp"
       fi
