@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# The installed program, run from another folder with an empty environment.
+
+test_tells_its_version() {
+  install_orrery
+  exits 0 env -i prefix/bin/orrery --version
+  mentions "$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$BUILD_DIR/CMakeCache.txt")"
+}
+
+test_loads_nothing_from_the_build_folder() {
+  install_orrery
+  exits 0 env -i /usr/bin/ldd prefix/bin/orrery
+  mentions "$WORK/prefix/"
+  mv stdout loaded
+  exits 1 grep -F -e "$BUILD_DIR" -e 'not found' loaded
+}
+
+test_runs_keeps_and_draws_worlds() {
+  install_orrery
+  cp "$ROOT/examples/models/rocket.glb" .
+  exits 0 env -i prefix/bin/orrery run rocket.glb --worlds 2 --ticks 5 --store run.db --picture run.png
+  holds "$(head -c 15 run.db)" = 'SQLite format 3'
+  holds "$(head -c 4 run.png | tail -c 3)" = PNG
+}
