@@ -34,7 +34,7 @@ make_environment() {
     micromamba=$root/.dev/bin/micromamba
     [[ -x $micromamba ]] || fetch_micromamba "$micromamba"
   fi
-  say "installing the compiler and libraries in $prefix (once; about 3 GB)"
+  say "installing the compiler and libraries in $prefix (once; about 4 GB)"
   # This mark lies beside the folder, which micromamba wants to make itself.
   touch "$prefix.partial"
   rm -rf "$prefix/.orrery-stamp" "$prefix"

@@ -12,7 +12,8 @@ endforeach()
 file(GENERATE OUTPUT modules.txt CONTENT "${table}")
 
 set(suites setup commands floors)
-if(TARGET orrery_core)
+# A sanitized library links only into a sanitized program.
+if(TARGET orrery_core AND NOT ORRERY_SANITIZE)
   list(APPEND suites package)
 endif()
 if(TARGET orrery_program)

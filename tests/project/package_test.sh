@@ -23,7 +23,9 @@ mkdir path
 ln -s "$(command -v cmake)" "$(command -v ninja)" path
 
 # configure COMPILER
-configure() { as_user cmake -S game -B build -G Ninja -DCMAKE_PREFIX_PATH="$WORK/prefix" -DCMAKE_CXX_COMPILER="$1"; }
+configure() {
+  as_user CXX="$(command -v "$1")" cmake -S game -B build -G Ninja -DCMAKE_PREFIX_PATH="$WORK/prefix"
+}
 
 # first_program_works_with COMPILER
 first_program_works_with() {
@@ -49,7 +51,7 @@ test_the_readme_program_runs_on_the_core_alone() {
 }
 
 test_the_readme_program_runs_when_built_with_clang() {
-  first_program_works_with "$(command -v clang++-22)"
+  first_program_works_with clang++-22
 }
 
 test_the_readme_program_runs_when_built_with_the_system_compiler() {
