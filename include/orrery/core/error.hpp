@@ -33,4 +33,15 @@ class Error : public std::runtime_error {
   Code code_;
 };
 
+/// A tick that was undone. What the system threw is nested in it: see `std::rethrow_if_nested`.
+class TickError : public Error {
+ public:
+  TickError(const std::string& message, const std::string& system)
+      : Error(Code::tick_failed, message), system_(system) {}
+  std::string system() const { return system_.what(); }
+
+ private:
+  std::runtime_error system_;  ///< Text that can be copied without throwing, as an exception's must.
+};
+
 }  // namespace orrery

@@ -16,6 +16,7 @@ class World;
 namespace detail {
 
 class Rules;
+struct Internals;
 struct System;
 
 struct SystemFunction {
@@ -62,8 +63,9 @@ class Game {
   /// - `Resource<T>`, `Service<T>`, `Events<T>`, `Emit<T>`, `Changes<T>`.
   /// - `const World&` reads anything. `World&` does anything, and runs alone.
   ///
-  /// It is called for each matching entity or, if no parameter concerns an entity, once a tick. In a large
-  /// world, calls run on several threads at once. A system keeps no state of its own.
+  /// It is called for each matching entity or, if no parameter concerns an entity, once a tick. In a world of
+  /// 2,048 entities or more, calls may run on several threads at once. A system keeps no state of its own.
+  /// If every system is `noexcept` and takes only components, a tick need not keep a copy to undo itself.
   template <class F>
   SystemOptions system(std::string name, F function) {
     using Traits = detail::Callable<F>;
@@ -139,9 +141,8 @@ class Game {
   friend bool operator==(const Game&, const Game&) = default;
 
  private:
-  friend class Snapshot;
-  friend class World;
   friend class WorldView;
+  friend struct detail::Internals;
   explicit Game(std::shared_ptr<detail::Rules> rules) : rules_(std::move(rules)) {}
 
   SystemOptions add_system(std::string name, detail::SystemFunction function);

@@ -193,7 +193,7 @@ const Type& reflect() {
   } else if constexpr (std::is_same_v<T, Entity>) {
     return leaf_type(Kind::entity);
   } else {
-    static const Type& type = finish_type(Reflect<T, InUnsaved>::make());
+    static const Type& type = finish_type(Reflect<T, (InUnsaved || unsaved<T>)>::make());
     return type;
   }
 }

@@ -28,8 +28,8 @@ class Snapshot : public WorldView {
   static Snapshot decode(const Game& game, ByteView bytes);
 
  private:
-  friend class Delta;
   friend class World;
+  friend struct detail::Internals;
   explicit Snapshot(const WorldView& view) : WorldView(view) {}
 
   std::shared_ptr<const detail::SavedSideStates> side_states_;

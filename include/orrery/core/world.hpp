@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include <orrery/core/delta.hpp>
+#include <orrery/core/error.hpp>
 #include <orrery/core/side_state.hpp>
 #include <orrery/core/snapshot.hpp>
 #include <orrery/core/value.hpp>
@@ -25,6 +27,9 @@ struct Parameter {
   std::string name;
   std::string value;
 };
+
+/// The game's parameters with these fields set, or nothing if it has none. Throws for a wrong name or value.
+std::optional<Value> parameter_values(const Game& game, std::span<const Parameter> parameters);
 
 struct WorldOptions {
   std::uint64_t seed = 0;
@@ -170,7 +175,7 @@ class World : public WorldView {
   void provide(std::shared_ptr<T> service) {
     provide(detail::cpp_name<T>, std::move(service));
   }
-  /// This world's, or else the game's. Throws `Code::not_found`.
+  /// This world's, or else the game's. Throws `Code::not_found`. It is good until it is replaced.
   template <class T>
   T& service() const {
     return *static_cast<T*>(service(detail::cpp_name<T>));
@@ -184,7 +189,7 @@ class World : public WorldView {
   // Time
 
   /// Runs one tick. Systems receive `inputs` as events. If a system throws, the world is as it was before,
-  /// and this throws `Code::tick_failed`. Memory corruption and endless loops are not contained.
+  /// and this throws a `TickError`. Memory corruption and endless loops are not contained.
   void step(std::span<const Value> inputs = {});
   /// Switches a system on or off in this world. The switch is part of the state.
   void enable(std::string_view system, bool on);
@@ -202,7 +207,7 @@ class World : public WorldView {
   void restore(const Snapshot& snapshot);
   /// Throws `Code::wrong_base` unless the world's state is the delta's base.
   void apply(const Delta& delta);
-  /// Starts again as a new world with the same seed and parameters, in a new lineage. Services stay.
+  /// Starts again as a new world with this seed and these parameters, in a new lineage. Services stay.
   void reset();
 
  private:
@@ -218,7 +223,8 @@ class World : public WorldView {
 
   explicit World(const Snapshot& snapshot);
   void swap(World& other) noexcept;
-  void start();
+  void start(const Value* parameters);
+  void adopt(const Snapshot& snapshot);
   Entity place_entity(const detail::Signature& bundle, void** places);
   void* place_component(Handle entity, const Type& type);
   void* writable(Handle entity, const Type& type);

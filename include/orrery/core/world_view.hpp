@@ -11,10 +11,6 @@
 
 namespace orrery {
 
-namespace detail {
-struct Internals;
-}
-
 /// The reading half of a `World` or a `Snapshot`. A reference into a world is good until its next write.
 /// Every call but `alive` throws `Code::foreign_handle` for a handle from an unrelated world.
 class WorldView {

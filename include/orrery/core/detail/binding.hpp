@@ -169,7 +169,7 @@ struct Binding<World, Writes> {
 template <bool Ignored>
 struct Binding<Random, Ignored> {
   static constexpr bool in_loops = false, writes = false;
-  static void declare(Terms&, std::uint8_t) {}
+  static void declare(Terms& terms, std::uint8_t slot) { terms.push_back({Use::random, slot}); }
   Binding(const Batch& batch, std::size_t) : entities(batch.entities), source(batch.random), stream(source) {}
   Random& at(std::size_t row) { return stream = source.keyed(entities[row].bits()); }
   const Entity* entities;

@@ -51,7 +51,7 @@ class Loop : public Scope {
  private:
   const WorldView* view_;
   const Match* match_;
-  std::uint32_t block_ = 0;
+  std::uint32_t row_ = 0;
 };
 
 }  // namespace orrery::detail

@@ -11,7 +11,7 @@ namespace orrery::detail {
 
 inline constexpr std::size_t max_parameters = 16;
 
-/// What a parameter asks for. Those up to `without` select rows.
+/// What a parameter asks for. Those up to `without` select rows, and the next three only read.
 enum class Use : std::uint8_t {
   entity,
   read,
@@ -20,13 +20,14 @@ enum class Use : std::uint8_t {
   write_optional,
   with,
   without,
+  random,
   read_resource,
+  read_world,
   write_resource,
   read_events,
   emit,
   changes,
   commands,
-  read_world,
   write_world,
   read_service,
   write_service,

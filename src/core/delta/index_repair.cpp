@@ -1,0 +1,86 @@
+#include "core/delta/index_repair.hpp"
+
+#include "core/delta/codec.hpp"
+
+namespace orrery::detail {
+namespace {
+
+void require(bool holds) {
+  if (!holds) throw_damaged_state("its ids and its tables disagree");
+}
+
+void place(State& state, Entity entity, std::uint32_t table, std::uint32_t row) {
+  require(entity.index < state.index().rows && entity.generation != 0 &&
+          entity.generation <= max_generation_limit);
+  writable_location(writable_table(state, 0), entity.index) = {entity.generation, table, row};
+}
+
+void check_row(const State& state, std::uint32_t table, std::uint32_t row) {
+  if (row >= rows_of(state.table(table))) return;
+  const Location* location = state.locate(*state.table(table)->at<Entity>(0, row));
+  require(location && location->archetype == table && location->row == row);
+}
+
+}  // namespace
+
+template <class Visit>
+void IndexRepair::each_row(const State& state, Visit visit) const {
+  for (const Stretch& stretch : stretches_) {
+    const Table* table = state.table(stretch.table);
+    for (std::uint32_t row = stretch.first; row < std::min(stretch.end, rows_of(table)); ++row) {
+      visit(*table->at<Entity>(0, row), stretch.table, row);
+    }
+  }
+}
+
+/// Checks the row that an id has now, and the one that it had.
+void IndexRepair::check_id(const State& state, std::uint32_t id) const {
+  if (id < state.index().rows) {
+    const Location& location = *state.index().at<Location>(0, id);
+    require(location.generation != 0);
+    if (location.archetype != 0) {
+      const Table* table = state.table(location.archetype);
+      require(location.row < rows_of(table) &&
+              *table->at<Entity>(0, location.row) == Entity{id, location.generation});
+    } else {
+      require(location.row == no_free_id || location.row < state.index().rows);
+    }
+  }
+  if (id < before_.index().rows) {
+    const Location& old = *before_.index().at<Location>(0, id);
+    if (old.archetype != 0) check_row(state, old.archetype, old.row);
+  }
+}
+
+void IndexRepair::finish(State& state) const {
+  each_row(state,
+           [&](Entity entity, std::uint32_t table, std::uint32_t row) { place(state, entity, table, row); });
+
+  each_row(state, [&](Entity entity, std::uint32_t table, std::uint32_t row) {
+    check_row(state, table, row);
+    check_id(state, entity.index);
+  });
+  each_row(before_, [&](Entity entity, std::uint32_t, std::uint32_t) { check_id(state, entity.index); });
+  for (const std::uint32_t id : freed_) check_id(state, id);
+  // Where the index shrank, a free id that was left alone may point past its end.
+  const std::uint32_t old_ids = before_.index().rows;
+  const std::uint32_t ids = state.index().rows;
+  for (std::uint32_t id = ids < old_ids ? 0 : old_ids; id < std::max(ids, old_ids); ++id) check_id(state, id);
+
+  state.live = 0;
+  for (std::uint32_t table = 1; table < state.table_count; ++table) state.live += rows_of(state.table(table));
+}
+
+void rebuild_index(State*& baseline, std::uint32_t ids) {
+  replace_table(baseline, index_archetype(), {});
+  append_rows(writable_link(baseline, index_archetype()), ids,
+              [](std::uint32_t, std::byte* to, std::uint32_t, std::uint32_t count) {
+                std::memset(to, 0, count * sizeof(Location));
+              });
+  for (const Table* table : tables_in_order(*baseline)) {
+    for (std::uint32_t row = 0; row < table->rows; ++row)
+      place(*baseline, *table->at<Entity>(0, row), table->archetype->id, row);
+  }
+}
+
+}  // namespace orrery::detail

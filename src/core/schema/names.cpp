@@ -1,0 +1,71 @@
+#include "core/schema/names.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+#include <orrery/core/entity.hpp>
+
+namespace orrery {
+
+std::string to_string(Entity entity) {
+  return std::to_string(entity.index) + "v" + std::to_string(entity.generation);
+}
+
+namespace detail {
+namespace {
+
+bool is_word(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) || letter == '_'; }
+
+bool same_letter(char left, char right) {
+  return std::tolower(static_cast<unsigned char>(left)) == std::tolower(static_cast<unsigned char>(right));
+}
+
+std::size_t edit_distance(std::string_view left, std::string_view right) {
+  std::vector<std::size_t> row(right.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : left) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t at = 1; at < row.size(); ++at) {
+      const std::size_t replaced = diagonal + !same_letter(letter, right[at - 1]);
+      diagonal = row[at];
+      row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string without_scopes(std::string_view cpp_name) {
+  std::string name;
+  std::vector<std::size_t> starts{0};  // Where the name being read began, at each depth of brackets.
+  for (std::size_t at = 0; at < cpp_name.size(); ++at) {
+    const char letter = cpp_name[at];
+    const char next = at + 1 < cpp_name.size() ? cpp_name[at + 1] : ' ';
+    if (letter == ':' && next == ':') {
+      name.resize(starts.back());
+      ++at;
+    } else if (letter != ' ' || (!name.empty() && is_word(name.back()) && is_word(next))) {
+      name += letter;
+      if (letter == '<' || letter == '(' || letter == '{') starts.push_back(name.size());
+      if ((letter == '>' || letter == ')' || letter == '}') && starts.size() > 1) starts.pop_back();
+      if (letter == ',') starts.back() = name.size();
+    }
+  }
+  return name;
+}
+
+std::string suggest(std::string_view unknown, const std::vector<std::string_view>& valid) {
+  if (valid.empty()) return "there are none";
+  const auto distance = [&](std::string_view name) { return edit_distance(unknown.substr(0, 200), name); };
+  const std::string_view nearest = std::ranges::min(valid, {}, distance);
+  if (valid.size() > 8 || distance(nearest) * 2 <= unknown.size())
+    return "did you mean " + quote(nearest) + "?";
+  std::string choices;
+  for (const std::string_view name : valid) choices += (choices.empty() ? "use one of " : ", ") + quote(name);
+  return choices;
+}
+
+}  // namespace detail
+}  // namespace orrery

@@ -1,0 +1,50 @@
+#pragma once
+
+/// A block holds up to 4,096 values of one column, and is known by the address of the first. It does not know
+/// how many are constructed: a table owns a block before changing that, so all who share it agree.
+
+#include <array>
+
+#include <orrery/core/detail/storage.hpp>
+#include <orrery/core/type.hpp>
+
+#include "core/storage/memory.hpp"
+#include "core/storage/shared.hpp"
+
+namespace orrery::detail {
+
+/// A bit for each row of a block.
+using RowMask = std::array<std::uint64_t, block_rows / 64>;
+
+/// Lies just before the values. In a full-sized block, a `RowMask` of written rows lies before that.
+struct alignas(cache_line) BlockHeader {
+  ReferenceCount references{1};
+  std::uint32_t capacity = 0;
+  std::atomic<std::uint64_t> hash{0};  ///< 0 until asked for. Only a block that nobody owns has one.
+  std::uint64_t version = 0;           ///< Names the contents of a full-sized block.
+  std::uint64_t copy_of = 0;           ///< The version from which only the written rows differ, or 0.
+};
+
+inline BlockHeader& header_of(const std::byte* block) {
+  return reinterpret_cast<BlockHeader*>(const_cast<std::byte*>(block))[-1];
+}
+
+inline RowMask& written_rows(const std::byte* block) {
+  return reinterpret_cast<RowMask*>(&header_of(block))[-1];
+}
+
+inline constexpr std::uintptr_t freely_writable = BlockLink::owned | BlockLink::untracked;
+
+std::byte* make_block(const Type& type, std::uint32_t capacity);
+/// A new block with `rows` copies of one value.
+std::byte* filled_block(const Type& type, std::uint32_t capacity, const void* value, std::uint32_t rows);
+void release_block(std::byte* block, const Type& type, std::uint32_t rows) noexcept;
+
+/// Makes the link's block its holder's alone, by copying it if it is shared. With `row_by_row`, the caller
+/// promises to note each row that it writes unless the link comes back `untracked`.
+void own_block(BlockLink& link, const Type& type, std::uint32_t rows, bool row_by_row);
+
+/// Replaces the link's block with an owned one that has more room.
+void grow_block(BlockLink& link, const Type& type, std::uint32_t rows, std::uint32_t capacity);
+
+}  // namespace orrery::detail
