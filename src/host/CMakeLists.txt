@@ -1,0 +1,1 @@
+orrery_module(host USES core)
