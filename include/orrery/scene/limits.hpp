@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace orrery {
+
+/// For a model's file, and for each buffer and image beside it.
+inline constexpr std::size_t max_asset_file_bytes = std::size_t{256} << 20U;
+inline constexpr std::uint32_t max_texture_side = 8192;
+/// For all the textures of one file together.
+inline constexpr std::size_t max_model_texels = std::size_t{4} * max_texture_side * max_texture_side;
+/// For vertices and for indices. A mesh counts once for each part that shows it.
+inline constexpr std::size_t max_model_vertices = 30'000'000;
+/// How deep a file's nodes may nest.
+inline constexpr std::size_t max_node_depth = 256;
+
+}  // namespace orrery
