@@ -1,0 +1,226 @@
+#include "gpu.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <format>
+#include <mutex>
+#include <orrery/core/error.hpp>
+#include <vector>
+
+#include "records.hpp"
+#include "shaders.hpp"
+
+namespace orrery::render {
+namespace {
+
+std::string to_string(WGPUStringView text) {
+  if (text.data == nullptr) return {};
+  return text.length == WGPU_STRLEN ? std::string{text.data} : std::string{text.data, text.length};
+}
+
+void keep_first(void* fault, WGPUStringView message) {
+  auto& kept = *static_cast<std::string*>(fault);
+  if (kept.empty()) kept = to_string(message);
+}
+
+/// Adds lavapipe to the system's drivers. The Vulkan loader can be told only through the environment,
+/// and ignores this variable when the user has chosen drivers with VK_DRIVER_FILES or VK_ICD_FILENAMES.
+void offer_lavapipe() {
+  constexpr const char* variable = "VK_ADD_DRIVER_FILES";
+  const char* others = std::getenv(variable);
+  const std::string files =
+      others != nullptr ? std::format("{}:{}", others, ORRERY_LAVAPIPE) : ORRERY_LAVAPIPE;
+  setenv(variable, files.c_str(), 1);
+}
+
+Error no_driver() {
+  for (const char* variable : {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"}) {
+    if (const char* files = std::getenv(variable)) {
+      return Error{Code::unavailable,
+                   std::format("cannot draw: {} is '{}', where there is no working graphics driver; unset it "
+                               "to use this machine's GPU or the software driver, lavapipe",
+                               variable, files)};
+    }
+  }
+  return Error{Code::unavailable,
+               "cannot draw: there is no graphics driver; install your GPU's Vulkan driver, or the software "
+               "driver lavapipe (mesa-vulkan-drivers on Debian), which was not at " ORRERY_LAVAPIPE};
+}
+
+template <class Entry>
+std::vector<Entry> numbered(std::initializer_list<Entry> entries) {
+  std::vector<Entry> result{entries};
+  for (std::uint32_t i = 0; i < result.size(); ++i) result[i].binding = i;
+  return result;
+}
+
+}  // namespace
+
+Gpu::Gpu() {
+  static std::once_flag offered;
+  std::call_once(offered, offer_lavapipe);
+
+  const WGPUInstanceExtras extras{.chain = {.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras)},
+                                  .backends = WGPUInstanceBackend_Primary};
+  const WGPUInstanceDescriptor descriptor{.nextInChain = &extras.chain};
+  instance_ = decltype(instance_){wgpuCreateInstance(&descriptor)};
+  if (instance_ == nullptr) throw no_driver();
+
+  // wgpu-native answers this request, and the one for a device, before it returns.
+  const WGPURequestAdapterOptions options{.powerPreference = WGPUPowerPreference_HighPerformance};
+  const auto on_adapter = [](WGPURequestAdapterStatus, WGPUAdapter adapter, WGPUStringView, void* out,
+                             void*) { *static_cast<WGPUAdapter*>(out) = adapter; };
+  WGPUAdapter adapter = nullptr;
+  wgpuInstanceRequestAdapter(instance_, &options, {.callback = on_adapter, .userdata1 = &adapter});
+  if (adapter == nullptr) throw no_driver();
+  adapter_ = decltype(adapter_){adapter};
+
+  WGPUAdapterInfo info{};
+  wgpuAdapterGetInfo(adapter_, &info);
+  adapter_name_ = to_string(info.device);
+  wgpuAdapterInfoFreeMembers(info);
+  wgpuAdapterGetLimits(adapter_, &limits_);
+  open_device();
+}
+
+void Gpu::open_device() {
+  const auto on_lost = [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* fault,
+                          void*) { keep_first(fault, message); };
+  const auto on_error = [](const WGPUDevice*, WGPUErrorType, WGPUStringView message, void* fault, void*) {
+    keep_first(fault, message);
+  };
+  const auto on_device = [](WGPURequestDeviceStatus, WGPUDevice device, WGPUStringView message, void* fault,
+                            void* out) {
+    *static_cast<WGPUDevice*>(out) = device;
+    if (device == nullptr) keep_first(fault, message);
+  };
+  const WGPUDeviceDescriptor descriptor{
+      .requiredLimits = &limits_,
+      .deviceLostCallbackInfo = {.callback = on_lost, .userdata1 = &fault_},
+      .uncapturedErrorCallbackInfo = {.callback = on_error, .userdata1 = &fault_}};
+  WGPUDevice device = nullptr;
+  wgpuAdapterRequestDevice(adapter_, &descriptor,
+                           {.callback = on_device, .userdata1 = &fault_, .userdata2 = &device});
+  device_ = decltype(device_){device};
+  throw_if_faulty();
+  queue_ = decltype(queue_){wgpuDeviceGetQueue(device_)};
+}
+
+void Gpu::throw_if_faulty() const {
+  if (fault_.empty()) return;
+  throw Error{
+      Code::unavailable,
+      std::format("cannot draw on {}; draw less, or update its driver. It says: {}", adapter_name_, fault_)};
+}
+
+Buffer Gpu::buffer(std::string_view contents, std::uint64_t bytes, WGPUBufferUsage usage) {
+  const bool is_storage = (usage & WGPUBufferUsage_Storage) != 0;
+  const std::uint64_t most = is_storage ? limits_.maxStorageBufferBindingSize : limits_.maxBufferSize;
+  if (bytes > most) {
+    throw Error{Code::limit, std::format("{} would take {} bytes, and {} allows {}; draw less", contents,
+                                         bytes, adapter_name_, most)};
+  }
+  const WGPUBufferDescriptor descriptor{
+      .label = to_wgpu(contents), .usage = usage | WGPUBufferUsage_CopyDst, .size = bytes};
+  Buffer made{wgpuDeviceCreateBuffer(device_, &descriptor)};
+  throw_if_faulty();
+  return made;
+}
+
+Texture Gpu::texture(std::string_view contents, WGPUTextureDescriptor descriptor) {
+  const WGPUExtent3D size = descriptor.size;
+  if (std::max(size.width, size.height) > limits_.maxTextureDimension2D) {
+    throw Error{Code::limit,
+                std::format("{} is {} by {} pixels, and {} allows {} a side; make it smaller", contents,
+                            size.width, size.height, adapter_name_, limits_.maxTextureDimension2D)};
+  }
+  descriptor.label = to_wgpu(contents);
+  descriptor.dimension = WGPUTextureDimension_2D;
+  descriptor.mipLevelCount = std::max(descriptor.mipLevelCount, 1U);
+  descriptor.sampleCount = std::max(descriptor.sampleCount, 1U);
+  Texture made;
+  made.handle = decltype(made.handle){wgpuDeviceCreateTexture(device_, &descriptor)};
+  throw_if_faulty();
+  made.view = decltype(made.view){wgpuTextureCreateView(made.handle, nullptr)};
+  return made;
+}
+
+Shader Gpu::shader(std::string_view source) {
+  const std::string code = std::format("const workgroup_size = {}u;\n{}{}{}", workgroup_size, wgsl_records(),
+                                       shaders::common, source);
+  const WGPUShaderSourceWGSL wgsl{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = to_wgpu(code)};
+  const WGPUShaderModuleDescriptor descriptor{.nextInChain = &wgsl.chain};
+  Shader made{wgpuDeviceCreateShaderModule(device_, &descriptor)};
+  throw_if_faulty();
+  return made;
+}
+
+ComputePipeline Gpu::compute_pipeline(WGPUShaderModule module, std::string_view entry) {
+  const WGPUComputePipelineDescriptor descriptor{.compute = {.module = module, .entryPoint = to_wgpu(entry)}};
+  ComputePipeline made{wgpuDeviceCreateComputePipeline(device_, &descriptor)};
+  throw_if_faulty();
+  return made;
+}
+
+BindGroupLayout Gpu::layout(std::initializer_list<WGPUBindGroupLayoutEntry> entries) {
+  const auto list = numbered(entries);
+  const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = list.size(), .entries = list.data()};
+  return BindGroupLayout{wgpuDeviceCreateBindGroupLayout(device_, &descriptor)};
+}
+
+BindGroup Gpu::bind(WGPUBindGroupLayout layout, std::initializer_list<WGPUBindGroupEntry> entries) {
+  const auto list = numbered(entries);
+  const WGPUBindGroupDescriptor descriptor{
+      .layout = layout, .entryCount = list.size(), .entries = list.data()};
+  return BindGroup{wgpuDeviceCreateBindGroup(device_, &descriptor)};
+}
+
+void Gpu::write(WGPUBuffer buffer, std::uint64_t offset, std::span<const std::byte> bytes) {
+  wgpuQueueWriteBuffer(queue_, buffer, offset, bytes.data(), bytes.size());
+  bytes_written_ += bytes.size();
+}
+
+void Gpu::write(WGPUTexture texture, std::uint32_t level, WGPUExtent3D size,
+                std::span<const std::uint8_t> rgba) {
+  const WGPUTexelCopyTextureInfo target{
+      .texture = texture, .mipLevel = level, .aspect = WGPUTextureAspect_All};
+  const WGPUTexelCopyBufferLayout rows{.bytesPerRow = 4 * size.width, .rowsPerImage = size.height};
+  wgpuQueueWriteTexture(queue_, &target, rgba.data(), rgba.size(), &rows, &size);
+  bytes_written_ += rgba.size();
+}
+
+Encoder Gpu::encoder() { return Encoder{wgpuDeviceCreateCommandEncoder(device_, nullptr)}; }
+
+void Gpu::dispatch(WGPUCommandEncoder encoder, WGPUComputePipeline pipeline, std::size_t threads,
+                   std::initializer_list<WGPUBindGroupEntry> entries) {
+  const BindGroup group = bind(BindGroupLayout{wgpuComputePipelineGetBindGroupLayout(pipeline, 0)}, entries);
+  const Owned<WGPUComputePassEncoder, wgpuComputePassEncoderRelease> pass{
+      wgpuCommandEncoderBeginComputePass(encoder, nullptr)};
+  wgpuComputePassEncoderSetPipeline(pass, pipeline);
+  wgpuComputePassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
+  const auto workgroups = static_cast<std::uint32_t>((threads + workgroup_size - 1) / workgroup_size);
+  wgpuComputePassEncoderDispatchWorkgroups(pass, workgroups, 1, 1);
+  wgpuComputePassEncoderEnd(pass);
+}
+
+void Gpu::submit(WGPUCommandEncoder encoder) {
+  const Owned<WGPUCommandBuffer, wgpuCommandBufferRelease> commands{
+      wgpuCommandEncoderFinish(encoder, nullptr)};
+  throw_if_faulty();
+  WGPUCommandBuffer raw = commands;
+  wgpuQueueSubmit(queue_, 1, &raw);
+}
+
+void Gpu::read(WGPUBuffer buffer, const std::function<void(const std::uint8_t*)>& use) {
+  const auto on_map = [](WGPUMapAsyncStatus status, WGPUStringView message, void* fault, void*) {
+    if (status != WGPUMapAsyncStatus_Success) keep_first(fault, message);
+  };
+  const std::uint64_t size = wgpuBufferGetSize(buffer);
+  wgpuBufferMapAsync(buffer, WGPUMapMode_Read, 0, size, {.callback = on_map, .userdata1 = &fault_});
+  wgpuDevicePoll(device_, 1, nullptr);
+  throw_if_faulty();
+  use(static_cast<const std::uint8_t*>(wgpuBufferGetConstMappedRange(buffer, 0, size)));
+  wgpuBufferUnmap(buffer);
+}
+
+}  // namespace orrery::render

@@ -1,0 +1,2 @@
+find_package(PNG REQUIRED)
+orrery_tests(render LINK PNG::PNG)

@@ -1,0 +1,153 @@
+#include <glm/ext/matrix_transform.hpp>
+#include <set>
+
+#include "stage.hpp"
+
+namespace orrery::test {
+namespace {
+
+class Look : public Stage {
+ public:
+  /// A unit square that faces the camera.
+  AssetId square(const Material& material, float repeats = 1) {
+    Mesh mesh = *assets->model(shapes::plane)->parts[0].mesh;
+    for (Vertex& vertex : mesh.vertices) vertex.uv *= repeats;
+    return assets->add({{std::make_shared<const Mesh>(mesh), std::make_shared<const Material>(material),
+                         glm::rotate(glm::mat4{1}, glm::radians(90.0F), {1, 0, 0})}});
+  }
+
+  static Material textured(const Image& image) { return {.texture = std::make_shared<const Image>(image)}; }
+};
+
+TEST_F(Look, ThingsAppearWhereTheyAreAndHideWhatIsBehind) {
+  world.spawn(at({-3, 2, 0}), Drawn{shapes::box, red});
+  world.spawn(at({3, -2, 0}), Drawn{shapes::sphere, green});
+  world.spawn(at({3, -2, -1}, {4, 4, 0.1F}), Drawn{shapes::box, blue});
+  const glm::quat rising = glm::angleAxis(glm::radians(45.0F), glm::vec3{0, 0, 1});
+  world.spawn(Transform{{-3, -2, 0}, rising, {4, 0.5F, 0.1F}}, Drawn{shapes::box, green});
+  const Image picture = draw();
+  EXPECT_EQ(hue(seen_at(picture, -3, 2)), "red");
+  EXPECT_EQ(hue(seen_at(picture, 3, -2)), "green");
+  EXPECT_EQ(hue(seen_at(picture, 2, -1)), "blue");
+  EXPECT_EQ(hue(seen_at(picture, -2, -1)), "green");
+  EXPECT_EQ(hue(seen_at(picture, -4, -1)), "other");
+  EXPECT_EQ(hue(seen_at(picture, 3, 2)), "other");
+}
+
+TEST_F(Look, ATextureIsUprightAndCutByItsAlpha) {
+  Material material = textured({2, 2, {255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 255, 0, 0, 0}});
+  material.alpha_cutoff = 0.5F;
+  const Image sky = draw();
+  world.spawn(at({0, 0, 0}, glm::vec3{8}), Drawn{square(material)});
+  const Image picture = draw();
+  EXPECT_EQ(hue(seen_at(picture, -2, 2)), "red");
+  EXPECT_EQ(hue(seen_at(picture, 2, 2)), "green");
+  EXPECT_EQ(hue(seen_at(picture, -2, -2)), "blue");
+  EXPECT_EQ(seen_at(picture, 2, -2), seen_at(sky, 2, -2));
+}
+
+TEST_F(Look, HalfTheLightLooksTheSameFromATintATextureOrAFinePattern) {
+  const Image stripes{2, 1, {0, 0, 0, 255, 255, 255, 255, 255}};
+  const Image half_in_srgb{1, 1, {188, 188, 188, 255}};
+  world.spawn(at({2, 0, 0}), Drawn{square({}), {0.5F, 0.5F, 0.5F, 1}});
+  world.spawn(at({3, 0, 0}), Drawn{square(textured(half_in_srgb))});
+  world.spawn(at({4, 0, 0}), Drawn{square(textured(stripes), 37)});
+  world.spawn(at({5, 0, 0}), Drawn{square({})});
+  const Image picture = draw();
+  const int tinted = seen_at(picture, 2, 0).g;
+  EXPECT_NEAR(seen_at(picture, 3, 0).g, tinted, 2);
+  EXPECT_NEAR(seen_at(picture, 4, 0).g, tinted, 2);
+  EXPECT_NEAR(seen_at(picture, 5, 0).g * 0.73, tinted, 3);
+}
+
+TEST_F(Look, MirroredInstancesAndPartsShowTheirOutsides) {
+  const Entity box = world.spawn(at({2, -2, 0}, glm::vec3{2}), Drawn{shapes::box, red});
+  const Image plain = draw();
+  for (const glm::vec3 scale : {glm::vec3{-2, 2, 2}, glm::vec3{-2, -2, 2}, glm::vec3{-2, -2, -2}}) {
+    world.set(box, at({2, -2, 0}, scale));
+    EXPECT_LE(largest_difference(draw(), plain), 2);
+  }
+  std::vector<Part> parts = assets->model(shapes::box)->parts;
+  parts[0].transform = glm::scale(glm::mat4{1}, {1, -1, 1});
+  world.set(box, Drawn{assets->add(parts), red});
+  EXPECT_LE(largest_difference(draw(), plain), 2);
+}
+
+TEST_F(Look, OnlyADoubleSidedSurfaceHasABack) {
+  const glm::quat about_turn = glm::angleAxis(glm::radians(180.0F), glm::vec3{0, 1, 0});
+  world.spawn(Transform{.position = {-2, 0, 0}, .rotation = about_turn}, Drawn{square({}), red});
+  world.spawn(Transform{.position = {2, 0, 0}, .rotation = about_turn},
+              Drawn{square({.texture = nullptr, .double_sided = true}), red});
+  world.spawn(at({4, 0, 0}), Drawn{square({}), red});
+  const Image picture = draw();
+  EXPECT_EQ(hue(seen_at(picture, -2, 0)), "other");
+  EXPECT_NEAR(seen_at(picture, 2, 0).r, seen_at(picture, 4, 0).r, 2);
+}
+
+TEST_F(Look, SomethingOutOfViewStillCastsItsShadow) {
+  world.set_resource(Camera{.eye = {0, 5, 0}, .target = {0, 0, 0}, .fov_degrees = 90});
+  world.spawn(at({0, 0, 0}, glm::vec3{40}), Drawn{shapes::plane, green});
+  const Image sunny = draw();
+  world.spawn(at({-4.2F, 7.8F, 4.6F}, glm::vec3{2}), Drawn{shapes::sphere});
+  const Image shaded = draw();
+  EXPECT_EQ(renderer.stats().visible, 1);
+  EXPECT_LT(seen_at(shaded, 0, 0).g, seen_at(sunny, 0, 0).g - 50);
+  EXPECT_EQ(seen_at(shaded, 4, 0), seen_at(sunny, 4, 0));
+}
+
+TEST_F(Look, EdgesAreSmoothed) {
+  const glm::quat tilt = glm::angleAxis(0.1F, glm::vec3{0, 0, 1});
+  world.spawn(Transform{{0, -3, 0}, tilt, {20, 6, 1}}, Drawn{square({}), {0, 0, 0, 1}});
+  const Image picture = draw();
+  std::set<int> shades;
+  for (std::uint32_t x = 60; x < 100; ++x) shades.insert(pixel(picture, x, 61).b / 16);
+  EXPECT_GE(shades.size(), 4);
+}
+
+TEST_F(Look, AWorldNeverReachesPastItsTile) {
+  std::vector<Snapshot> worlds(7, world.light_snapshot());
+  const Image empty = renderer.draw(worlds, 320);
+  world.spawn(at({0, 0, -1}, {30, 30, 1}), Drawn{shapes::box, red});
+  world.spawn(at({0, -1, 0}, glm::vec3{500}), Drawn{shapes::plane, red});
+  world.spawn(at({0, 0, -2}, {500, 500, 1}), Drawn{shapes::sphere, red});
+  worlds[5] = world.light_snapshot();
+  const Image picture = renderer.draw(worlds, 320);
+
+  const Tile tile = TileGrid{7, 320}.tile(5);
+  for (std::uint32_t y = 0; y < picture.height; ++y) {
+    for (std::uint32_t x = 0; x < picture.width; ++x) {
+      if (x - tile.x < tile.width && y - tile.y < tile.height) {
+        ASSERT_EQ(hue(pixel(picture, x, y)), "red") << x << ", " << y;
+      } else {
+        ASSERT_EQ(pixel(picture, x, y), pixel(empty, x, y)) << x << ", " << y;
+      }
+    }
+  }
+}
+
+TEST_F(Look, AWorldLooksTheSameInEveryTile) {
+  world.set_resource(Camera{});
+  world.spawn(at({0, -1, 0}, {60, 1, 60}), Drawn{shapes::box, green});
+  world.spawn(at({0, 0.5F, 0}, glm::vec3{2}), Drawn{shapes::box, red});
+  const Image picture = renderer.draw(std::vector(4, world.light_snapshot()), 256);
+  int unlike = 0;
+  for (std::uint32_t y = 0; y < 96; ++y) {
+    for (std::uint32_t x = 0; x < 128; ++x) {
+      unlike += glm::length(glm::vec3{pixel(picture, x, y) - pixel(picture, x + 128, y + 96)}) > 4 ? 1 : 0;
+    }
+  }
+  EXPECT_LE(unlike, 4);  // A sample that lies on an edge may round either way.
+}
+
+TEST_F(Look, ASurfaceThatIsClippedToItsTileKeepsItsTexture) {
+  const Material material = textured({2, 2, {255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 9, 9, 9, 255}});
+  const glm::quat turn = glm::angleAxis(0.4F, glm::vec3{0, 0, 1});
+  const Entity wall = world.spawn(Transform{{0, 0, 0}, turn, glm::vec3{20}}, Drawn{square(material, 4)});
+  const Image whole = draw();
+  world.set(wall, Transform{{0, 0, 0}, turn, glm::vec3{200}});
+  world.set(wall, Drawn{square(material, 40)});
+  EXPECT_LE(largest_difference(draw(), whole), 12);
+}
+
+}  // namespace
+}  // namespace orrery::test
