@@ -1,0 +1,38 @@
+#pragma once
+
+#include "physics/jolt.hpp"
+
+#include <Jolt/Physics/Collision/Shape/Shape.h>
+
+#include <map>
+#include <mutex>
+#include <tuple>
+#include <vector>
+
+#include <orrery/core/world.hpp>
+#include <orrery/physics/components.hpp>
+
+namespace orrery::physics {
+
+/// The colliders of a game, shared by its worlds. Any thread may use it.
+class ShapeCache {
+ public:
+  /// A model's hull is simplified to this many corners, since collisions cost in proportion.
+  static constexpr int max_hull_corners = 32;
+
+  /// The body has passed `check_body`. Throws if its model is missing, or unusable at this scale.
+  JPH::ShapeRefC shape(const World& world, const Body& body, const glm::vec3& scale);
+
+ private:
+  using Key = std::tuple<Collider, AssetId, float, float, float>;
+
+  const std::vector<glm::vec3>& hull_corners(const World& world, AssetId model);
+  void forget_unused();
+
+  std::mutex mutex_;
+  std::map<AssetId, std::vector<glm::vec3>> corners_;
+  std::map<Key, JPH::ShapeRefC> shapes_;
+  std::size_t kept_ = 0;  ///< How many shapes the last sweep left.
+};
+
+}  // namespace orrery::physics
