@@ -1,0 +1,5 @@
+find_package(Threads REQUIRED)
+find_path(ORRERY_BEAST_DIR boost/beast.hpp REQUIRED)
+
+orrery_module(net USES core PRIVATE Threads::Threads)
+target_include_directories(orrery_net SYSTEM PRIVATE "${ORRERY_BEAST_DIR}")
