@@ -1,0 +1,151 @@
+#include <orrery/server/server.hpp>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include <orrery/core/error.hpp>
+#include <orrery/host/pacer.hpp>
+
+#include "server/metrics.hpp"
+
+namespace orrery {
+namespace {
+
+using namespace std::chrono_literals;
+using protocol::Goodbye;
+using protocol::Reason;
+using Clock = std::chrono::steady_clock;
+
+double common_tick_rate(const Host& host) {
+  if (host.worlds().empty()) return Game{}.tick_rate();
+  const World& first = host.worlds().front();
+  for (const World& world : host.worlds()) {
+    if (world.game().tick_rate() == first.game().tick_rate()) continue;
+    throw Error{Code::unsupported, "worlds '" + first.name() + "' and '" + world.name() +
+                                       "' have different tick rates. Give each rate a server of its own"};
+  }
+  return first.game().tick_rate();
+}
+
+}  // namespace
+
+class Server::Parts {
+ public:
+  Parts(Host& served, const ServerOptions& options)
+      : host(served),
+        listener(options.listen, options.handshake_timeout,
+                 {[this](std::string_view path) { return page(path); },
+                  [this](const std::shared_ptr<Peer>& peer, ByteView message, bool first) {
+                    if (const auto refusal = admit(peer, message, first)) dismiss(*peer, *refusal);
+                  }}),
+        options_(options) {}
+
+  void send_updates() {
+    std::vector<std::pair<Room*, const World*>> followed;
+    for (auto entry = rooms_.begin(); entry != rooms_.end();) {
+      auto& [name, room] = *entry;
+      if (const auto refusal = why_not_served(name)) room.dismiss_all(*refusal);
+      if (room.clients() == 0) {
+        entry = rooms_.erase(entry);
+      } else {
+        followed.emplace_back(&room, host.find(name));
+        ++entry;
+      }
+    }
+    host.workers().run([&] {
+      parallel_for(followed.size(), [&](std::size_t i) { followed[i].first->prepare(*followed[i].second); });
+    });
+    for (auto& [name, room] : rooms_) room.send(options_.max_queued_bytes, traffic_);
+  }
+
+  void close() {
+    for (auto& [name, room] : rooms_) room.dismiss_all({Reason::stopping, "the server is stopping"});
+    rooms_.clear();
+    listener.close(Clock::now() + 1s);
+  }
+
+  Host& host;
+  Listener listener;
+  TickTotals totals;
+
+ private:
+  Page page(std::string_view path) const {
+    if (path == "/healthz") return {200, "ok\n"};
+    if (path == "/metrics") return metrics_page(host, rooms_, totals, traffic_);
+    return {404, "This Orrery server has /healthz, /metrics and a WebSocket at /.\n"};
+  }
+
+  /// Lets a client into the world that its hello names, or says why not.
+  std::optional<Goodbye> admit(const std::shared_ptr<Peer>& peer, ByteView message, bool first) {
+    if (!first) return Goodbye{Reason::bad_message, "a client sends nothing after its hello"};
+    protocol::Hello hello;
+    try {
+      hello = protocol::decode_hello(message);
+    } catch (const Error& error) {
+      return Goodbye{Reason::bad_message, std::string{"the first message must be a hello: "} + error.what()};
+    }
+    if (hello.version != protocol::version) {
+      return Goodbye{Reason::wrong_version, "the server speaks version " + std::to_string(protocol::version) +
+                                                " of the protocol, and the client " +
+                                                std::to_string(hello.version) + ". Update the older one"};
+    }
+    if (auto refusal = why_not_served(hello.world)) return refusal;
+
+    std::size_t clients = 0;
+    for (const auto& [name, room] : rooms_) clients += room.clients();
+    if (clients >= options_.max_clients) {
+      return Goodbye{Reason::full, "the server has its limit of " + std::to_string(options_.max_clients) +
+                                       " clients. Try again later"};
+    }
+    rooms_.try_emplace(hello.world, *host.find(hello.world)).first->second.join(peer, traffic_);
+    return std::nullopt;
+  }
+
+  std::optional<Goodbye> why_not_served(const std::string& name) const {
+    const World* world = host.find(name);
+    const auto room = rooms_.find(name);
+    if (!world || (room != rooms_.end() && !room->second.can_follow(*world))) {
+      return Goodbye{Reason::unknown_world,
+                     "the server has no world named '" + name + "'. Its /metrics page lists those it has"};
+    }
+    if (const Failure* failure = host.failure(name))
+      return Goodbye{Reason::world_failed, to_string(*failure)};
+    return std::nullopt;
+  }
+
+  ServerOptions options_;
+  Rooms rooms_;  // After the listener, so that its peers are let go first.
+  Traffic traffic_;
+};
+
+Server::Server(Host& host, const ServerOptions& options) : parts_(std::make_unique<Parts>(host, options)) {}
+Server::~Server() = default;
+
+const Address& Server::address() const { return parts_->listener.address(); }
+void Server::serve_until(Clock::time_point deadline) { parts_->listener.serve_until(deadline); }
+void Server::close() { parts_->close(); }
+
+std::vector<Failure> Server::tick() {
+  const auto start = Clock::now();
+  std::vector<Failure> failures = parts_->host.step();
+  parts_->send_updates();
+  ++parts_->totals.ticks;
+  parts_->totals.seconds += std::chrono::duration<double>{Clock::now() - start}.count();
+  return failures;
+}
+
+void Server::run(FunctionRef<bool()> keep_going, FunctionRef<void(std::span<const Failure>)> after_tick) {
+  Pacer pacer{common_tick_rate(parts_->host), Clock::now()};
+  while (true) {
+    serve_until(std::min(pacer.due(), Clock::now() + 40ms));
+    if (!keep_going()) break;
+    if (Clock::now() < pacer.due()) continue;
+    after_tick(tick());
+    pacer.ticked(Clock::now());
+    parts_->totals.skipped = pacer.skipped();
+  }
+  close();
+}
+
+}  // namespace orrery
