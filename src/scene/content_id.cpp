@@ -37,7 +37,7 @@ AssetId content_id(const std::vector<Part>& parts) {
   for (const Part& part : parts) {
     const Material& material = *part.material;
     add(hash_once(part.mesh), part.transform, material.colour, hash_once(material.texture), material.wrap_u,
-        material.wrap_v, material.alpha_cutoff, material.double_sided);
+        material.wrap_v, material.alpha_cutoff, material.see_through, material.double_sided);
   }
   return {id};
 }

@@ -67,7 +67,17 @@ Mesh with_flat_normals(const Mesh& mesh) {
   return flat;
 }
 
-Mesh convert_mesh(const aiMesh& source, unsigned uv_set) {
+Mesh convert_mesh(const aiMesh& source, const aiMaterial& material) {
+  unsigned uv_set = 0;
+  material.Get(AI_MATKEY_UVWSRC_DIFFUSE(0), uv_set);
+  aiUVTransform fit;
+  material.Get(AI_MATKEY_UVTRANSFORM_DIFFUSE(0), fit);
+  if (fit.mRotation != 0) {
+    throw Error{
+        Code::unsupported,
+        "it rotates a texture with KHR_texture_transform, which is not supported; rotate its UVs instead"};
+  }
+
   Mesh mesh;
   mesh.vertices.resize(source.mNumVertices);
   for (unsigned i = 0; i < source.mNumVertices; ++i) {
@@ -77,7 +87,9 @@ Mesh convert_mesh(const aiMesh& source, unsigned uv_set) {
     if (source.HasVertexColors(0)) vertex.colour = to_glm(source.mColors[0][i]);
     if (source.HasTextureCoords(uv_set)) {
       const aiVector3D uv = source.mTextureCoords[uv_set][i];
-      vertex.uv = {uv.x, 1.0F - uv.y};  // assimp turned the texture upside down.
+      // assimp turned the texture upside down.
+      vertex.uv = {uv.x * fit.mScaling.x + fit.mTranslation.x,
+                   1 - (uv.y * fit.mScaling.y + fit.mTranslation.y)};
     }
   }
   // assimp gives an alpha of 0 to colours that have none.
@@ -88,6 +100,28 @@ Mesh convert_mesh(const aiMesh& source, unsigned uv_set) {
     if (face.mNumIndices == 3) mesh.indices.insert(mesh.indices.end(), face.mIndices, face.mIndices + 3);
   }
   return source.HasNormals() ? std::move(mesh) : with_flat_normals(mesh);
+}
+
+Material untextured_material(const aiMaterial& source) {
+  Material made;
+  aiColor4D colour{1};
+  source.Get(AI_MATKEY_COLOR_DIFFUSE, colour);
+  made.colour = to_glm(colour);
+  source.Get(AI_MATKEY_TWOSIDED, made.double_sided);
+
+  aiString mode;
+  source.Get(AI_MATKEY_GLTF_ALPHAMODE, mode);
+  if (mode == aiString{"MASK"}) source.Get(AI_MATKEY_GLTF_ALPHACUTOFF, made.alpha_cutoff);
+  made.see_through = mode == aiString{"BLEND"};
+
+  // Nothing refracts, so glass keeps some of its colour in order to be seen at all.
+  float transmission = 0;
+  source.Get(AI_MATKEY_TRANSMISSION_FACTOR, transmission);
+  if (transmission > 0 && made.alpha_cutoff == 0) {
+    made.colour.a = (made.see_through ? made.colour.a : 1) * (1 - 0.7F * transmission);
+    made.see_through = true;
+  }
+  return made;
 }
 
 /// Converts each mesh, material and texture once, when a node first shows it.
@@ -112,22 +146,15 @@ class Converter {
     auto& known = meshes_[index];
     if (known) return known;
     const aiMesh& source = *scene_.mMeshes[index];
-    int uv_set = 0;
-    scene_.mMaterials[source.mMaterialIndex]->Get(AI_MATKEY_UVWSRC_DIFFUSE(0), uv_set);
-    return known = std::make_shared<const Mesh>(convert_mesh(source, static_cast<unsigned>(uv_set)));
+    return known =
+               std::make_shared<const Mesh>(convert_mesh(source, *scene_.mMaterials[source.mMaterialIndex]));
   }
 
   std::shared_ptr<const Material> material(unsigned index) {
     auto& known = materials_[index];
     if (known) return known;
     const aiMaterial& source = *scene_.mMaterials[index];
-    Material made;
-    if (aiColor4D colour; source.Get(AI_MATKEY_COLOR_DIFFUSE, colour) == AI_SUCCESS)
-      made.colour = to_glm(colour);
-    source.Get(AI_MATKEY_TWOSIDED, made.double_sided);
-    if (aiString mode; source.Get(AI_MATKEY_GLTF_ALPHAMODE, mode) == AI_SUCCESS && mode == aiString{"MASK"}) {
-      source.Get(AI_MATKEY_GLTF_ALPHACUTOFF, made.alpha_cutoff);
-    }
+    Material made = untextured_material(source);
     aiString uri;
     std::array<aiTextureMapMode, 3> wrap{};
     if (source.GetTexture(aiTextureType_DIFFUSE, 0, &uri, nullptr, nullptr, nullptr, nullptr, wrap.data()) ==
@@ -168,15 +195,24 @@ class Converter {
 
 std::vector<Part> read_gltf(const std::filesystem::path& file) {
   Assimp::Importer importer;
-  importer.SetIOHandler(new MemoryFiles{open_gltf(file)});  // The importer deletes it.
+  GltfFiles files = open_gltf(file);
+  const std::size_t declared = files.triangles;
+  importer.SetIOHandler(new MemoryFiles{std::move(files)});  // The importer deletes it.
   const aiScene* scene = importer.ReadFile(GltfFiles::document, 0);
   if (scene == nullptr) {
     throw Error{Code::bad_data,
                 std::format("it is not valid glTF ({:.200}); export it again", importer.GetErrorString())};
   }
   std::vector<Part> parts;
-  if (scene->mRootNode != nullptr)
+  if (scene->mRootNode != nullptr) {
     Converter{*scene, file}.add_parts(*scene->mRootNode, glm::mat4{1.0F}, parts);
+  }
+
+  // assimp drops a triangle with an index out of range, and carries on.
+  if (const std::size_t read = Model{parts, {}}.triangles(); read < declared) {
+    throw Error{Code::bad_data, std::format("{} of its {} triangles are damaged; copy or export it again",
+                                            declared - read, declared)};
+  }
   return parts;
 }
 

@@ -5,22 +5,16 @@
 #include <cstring>
 #include <format>
 #include <fstream>
-#include <nlohmann/json.hpp>
 #include <orrery/core/error.hpp>
 #include <orrery/scene/limits.hpp>
 #include <utility>
-#include <vector>
+
+#include "gltf_document.hpp"
 
 namespace orrery::detail {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
-
-template <class... Args>
-Error bad_file(std::format_string<Args...> message, Args&&... args) {
-  return Error{Code::bad_data, std::format(message, std::forward<Args>(args)...)};
-}
 
 std::string read_whole(const fs::path& file, std::string_view name, std::string_view if_missing) {
   std::error_code failure;
@@ -83,88 +77,8 @@ Chunks split_glb(std::string_view bytes) {
   return chunks;
 }
 
-bool nests_within(const Json& value, int depth) {
-  if (!value.is_structured()) return true;
-  return depth > 0 &&
-         std::ranges::all_of(value, [depth](const Json& v) { return nests_within(v, depth - 1); });
-}
-
-Json parse_document(std::string_view text) {
-  constexpr std::string_view remedy = "give a .gltf or .glb file";
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw bad_file("it is UTF-16 text, which glTF forbids; save it as UTF-8");
-  }
-  const std::size_t start = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
-  if (start == std::string_view::npos || (text[start] != '{' && text[start] != '/')) {
-    throw bad_file("it is not a glTF model; {}", remedy);
-  }
-  Json document;
-  try {
-    document = Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  } catch (const Json::parse_error& error) {
-    // The rest of the parser's message quotes the input, which can be megabytes of base64.
-    const std::string_view what = error.what();
-    const std::size_t from = what.find("line");
-    throw bad_file("its JSON is cut short or damaged at {}; mend it there, or export it again",
-                   what.substr(from, std::min(what.find("; "), from + 200) - from));
-  }
-  const auto version = "/asset/version"_json_pointer;
-  if (!document.contains(version)) throw bad_file("it is JSON but not a glTF model; {}", remedy);
-  if (const std::string number = document[version]; !number.starts_with("2.")) {
-    throw bad_file("it is glTF {}; export it as glTF 2.0", number);
-  }
-  if (!nests_within(document, 64)) throw bad_file("its JSON nests over 64 deep; export it without extras");
-  return document;
-}
-
-void check_extensions(const Json& document) {
-  const auto refuse = [](std::string_view name) {
-    throw Error{
-        Code::unsupported,
-        std::format("it needs the extension {}, which is not supported; export it without that", name)};
-  };
-  for (const std::string name : document.value("extensionsRequired", Json::array())) {
-    if (!name.starts_with("KHR_materials_") && name != "KHR_lights_punctual") refuse(name);
-  }
-  // Files seldom list this one as required, but without it they lose all but one instance.
-  for (const Json& node : document.value("nodes", Json::array())) {
-    if (node.contains("/extensions/EXT_mesh_gpu_instancing"_json_pointer)) refuse("EXT_mesh_gpu_instancing");
-  }
-}
-
-/// assimp recurses through the nodes, and copies a subtree for each parent that it has.
-void check_nodes(const Json& document) {
-  const Json nodes = document.value("nodes", Json::array());
-  const std::size_t none = nodes.size();
-  std::vector<std::size_t> parents(nodes.size(), none);
-  for (std::size_t node = 0; node < nodes.size(); ++node) {
-    for (const std::size_t child : nodes[node].value("children", Json::array())) {
-      if (child >= nodes.size() || std::exchange(parents[child], node) != none) {
-        throw bad_file("node {} has a child that is missing or has two parents; export it again", node);
-      }
-    }
-  }
-  for (std::size_t node = 0; node < nodes.size(); ++node) {
-    std::size_t depth = 0;
-    for (std::size_t above = node; above != none; above = parents[above]) {
-      if (++depth > max_node_depth) {
-        throw bad_file("node {} is in a loop or over {} deep; flatten the hierarchy", node, max_node_depth);
-      }
-    }
-  }
-}
-
-void check_accessors(const Json& document) {
-  for (const Json& accessor : document.value("accessors", Json::array())) {
-    if (accessor.value("count", std::size_t{0}) > max_model_vertices) {
-      throw Error{Code::limit,
-                  std::format("it has over {} vertices or indices; simplify it", max_model_vertices)};
-    }
-  }
-}
-
 GltfFiles gather(Json document, std::string_view binary, const fs::path& file) {
-  GltfFiles files;
+  GltfFiles files{.by_name = {}, .triangles = count_triangles(document)};
   for (Json& buffer : document["buffers"]) {
     const std::string uri = buffer.value("uri", "");
     if (uri.starts_with("data:")) continue;
@@ -195,12 +109,7 @@ GltfFiles open_gltf(const fs::path& file) {
   const Chunks chunks = bytes.starts_with("glTF") ? split_glb(bytes) : Chunks{bytes, {}};
   try {
     Json document = parse_document(chunks.json);
-    check_extensions(document);
-    if (document["meshes"].empty()) throw bad_file("it has no triangles; export it with its meshes");
-    check_nodes(document);
-    check_accessors(document);
-    if (document["scenes"].empty())
-      throw bad_file("it has no scene; export it with one that shows its meshes");
+    check_document(document);
     return gather(std::move(document), chunks.binary, file);
   } catch (const Json::exception& error) {
     throw bad_file("it is not valid glTF ({:.200}); export it again", error.what());

@@ -12,6 +12,7 @@ namespace orrery::detail {
 struct GltfFiles {
   static constexpr const char* document = "model.gltf";
   std::map<std::string, std::string, std::less<>> by_name;
+  std::size_t triangles = 0;  ///< How many the document says that its default scene has.
 };
 
 /// Errors call the file "it": the caller names it.

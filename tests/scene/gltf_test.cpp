@@ -1,5 +1,6 @@
 #include <turbojpeg.h>
 
+#include <assimp/Base64.hpp>
 #include <orrery/scene/limits.hpp>
 
 #include "gltf_sample.hpp"
@@ -25,6 +26,10 @@ std::string jpeg_of(const Image& image) {
   return bytes;
 }
 
+std::string base64_of(const std::string& bytes) {
+  return Assimp::Base64::Encode(std::vector<std::uint8_t>{bytes.begin(), bytes.end()});
+}
+
 TEST_F(Gltf, ReadsVerticesAndTheirMaterial) {
   const Part part = load()->parts.at(0);
   EXPECT_THAT(part.mesh->indices, testing::ElementsAre(0, 1, 2));
@@ -44,6 +49,58 @@ TEST_F(Gltf, ReadsMasksAndDoubleSides) {
   const Part part = load()->parts.at(0);
   EXPECT_EQ(part.material->alpha_cutoff, 0.25F);
   EXPECT_TRUE(part.material->double_sided);
+}
+
+TEST_F(Gltf, BlendedSurfacesAndGlassAreSeeThrough) {
+  json& material = document["materials"][0];
+  EXPECT_FALSE(load()->parts.at(0).material->see_through);
+  material["alphaMode"] = "BLEND";
+  EXPECT_TRUE(load()->parts.at(0).material->see_through);
+
+  material.erase("alphaMode");
+  document["extensionsUsed"] = {"KHR_materials_transmission"};
+  material["extensions"]["KHR_materials_transmission"]["transmissionFactor"] = 1;
+  const Material glass = *load()->parts.at(0).material;
+  EXPECT_TRUE(glass.see_through);
+  EXPECT_FLOAT_EQ(glass.colour.a, 0.3F);
+}
+
+TEST_F(Gltf, ATextureMayBeMovedAndScaledButNotRotated) {
+  document["extensionsUsed"] = document["extensionsRequired"] = {"KHR_texture_transform"};
+  json& fit = document
+      ["/materials/0/pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform"_json_pointer];
+  fit = {{"offset", {0.5, 0.125}}, {"scale", {3, 2}}};
+  const Part part = load()->parts.at(0);
+  EXPECT_EQ(part.mesh->vertices.at(0).uv, glm::vec2(0.5F, 0.625F));
+  EXPECT_EQ(part.mesh->vertices.at(1).uv, glm::vec2(3.5F, 0.125F));
+  fit["rotation"] = 1;
+  expect_refused(save(), "rotates a texture");
+}
+
+TEST_F(Gltf, ReadsListsStripsAndFansWhole) {
+  const auto with_indices = [this](int mode, const std::vector<std::uint32_t>& indices) {
+    const std::size_t bytes = indices.size() * sizeof(std::uint32_t);
+    save("indices.bin", test::bytes_of(indices));
+    document["buffers"][1] = {{"uri", "indices.bin"}, {"byteLength", bytes}};
+    document["bufferViews"][1] = {{"buffer", 1}, {"byteLength", bytes}};
+    document["accessors"][3] = {
+        {"bufferView", 1}, {"componentType", 5125}, {"count", indices.size()}, {"type", "SCALAR"}};
+    document["meshes"][0]["primitives"][0].update({{"indices", 3}, {"mode", mode}});
+    return save();
+  };
+  for (const auto& [mode, triangles] : {std::pair{4, 2}, {5, 4}, {6, 4}}) {
+    EXPECT_EQ(assets.model(assets.load(with_indices(mode, {0, 1, 2, 2, 1, 0})))->triangles(), triangles);
+    expect_refused(with_indices(mode, {0, 1, 2, 2, 1, 3}), "triangles are damaged");
+  }
+}
+
+TEST_F(Gltf, ReadsDataUris) {
+  const AssetId clean = assets.load(save());
+  document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64_of(buffer);
+  document["images"][0]["uri"] = "data:image/png;base64," + base64_of(test::png_of(paint));
+  EXPECT_EQ(assets.load(save("elsewhere/model.gltf", document.dump())), clean);
+  document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64_of(buffer.substr(0, 48));
+  expect_refused(save(), "not valid glTF");
 }
 
 TEST_F(Gltf, ShowsTheDefaultSceneThroughItsNodes) {
@@ -134,11 +191,13 @@ TEST_F(BadGltf, AFaultInTheDocumentIsNamed) {
   expect_fault("/meshes/0/primitives/0/attributes", "{}", "no faces");
   expect_fault("/nodes/0", "{}", "no triangles");
   expect_fault("/scenes", "[]", "no scene");
+  expect_fault("/scenes/0/nodes", "[0, 0]", "a node twice");
   expect_fault("/nodes/0/children", "[0]", "loop");
   expect_fault("/nodes", R"([{"children": [1, 1]}, {"mesh": 0}])", "two parents");
   expect_fault("/nodes/0/mesh", "7", "not valid glTF");
   expect_fault("/buffers/0/byteLength", R"("many")", "not valid glTF");
   expect_fault("/accessors/0/count", "3000", "not valid glTF");
+  expect_fault("/accessors/1/componentType", "5123", "TEXCOORD_0 values are not floats");
   expect_fault("/extensionsRequired", R"(["KHR_draco_mesh_compression"])", "KHR_draco_mesh_compression");
   expect_fault("/nodes/0/extensions", R"({"EXT_mesh_gpu_instancing": {}})", "EXT_mesh_gpu_instancing");
 }

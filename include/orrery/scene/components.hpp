@@ -17,7 +17,7 @@ struct Transform {
 /// An entity with this and a `Transform` appears in pictures.
 struct Drawn {
   AssetId model = shapes::box;
-  glm::vec4 tint{1.0F};  ///< Linear RGBA; multiplies the model's own colours.
+  glm::vec4 tint{1.0F};  ///< Linear RGBA; multiplies the model's own colours and opacity.
 };
 
 /// A resource that says how its world is framed. A world without one is seen through the default.

@@ -34,6 +34,7 @@ struct Material {
   Wrap wrap_u = Wrap::repeat;
   Wrap wrap_v = Wrap::repeat;
   float alpha_cutoff = 0.0F;  ///< The surface has a hole wherever its alpha is below this.
+  bool see_through = false;   ///< Whether alpha is also the surface's opacity.
   bool double_sided = false;
 };
 

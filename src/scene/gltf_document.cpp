@@ -1,0 +1,160 @@
+#include "gltf_document.hpp"
+
+#include <algorithm>
+#include <orrery/scene/limits.hpp>
+#include <set>
+#include <utility>
+#include <vector>
+
+namespace orrery::detail {
+namespace {
+
+constexpr int float_components = 5126;
+constexpr int triangle_list = 4;  // The modes above it are strips and fans; those below, points and lines.
+
+bool nests_within(const Json& value, int depth) {
+  if (!value.is_structured()) return true;
+  return depth > 0 &&
+         std::ranges::all_of(value, [depth](const Json& v) { return nests_within(v, depth - 1); });
+}
+
+void check_extensions(const Json& document) {
+  const auto refuse = [](std::string_view name) {
+    throw Error{
+        Code::unsupported,
+        std::format("it needs the extension {}, which is not supported; export it without that", name)};
+  };
+  for (const std::string name : document.value("extensionsRequired", Json::array())) {
+    if (!name.starts_with("KHR_materials_") && name != "KHR_lights_punctual" &&
+        name != "KHR_texture_transform") {
+      refuse(name);
+    }
+  }
+  // Files seldom list this one as required, but without it they lose all but one instance.
+  for (const Json& node : document.value("nodes", Json::array())) {
+    if (node.contains("/extensions/EXT_mesh_gpu_instancing"_json_pointer)) refuse("EXT_mesh_gpu_instancing");
+  }
+}
+
+/// assimp recurses through the nodes, and copies a subtree for each parent that it has.
+void check_nodes(const Json& document) {
+  const Json nodes = document.value("nodes", Json::array());
+  const std::size_t none = nodes.size();
+  std::vector<std::size_t> parents(nodes.size(), none);
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    for (const std::size_t child : nodes[node].value("children", Json::array())) {
+      if (child >= nodes.size() || std::exchange(parents[child], node) != none) {
+        throw bad_file("node {} has a child that is missing or has two parents; export it again", node);
+      }
+    }
+  }
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    std::size_t depth = 0;
+    for (std::size_t above = node; above != none; above = parents[above]) {
+      if (++depth > max_node_depth) {
+        throw bad_file("node {} is in a loop or over {} deep; flatten the hierarchy", node, max_node_depth);
+      }
+    }
+  }
+}
+
+void check_accessors(const Json& document) {
+  for (const Json& accessor : document.value("accessors", Json::array())) {
+    if (accessor.value("count", std::size_t{0}) > max_model_vertices) {
+      throw Error{Code::limit,
+                  std::format("it has over {} vertices or indices; simplify it", max_model_vertices)};
+    }
+  }
+}
+
+/// assimp would take the bits of integers for floats.
+void check_attributes(const Json& document, const Json& primitive) {
+  for (const auto& [name, index] : primitive.at("attributes").items()) {
+    if (name != "POSITION" && name != "NORMAL" && !name.starts_with("TEXCOORD_")) continue;
+    if (document.at("accessors").at(index.get<std::size_t>()).at("componentType") != float_components) {
+      throw Error{Code::unsupported,
+                  std::format("its {:.20} values are not floats; export it without quantization", name)};
+    }
+  }
+}
+
+std::size_t primitive_triangles(const Json& document, const Json& primitive) {
+  const int mode = primitive.value("mode", triangle_list);
+  const Json& attributes = primitive.at("attributes");
+  if (mode < triangle_list || !attributes.contains("POSITION")) return 0;
+  const std::size_t accessor = primitive.value("indices", attributes["POSITION"]);
+  const std::size_t corners = document.at("accessors").at(accessor).at("count");
+  return mode == triangle_list ? corners / 3 : std::max<std::size_t>(corners, 2) - 2;
+}
+
+std::size_t triangles_under(const Json& document, const Json& nodes,
+                            const std::vector<std::size_t>& in_mesh) {
+  std::size_t count = 0;
+  for (const std::size_t index : nodes) {
+    const Json& node = document.at("nodes").at(index);
+    if (const std::size_t mesh = node.value("mesh", in_mesh.size()); mesh < in_mesh.size())
+      count += in_mesh[mesh];
+    count += triangles_under(document, node.value("children", Json::array()), in_mesh);
+  }
+  return count;
+}
+
+}  // namespace
+
+Json parse_document(std::string_view text) {
+  constexpr std::string_view remedy = "give a .gltf or .glb file";
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw bad_file("it is UTF-16 text, which glTF forbids; save it as UTF-8");
+  }
+  const std::size_t start = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
+  if (start == std::string_view::npos || (text[start] != '{' && text[start] != '/')) {
+    throw bad_file("it is not a glTF model; {}", remedy);
+  }
+  Json document;
+  try {
+    document = Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  } catch (const Json::parse_error& error) {
+    // The rest of the parser's message quotes the input, which can be megabytes of base64.
+    const std::string_view what = error.what();
+    const std::size_t from = what.find("line");
+    throw bad_file("its JSON is cut short or damaged at {}; mend it there, or export it again",
+                   what.substr(from, std::min(what.find("; "), from + 200) - from));
+  }
+  const auto version = "/asset/version"_json_pointer;
+  if (!document.contains(version)) throw bad_file("it is JSON but not a glTF model; {}", remedy);
+  if (const std::string number = document[version]; !number.starts_with("2.")) {
+    throw bad_file("it is glTF {}; export it as glTF 2.0", number);
+  }
+  if (!nests_within(document, 64)) throw bad_file("its JSON nests over 64 deep; export it without extras");
+  return document;
+}
+
+void check_document(const Json& document) {
+  const auto lacks = [&document](const char* list) {
+    return !document.contains(list) || document[list].empty();
+  };
+  check_extensions(document);
+  if (lacks("meshes")) throw bad_file("it has no triangles; export it with its meshes");
+  if (lacks("scenes")) throw bad_file("it has no scene; export it with one that shows its meshes");
+  check_nodes(document);
+  check_accessors(document);
+  for (const Json& mesh : document["meshes"]) {
+    for (const Json& primitive : mesh.at("primitives")) check_attributes(document, primitive);
+  }
+}
+
+std::size_t count_triangles(const Json& document) {
+  std::vector<std::size_t> in_mesh;
+  for (const Json& mesh : document["meshes"]) {
+    std::size_t& count = in_mesh.emplace_back();
+    for (const Json& primitive : mesh["primitives"]) count += primitive_triangles(document, primitive);
+  }
+  const Json& scene = document["scenes"].at(document.value("scene", std::size_t{0}));
+  const Json roots = scene.value("nodes", Json::array());
+  if (roots.get<std::set<std::size_t>>().size() < roots.size()) {
+    throw bad_file("its scene lists a node twice; export it again");
+  }
+  return triangles_under(document, roots, in_mesh);
+}
+
+}  // namespace orrery::detail
