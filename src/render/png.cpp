@@ -1,4 +1,5 @@
 #include <png.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -28,6 +29,9 @@ class Replacement {
       if (!fs::is_regular_file(status)) fail("it is not a plain file", "name a .png file");
       if (access(target_.c_str(), W_OK) != 0) fail_from_errno();
     }
+    // A slip on the command line must not replace a model or a store.
+    if (strcasecmp(file.extension().c_str(), ".png") != 0)
+      fail("pictures are PNG files", "end its name in .png");
     draft_ = target_.parent_path() / std::format(".orrery-{:08x}.tmp", std::random_device{}());
     stream_.reset(std::fopen(draft_.c_str(), "wbx"));
     if (!stream_) fail_from_errno();

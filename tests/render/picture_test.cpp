@@ -81,6 +81,7 @@ TEST(Png, APlaceThatCannotBeWrittenIsNamed) {
   ASSERT_EQ(mkfifo((dir / "pipe").c_str(), 0600), 0);
   expect_refused(dir / "absent/a.png", "folder does not exist");
   expect_refused(dir.path(), "names a folder");
+  expect_refused(dir / "store.db", "end its name in .png");
   expect_refused(dir / "pipe", "not a plain file");
   expect_refused(dir / "pipe/a.png", "Not a directory");
   expect_refused(dir / std::string(300, 'a'), "too long");

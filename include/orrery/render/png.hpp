@@ -5,7 +5,8 @@
 
 namespace orrery {
 
-/// Saves `image`. The file is replaced whole or, if this throws, left as it was.
+/// Saves `image` under a name that ends in .png. The file is replaced whole or, if this throws, left as
+/// it was.
 void write_png(const Image& image, const std::filesystem::path& file);
 
 /// Throws what `write_png` would if `file` cannot be written, and changes nothing. Call it before
