@@ -82,8 +82,8 @@ Buffer GpuModels::upload(std::span<const T> values, WGPUBufferUsage usage) {
 
 GpuPart GpuModels::upload(const Part& part) {
   const Material& material = *part.material;
-  const float cutoff = material.alpha_cutoff > 0 ? material.alpha_cutoff / material.colour.a : 0;
-  const PartRecord record{part.transform, glm::vec3{material.colour}, cutoff};
+  const PartRecord record{part.transform, material.colour, material.alpha_cutoff,
+                          material.see_through ? 1U : 0U};
   return {
       .mesh = &mesh(part.mesh),
       .material = gpu_.bind(material_layout_, {whole(upload(std::span{&record, 1}, WGPUBufferUsage_Uniform)),

@@ -76,7 +76,10 @@ RenderPipeline Pipelines::compile(const Recipe& recipe) {
       wgpuDeviceCreatePipelineLayout(gpu_.device(), &group_list)};
 
   const bool lit = recipe.viewer == Viewer::camera;
-  const WGPUColorTargetState target{.format = colour_format, .writeMask = WGPUColorWriteMask_All};
+  // Alpha chooses how many of a pixel's samples are covered, which needs no sorting. The picture stays
+  // opaque.
+  const WGPUColorTargetState target{.format = colour_format,
+                                    .writeMask = WGPUColorWriteMask_All & ~WGPUColorWriteMask_Alpha};
   const WGPUFragmentState fragment{.module = shader_,
                                    .entryPoint = to_wgpu(recipe.fragment),
                                    .targetCount = lit ? 1U : 0U,
@@ -84,16 +87,17 @@ RenderPipeline Pipelines::compile(const Recipe& recipe) {
   const WGPUDepthStencilState depth{.format = lit ? depth_format : shadow_format,
                                     .depthWriteEnabled = WGPUOptionalBool_True,
                                     .depthCompare = WGPUCompareFunction_GreaterEqual};
-  const WGPURenderPipelineDescriptor descriptor{
-      .layout = layout,
-      .vertex = {.module = shader_,
-                 .entryPoint = to_wgpu(recipe.vertex),
-                 .bufferCount = recipe.buffers.size(),
-                 .buffers = recipe.buffers.data()},
-      .primitive = recipe.primitive,
-      .depthStencil = &depth,
-      .multisample = {.count = lit ? samples_per_pixel : 1, .mask = ~0U},
-      .fragment = &fragment};
+  const WGPURenderPipelineDescriptor descriptor{.layout = layout,
+                                                .vertex = {.module = shader_,
+                                                           .entryPoint = to_wgpu(recipe.vertex),
+                                                           .bufferCount = recipe.buffers.size(),
+                                                           .buffers = recipe.buffers.data()},
+                                                .primitive = recipe.primitive,
+                                                .depthStencil = &depth,
+                                                .multisample = {.count = lit ? samples_per_pixel : 1,
+                                                                .mask = ~0U,
+                                                                .alphaToCoverageEnabled = lit ? 1U : 0U},
+                                                .fragment = &fragment};
   return RenderPipeline{wgpuDeviceCreateRenderPipeline(gpu_.device(), &descriptor)};
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <glm/mat4x4.hpp>
+#include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
 #include <string>
@@ -43,8 +44,10 @@ struct ViewRecord {
 
 struct PartRecord {
   glm::mat4 transform{};
-  glm::vec3 colour{};
-  float alpha_cutoff = 0;  ///< For the alpha of the texture, the vertex and the tint.
+  glm::vec4 colour{};
+  float alpha_cutoff = 0;
+  std::uint32_t see_through = 0;
+  glm::vec2 spare{};
 };
 
 /// A `Vertex`, for the shader that clips triangles and so must read all three of their corners.

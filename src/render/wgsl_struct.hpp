@@ -4,6 +4,7 @@
 #include <boost/pfr.hpp>
 #include <cstdint>
 #include <glm/mat4x4.hpp>
+#include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
 #include <string>
@@ -21,6 +22,7 @@ template <class T>
 WgslType wgsl_type(const T&) = delete;
 constexpr WgslType wgsl_type(const std::uint32_t&) { return {"u32", 4}; }
 constexpr WgslType wgsl_type(const float&) { return {"f32", 4}; }
+constexpr WgslType wgsl_type(const glm::vec2&) { return {"vec2f", 8}; }
 constexpr WgslType wgsl_type(const glm::vec3&) { return {"vec3f", 16}; }
 constexpr WgslType wgsl_type(const glm::vec4&) { return {"vec4f", 16}; }
 constexpr WgslType wgsl_type(const glm::mat4&) { return {"mat4x4f", 16}; }

@@ -84,6 +84,23 @@ TEST_F(Look, OnlyADoubleSidedSurfaceHasABack) {
   EXPECT_NEAR(seen_at(picture, 2, 0).r, seen_at(picture, 4, 0).r, 2);
 }
 
+TEST_F(Look, AlphaIsOpacityInATintAndInASeeThroughMaterial) {
+  const glm::vec4 half_red{1, 0, 0, 0.5F};
+  world.spawn(at({0, 0, -0.01F}, glm::vec3{20}), Drawn{square({}), blue});
+  world.spawn(at({-4, 0, 0}), Drawn{square({.colour = half_red, .texture = nullptr})});
+  world.spawn(at({-2, 0, 0}), Drawn{square({.colour = half_red, .texture = nullptr, .see_through = true})});
+  world.spawn(at({2, 0, 0}), Drawn{square({}), half_red});
+  world.spawn(at({4, 0, 0}), Drawn{square({}), {1, 0, 0, 0}});
+  const Image picture = draw();
+  EXPECT_EQ(hue(seen_at(picture, -4, 0)), "red");
+  EXPECT_EQ(hue(seen_at(picture, 4, 0)), "blue");
+  for (const float x : {-2.0F, 2.0F}) {
+    EXPECT_NEAR(seen_at(picture, x, 0).r, 0.73 * seen_at(picture, -4, 0).r, 8);
+    EXPECT_NEAR(seen_at(picture, x, 0).b, 0.73 * seen_at(picture, 4, 0).b, 8);
+  }
+  for (std::size_t i = 3; i < picture.rgba.size(); i += 4) ASSERT_EQ(picture.rgba[i], 255);
+}
+
 TEST_F(Look, SomethingOutOfViewStillCastsItsShadow) {
   world.set_resource(Camera{.eye = {0, 5, 0}, .target = {0, 0, 0}, .fov_degrees = 90});
   world.spawn(at({0, 0, 0}, glm::vec3{40}), Drawn{shapes::plane, green});

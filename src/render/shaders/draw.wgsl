@@ -30,7 +30,8 @@ fn world_position(instance: Instance, in_mesh: vec3f) -> vec3f {
 
 // By cofactors, which unlike an inverse survive a scale of zero on one axis.
 fn world_normal(instance: Instance, vertex: Vertex) -> vec3f {
-  let m = instance_axes(instance) * mat3x3f(part.transform[0].xyz, part.transform[1].xyz, part.transform[2].xyz);
+  let in_model = mat3x3f(part.transform[0].xyz, part.transform[1].xyz, part.transform[2].xyz);
+  let m = instance_axes(instance) * in_model;
   let normal = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * vertex.normal;
   return normalize(select(normal, -normal, determinant(m) < 0.0));
 }
@@ -43,11 +44,18 @@ fn outside(tile: vec4f, pixel: vec2f) -> bool {
   return any(pixel < tile.xy) || any(pixel >= tile.zw);
 }
 
+// `alpha` is the product of the material's, the vertex's and the texture's.
+fn opacity(alpha: f32, tint: f32) -> f32 {
+  let own = select(1.0, alpha, part.see_through != 0u);
+  return select(own * tint, 0.0, alpha < part.alpha_cutoff);
+}
+
 struct ShadowFragment {
   @builtin(position) pixel: vec4f,
   @location(0) @interpolate(flat) tile: vec4f,
   @location(1) uv: vec2f,
   @location(2) alpha: f32,
+  @location(3) @interpolate(flat) tint_alpha: f32,
 }
 
 @vertex
@@ -59,16 +67,17 @@ fn for_sun(vertex: Vertex) -> ShadowFragment {
   let instance = instances[vertex.slot];
   let view = views[instance.world * viewers + sun];
   let clip = view.to_clip * vec4f(world_position(instance, vertex.position), 1.0);
-  return ShadowFragment(into_tile(view, clip), view.tile, vertex.uv, vertex.colour.a * instance.tint.a);
+  return ShadowFragment(into_tile(view, clip), view.tile, vertex.uv, vertex.colour.a * part.colour.a,
+                        instance.tint.a);
 }
 
 @fragment
 fn shadow_fragment(in: ShadowFragment) {
   var alpha = 1.0;
-  if part.alpha_cutoff > 0.0 {
+  if part.alpha_cutoff > 0.0 || part.see_through != 0u {
     alpha = in.alpha * textureSample(base_colour, base_sampler, in.uv).a;
   }
-  if outside(in.tile, in.pixel.xy) || alpha < part.alpha_cutoff {
+  if outside(in.tile, in.pixel.xy) || opacity(alpha, in.tint_alpha) < 0.5 {
     discard;
   }
 }
@@ -83,6 +92,7 @@ struct LitFragment {
   @location(5) normal: vec3f,
   @location(6) to_eye: vec3f,
   @location(7) in_sun_view: vec3f,
+  @location(8) @interpolate(flat) tint_alpha: f32,
 }
 
 @vertex
@@ -99,9 +109,10 @@ fn for_camera(vertex: Vertex) -> LitFragment {
   // Looking for shadow a little off the sunny side keeps a surface from shading itself.
   let lift = normal * sign(dot(normal, sun_view.eye)) * 1.6 + sun_view.eye;
   let in_sun_view = sun_view.to_clip * vec4f(position + lift * sun_view.texel_size, 1.0);
-  return LitFragment(into_tile(view, view.to_clip * vec4f(position, 1.0)), view.tile, sun_view.tile, sun_view.eye,
-                     vertex.uv, vertex.colour * instance.tint * vec4f(part.colour, 1.0), normal,
-                     view.eye - position, in_sun_view.xyz);
+  let colour = vertex.colour * part.colour * vec4f(instance.tint.rgb, 1.0);
+  return LitFragment(into_tile(view, view.to_clip * vec4f(position, 1.0)), view.tile, sun_view.tile,
+                     sun_view.eye, vertex.uv, colour, normal, view.eye - position, in_sun_view.xyz,
+                     instance.tint.a);
 }
 
 // From 0 in full shadow to 1. Shadows fade out towards the edge of the sun's view.
@@ -121,14 +132,14 @@ fn sunshine(at: vec3f, cell: vec4f) -> f32 {
 fn lit_fragment(in: LitFragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
   // With multisampling a pixel's centre can lie off its triangle, where colours run out of range.
   let colour = max(in.colour, vec4f(0.0)) * textureSample(base_colour, base_sampler, in.uv);
-  if outside(in.tile, in.pixel.xy) || colour.a < part.alpha_cutoff {
+  if outside(in.tile, in.pixel.xy) {
     discard;
   }
   let normal = normalize(select(-in.normal, in.normal, is_front));
   let direct = sun_light * max(dot(normal, in.to_sun), 0.0) * sunshine(in.in_sun_view, in.shadow_cell);
   let ambient = mix(ground_light, sky_light, normal.y * 0.5 + 0.5);
   let gloss = 0.15 * pow(max(dot(normal, normalize(in.to_sun + normalize(in.to_eye))), 0.0), 48.0);
-  return vec4f(colour.rgb * (direct + ambient) + gloss * direct, 1.0);
+  return vec4f(colour.rgb * (direct + ambient) + gloss * direct, opacity(colour.a, in.tint_alpha));
 }
 
 struct SkyFragment {
