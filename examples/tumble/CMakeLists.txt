@@ -1,0 +1,2 @@
+add_executable(tumble main.cpp)
+target_link_libraries(tumble PRIVATE Orrery::cli)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <orrery/core/game.hpp>
+
+namespace orrery {
+
+/// Gives a C++ game the command line (`run`, `serve`, `--help`), and returns the exit status: 0 for success,
+/// 1 for a failure and 2 for wrong usage. Link `Orrery::cli`.
+///
+///     int main(int argc, char** argv) { return orrery::main(make_game(), argc, argv); }
+///
+/// `--set` fills `Game::parameters`; a start hook refuses a value by throwing `Code::invalid_argument`.
+/// Pictures use the game's `Assets` service, or else the built-in shapes. It handles SIGINT and SIGTERM until
+/// it returns.
+int main(const Game& game, int argc, const char* const* argv);
+
+/// The `orrery` program, whose commands take the game as an argument.
+int main(int argc, const char* const* argv);
+
+}  // namespace orrery

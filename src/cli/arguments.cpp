@@ -1,0 +1,169 @@
+#include "cli/arguments.hpp"
+
+#include <charconv>
+#include <filesystem>
+#include <limits>
+
+#include <CLI/CLI.hpp>
+
+#include <orrery/core/error.hpp>
+#include <orrery/core/workers.hpp>
+
+namespace orrery::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t max_worlds = 1'000'000;
+constexpr std::uint64_t max_ticks = 1'000'000'000;
+constexpr std::uint64_t max_seed = std::numeric_limits<std::uint64_t>::max();
+constexpr std::uint64_t max_seconds = 1'000'000'000;
+
+/// Decimal only: CLI11's own conversion reads "010" as 8.
+template <class Number>
+std::optional<Number> read_number(const std::string& text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional{number} : std::nullopt;
+}
+
+CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string& placeholder,
+                      const std::string& help, const std::function<void(const std::string&)>& take) {
+  return app.add_option_function<std::string>(name, take, help)->type_name(placeholder);
+}
+
+void add_count(CLI::App& app, const std::string& name, const std::string& placeholder, std::uint64_t& value,
+               std::uint64_t least, std::uint64_t most, const std::string& help) {
+  add_text(app, name, placeholder, help, [=, &value](const std::string& text) {
+    const auto number = read_number<std::uint64_t>(text);
+    if (!number || *number < least || *number > most) {
+      throw UsageError{name + " takes a whole number from " + std::to_string(least) + " to " +
+                       std::to_string(most) + ", not '" + text + "'"};
+    }
+    value = *number;
+  });
+}
+
+CLI::Option* add_file(CLI::App& app, const std::string& name, const std::string& placeholder,
+                      std::optional<std::string>& value, const std::string& help) {
+  return add_text(app, name, placeholder, help, [name, &value](const std::string& text) {
+    if (text.empty()) throw UsageError{name + " takes the name of a file, and this one is empty"};
+    // `--store --json` would otherwise make a store named "--json".
+    if (text.starts_with("--"))
+      throw UsageError{name + " takes the name of a file, not the flag '" + text + "'"};
+    value = text;
+  });
+}
+
+void add_world_options(CLI::App& app, bool takes_game, Arguments& arguments) {
+  if (takes_game) {
+    add_file(app, "GAME", "", arguments.game,
+             "A glTF or GLB model. Each world drops copies of it on a floor; --set takes count, friction and "
+             "bounce")
+        ->required();
+  }
+  add_count(app, "--worlds", "N", arguments.worlds, 1, max_worlds,
+            "How many worlds: w0, w1, ... (default 1)");
+  add_count(app, "--seed", "S", arguments.seed, 0, max_seed, "World i has seed S+i (default 0)");
+  add_count(app, "--threads", "N", arguments.threads, 1, Workers::max_threads,
+            "Results do not depend on it (default: one a core)");
+  const auto set = [&arguments](const std::string& text) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos || equals == 0) {
+      throw UsageError{"--set takes KEY=VALUE, such as count=20, not '" + text + "'"};
+    }
+    arguments.parameters.push_back({text.substr(0, equals), text.substr(equals + 1)});
+  };
+  add_text(app, "--set", "KEY=VALUE", "Sets one of the game's parameters; may be repeated", set)
+      ->trigger_on_parse();
+  add_file(app, "--store", "STORE", arguments.store, "A SQLite file that keeps the worlds, and resumes them");
+}
+
+void add_run_options(CLI::App& app, Arguments& arguments) {
+  add_count(app, "--ticks", "T", arguments.ticks, 0, max_ticks, "The tick to stop at (default 300)");
+  add_file(app, "--picture", "FILE", arguments.picture, "Draws the worlds at the end, in one PNG");
+  app.add_flag_callback(
+         "--json", [&arguments] { arguments.json = true; }, "Prints the result as JSON")
+      ->disable_flag_override();
+}
+
+void add_serve_options(CLI::App& app, Arguments& arguments) {
+  add_text(app, "--listen", "HOST:PORT", "Port 0 takes a free one (default " + to_string(Address{}) + ")",
+           [&arguments](const std::string& text) {
+             try {
+               arguments.listen = parse_address(text);
+             } catch (const Error& error) {
+               throw UsageError{std::string{"--listen: "} + error.what()};
+             }
+           });
+  add_text(app, "--for", "SECONDS", "Stops after this long (default: at SIGINT or SIGTERM)",
+           [&arguments](const std::string& text) {
+             arguments.seconds = read_number<double>(text);
+             if (arguments.seconds > 0 && arguments.seconds <= static_cast<double>(max_seconds)) return;
+             throw UsageError{"--for takes a number of seconds above 0 and up to " +
+                              std::to_string(max_seconds) + ", not '" + text + "'"};
+           });
+}
+
+/// Also for files that do not exist yet. A path that cannot be examined is reported when it is opened.
+bool same_file(const fs::path& left, const fs::path& right) {
+  std::error_code error;
+  const auto resolve = [&error](fs::path path) {
+    for (int links = 0; links < 40 && fs::is_symlink(path, error); ++links) {
+      path = path.parent_path() / fs::read_symlink(path, error);
+    }
+    return fs::weakly_canonical(fs::absolute(path, error), error);
+  };
+  const fs::path place = resolve(left);
+  return (!place.empty() && place == resolve(right)) || fs::equivalent(left, right, error);
+}
+
+void check_together(const Arguments& arguments) {
+  if (arguments.seed > max_seed - (arguments.worlds - 1)) {
+    throw UsageError{"--seed " + std::to_string(arguments.seed) + " leaves no seed for the last of " +
+                     std::to_string(arguments.worlds) + " worlds. Choose a smaller one"};
+  }
+  const auto require_apart = [](const std::string& names, const auto& left, const auto& right) {
+    if (!left || !right || !same_file(*left, *right)) return;
+    throw UsageError{names + " name the same file, '" + *left + "'. Give each a file of its own"};
+  };
+  require_apart("--picture and --store", arguments.picture, arguments.store);
+  require_apart("--picture and GAME", arguments.picture, arguments.game);
+  require_apart("--store and GAME", arguments.store, arguments.game);
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(const std::string& program, bool takes_game, int argc,
+                                         const char* const* argv) {
+  Arguments arguments;
+  CLI::App app{"Runs many isolated worlds at once, and keeps, serves and draws them.", program};
+  app.set_version_flag("--version", "orrery " ORRERY_VERSION);
+  app.footer("Exit status: 0 for success, 1 for a failure (a failed world is one), 2 for wrong usage.");
+  app.require_subcommand(0, 1);
+
+  CLI::App& run = *app.add_subcommand("run", "Steps worlds as fast as they go, until a tick");
+  add_world_options(run, takes_game, arguments);
+  add_run_options(run, arguments);
+  CLI::App& serve = *app.add_subcommand("serve", "Steps worlds in real time, and sends them to clients");
+  add_world_options(serve, takes_game, arguments);
+  add_serve_options(serve, arguments);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& answer) {
+    app.exit(answer);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    if (!run && !serve && argc > 1 && argv[1][0] != '-') {
+      throw UsageError{"there is no command '" + std::string{argv[1]} + "'. Name run or serve"};
+    }
+    throw UsageError{error.what()};
+  }
+  if (!run && !serve) throw UsageError{"name a command: run or serve"};
+  arguments.command = run ? Command::run : Command::serve;
+  check_together(arguments);
+  return arguments;
+}
+
+}  // namespace orrery::cli

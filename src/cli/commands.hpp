@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "cli/console.hpp"
+#include "cli/games.hpp"
+
+namespace orrery::cli {
+
+/// Each checks all that it can before it steps a world or writes a file. What it has put in `report` when it
+/// throws is still printed.
+void run(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
+void serve(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
+
+}  // namespace orrery::cli

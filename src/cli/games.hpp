@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include <orrery/core/game.hpp>
+#include <orrery/scene/asset_id.hpp>
+#include <orrery/scene/assets.hpp>
+
+namespace orrery::cli {
+
+/// A game, and what a store notes to know it again.
+struct LoadedGame {
+  Game game;
+  std::string identity;     ///< The same for the same content, wherever the file is.
+  std::string description;  ///< "the model 'Fox.glb'"
+};
+
+/// What the GAME argument names.
+LoadedGame load_game(const std::filesystem::path& path);
+
+/// Each world drops copies of a model in a heap, and has a camera that frames it.
+Game heap_game(const std::shared_ptr<Assets>& assets, AssetId model);
+
+}  // namespace orrery::cli

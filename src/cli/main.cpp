@@ -1,0 +1,3 @@
+#include <orrery/main.hpp>
+
+int main(int argc, char** argv) { return orrery::main(argc, argv); }

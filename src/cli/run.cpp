@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <chrono>
+#include <format>
+
+#include <orrery/core/error.hpp>
+#include <orrery/render/png.hpp>
+#include <orrery/render/renderer.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/progress.hpp"
+#include "cli/session.hpp"
+#include "cli/stop_signals.hpp"
+
+namespace orrery::cli {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// Worlds run on their own for about this long between looks at the signals, the store and the bar.
+constexpr auto slice_time = 100ms;
+constexpr std::uint64_t max_slice_ticks = 256;
+
+Renderer prepare_picture(const Game& game, const Arguments& arguments) {
+  try {
+    static_cast<void>(TileGrid{arguments.worlds});
+  } catch (const Error& error) {
+    throw UsageError{std::string{"--picture: "} + error.what()};
+  }
+  check_png_writable(*arguments.picture);
+  const std::shared_ptr<Assets> assets = game.service<Assets>();
+  return Renderer{assets ? assets : std::make_shared<Assets>()};
+}
+
+/// Returns the tick that all running worlds have reached: `last_tick`, unless a signal came.
+std::uint64_t step_worlds(Session& session, std::uint64_t last_tick, const StopSignals& signals) {
+  Host& host = session.host();
+  std::uint64_t tick = last_tick;
+  for (const World& world : host.worlds()) tick = std::min(tick, world.tick());
+
+  Progress progress{tick, last_tick};
+  auto shown = Clock::now();
+  std::size_t running = host.worlds().size();
+  std::uint64_t slice_ticks = 1;
+  while (tick < last_tick && !signals.received()) {
+    const auto start = Clock::now();
+    tick = std::min(tick + slice_ticks, last_tick);
+    running -= host.step_until(tick).size();
+    const auto end = Clock::now();
+    if (running == 0) return last_tick;
+
+    if (end - start < slice_time / 2) slice_ticks = std::min(slice_ticks * 2, max_slice_ticks);
+    if (end - start > slice_time * 2) slice_ticks = (slice_ticks + 1) / 2;
+    if (tick < last_tick) session.commit_if_due();
+    if (end - shown >= slice_time || tick == last_tick) {
+      progress.show(tick);
+      shown = end;
+    }
+  }
+  return tick;
+}
+
+std::string outcome(const std::vector<WorldReport>& worlds, std::uint64_t tick, Clock::duration time) {
+  std::uint64_t failed = 0;
+  std::uint64_t past = 0;
+  for (const WorldReport& world : worlds) {
+    if (world.error) ++failed;
+    if (!world.error && world.tick > tick) ++past;
+  }
+  return std::format("{} at tick {} after {:.1f} s", count_of(worlds.size() - failed - past, "world"), tick,
+                     std::chrono::duration<double>{time}.count()) +
+         (past > 0 ? std::format("; {} already past it", past) : "") +
+         (failed > 0 ? std::format("; {} failed", failed) : "");
+}
+
+}  // namespace
+
+void run(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report) {
+  Session session{game, arguments};
+  std::optional<Renderer> renderer;
+  if (arguments.picture) renderer = prepare_picture(game.game, arguments);
+  const StopSignals signals;
+  session.open(console);
+
+  const auto start = Clock::now();
+  const std::uint64_t reached = step_worlds(session, arguments.ticks, signals);
+  session.close();
+  report.worlds = session.reports();
+  report.summary.push_back(outcome(report.worlds, reached, Clock::now() - start));
+  if (arguments.store) report.summary.push_back(session.store_summary());
+
+  if (reached < arguments.ticks) {
+    report.error = std::format(
+        "stopped by a signal at tick {} of {}. {}", reached, arguments.ticks,
+        arguments.store ? "Run the same command to go on" : "With --store, a stopped run can be resumed");
+  } else if (renderer) {
+    write_png(renderer->draw(session.snapshots()), *arguments.picture);
+    report.summary.push_back("Drawn in " + *arguments.picture + " by " + renderer->adapter());
+  }
+}
+
+}  // namespace orrery::cli

@@ -1,0 +1,53 @@
+#include <chrono>
+
+#include <orrery/core/error.hpp>
+#include <orrery/server/server.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "cli/stop_signals.hpp"
+
+namespace orrery::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+Server listen(Host& host, const Address& address) {
+  try {
+    return Server{host, {.listen = address}};
+  } catch (const Error& error) {
+    if (error.code() == Code::invalid_argument) throw UsageError{std::string{"--listen: "} + error.what()};
+    throw;
+  }
+}
+
+}  // namespace
+
+void serve(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report) {
+  Session session{game, arguments};
+  Server server = listen(session.host(), arguments.listen);
+  const StopSignals signals;
+  session.open(console);
+
+  if (const std::size_t worlds = session.host().worlds().size(); worlds > 0) {
+    if (game.game.replicated().empty()) {
+      console.warn("the game replicates no component, so clients will see nothing. Call Game::replicate");
+    }
+    console.say("Serving " + count_of(worlds, "world") + " at ws://" + to_string(server.address()));
+    const auto start = Clock::now();
+    const auto keep_going = [&] {
+      const std::chrono::duration<double> elapsed = Clock::now() - start;
+      return !signals.received() && !(arguments.seconds && elapsed.count() >= *arguments.seconds);
+    };
+    server.run(keep_going, [&](std::span<const Failure> failures) {
+      for (const Failure& failure : failures) console.warn(to_string(failure));
+      session.commit_if_due();
+    });
+  }
+
+  session.close();
+  report.worlds = session.reports();
+  if (arguments.store) report.summary.push_back(session.store_summary());
+}
+
+}  // namespace orrery::cli
