@@ -123,7 +123,7 @@ vec3 fin(float u, float v) {
 }
 
 /// Turns a shape made around the y axis to face outwards from the hull's side.
-vec3 on_hull(vec3 p) { return vec3{p.x, -p.z, p.y} + vec3{0, 0.075F, 0.245F + 0.14F * p.z}; }
+vec3 on_hull(vec3 p) { return vec3{p.x, -p.z, p.y} + vec3{0, 0.075F, 0.255F + 0.11F * p.z}; }
 
 vec3 window_rim(float u, float v) {
   return on_hull(around_y(u, 0.088F + 0.022F * std::sin(2 * pi * v), 0.035F * std::cos(2 * pi * v)));
