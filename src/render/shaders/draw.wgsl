@@ -107,7 +107,7 @@ fn for_camera(vertex: Vertex) -> LitFragment {
   let position = world_position(instance, vertex.position);
   let normal = world_normal(instance, vertex);
   // Looking for shadow a little off the sunny side keeps a surface from shading itself.
-  let lift = normal * sign(dot(normal, sun_view.eye)) * 1.6 + sun_view.eye;
+  let lift = normal * sign(dot(normal, sun_view.eye)) * 2.0 + sun_view.eye;
   let in_sun_view = sun_view.to_clip * vec4f(position + lift * sun_view.texel_size, 1.0);
   let colour = vertex.colour * part.colour * vec4f(instance.tint.rgb, 1.0);
   return LitFragment(into_tile(view, view.to_clip * vec4f(position, 1.0)), view.tile, sun_view.tile,
