@@ -27,6 +27,8 @@ constexpr std::uint32_t max_count = 10'000;
 constexpr float least_thickness = 0.04F;
 /// Copies that land faster than this scatter instead of piling up.
 constexpr float fastest_fall = 5.0F;
+/// From here a copy has landed and settled by tick 300.
+constexpr float highest_start = 17.0F;
 
 void check(const Heap& heap) {
   const auto require = [](bool holds, const std::string& rule) {
@@ -53,23 +55,34 @@ glm::vec3 reach_of(const glm::quat& rotation, glm::vec3 size) {
   return (glm::abs(axes[0]) * size.x + glm::abs(axes[1]) * size.y + glm::abs(axes[2]) * size.z) / 2.0F;
 }
 
-/// Places boxes in the air, each as low as it goes without touching another.
+/// Places boxes in the air over a disc, each as low as it goes at its spot without touching another.
 class Column {
  public:
-  glm::vec3 place(glm::vec2 spot, glm::vec3 reach) {
-    glm::vec3 centre{spot.x, 0.3F + reach.y, spot.y};
-    for (const Bounds& other : placed_) {
-      const Bounds box{centre - reach, centre + reach};
-      const bool overlaps = glm::all(glm::lessThan(box.min, other.max) && glm::lessThan(other.min, box.max));
-      if (overlaps) centre.y = other.max.y + reach.y;
+  explicit Column(float radius) : radius_(radius) {}
+
+  glm::vec3 place(glm::vec3 reach, Random& random) {
+    glm::vec3 centre = lowest_at(radius_ * in_unit_ball<glm::vec2>(random), reach);
+    for (int tries = 0; tries < 8 && centre.y > highest_start; ++tries) {
+      centre = lowest_at(radius_ * in_unit_ball<glm::vec2>(random), reach);
     }
     const Bounds box{centre - reach, centre + reach};
-    placed_.insert(std::ranges::upper_bound(placed_, box.min.y, {}, [](const Bounds& b) { return b.min.y; }),
-                   box);
+    const auto bottom = [](const Bounds& bounds) { return bounds.min.y; };
+    placed_.insert(std::ranges::upper_bound(placed_, box.min.y, {}, bottom), box);
     return centre;
   }
 
  private:
+  glm::vec3 lowest_at(glm::vec2 spot, glm::vec3 reach) const {
+    glm::vec3 centre{spot.x, 0.3F + reach.y, spot.y};
+    for (const Bounds& other : placed_) {
+      if (glm::all(glm::lessThan(centre - reach, other.max) && glm::lessThan(other.min, centre + reach))) {
+        centre.y = other.max.y + reach.y;
+      }
+    }
+    return centre;
+  }
+
+  float radius_;
   std::vector<Bounds> placed_;  ///< From the lowest up.
 };
 
@@ -88,14 +101,12 @@ void start_heap(World& world, AssetId model, glm::vec3 size) {
   }
 
   Random random = world.random("heap");
-  // As wide as keeps the column's height the same for any model and count, so that all land in about 3 s.
-  const float radius = 0.09F * (size.x + size.y + size.z) * std::sqrt(static_cast<float>(heap.count));
-  Column column;
+  // As wide as keeps its height about the same for any model and count.
+  Column column{0.09F * (size.x + size.y + size.z) * std::sqrt(static_cast<float>(heap.count))};
   for (std::uint32_t i = 0; i < heap.count; ++i) {
     const glm::vec4 turn = glm::normalize(in_unit_ball<glm::vec4>(random));
     const glm::quat rotation = glm::quat::wxyz(turn.w, turn.x, turn.y, turn.z);
-    const glm::vec3 position =
-        column.place(radius * in_unit_ball<glm::vec2>(random), reach_of(rotation, size));
+    const glm::vec3 position = column.place(reach_of(rotation, size), random);
     world.spawn(Transform{position, rotation}, Drawn{model}, body, Velocity{});
   }
 }
@@ -103,7 +114,8 @@ void start_heap(World& world, AssetId model, glm::vec3 size) {
 /// Stands in for the air and for rolling friction. It leaves a resting body alone, so that it can sleep.
 void drag(Velocity& velocity, const Transform& transform) {
   velocity.linear.y = std::max(velocity.linear.y, -fastest_fall);
-  if (transform.position.y < 0.6F && glm::length(velocity.angular) > 0.5F) velocity.angular *= 0.8F;
+  const bool on_the_floor = transform.position.y < 0.6F;
+  if (on_the_floor && glm::length(velocity.angular) > 0.5F) velocity.angular *= 0.8F;
 }
 
 void frame_copies(World& world, float radius) {
