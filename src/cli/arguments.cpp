@@ -154,10 +154,12 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   } catch (const CLI::Success& answer) {
     app.exit(answer);
     return std::nullopt;
+  } catch (const CLI::ExtrasError&) {
+    const std::string word = app.remaining(true).at(0);
+    if (word.starts_with('-')) throw UsageError{"there is no flag '" + word + "' here"};
+    if (!run && !serve) throw UsageError{"there is no command '" + word + "'. Name run or serve"};
+    throw UsageError{"'" + word + "' is one argument too many"};
   } catch (const CLI::ParseError& error) {
-    if (!run && !serve && argc > 1 && argv[1][0] != '-') {
-      throw UsageError{"there is no command '" + std::string{argv[1]} + "'. Name run or serve"};
-    }
     throw UsageError{error.what()};
   }
   if (!run && !serve) throw UsageError{"name a command: run or serve"};
