@@ -140,6 +140,23 @@ TEST_F(Mirroring, AMovedEntityCostsItsChangedFieldsAndOneByte) {
   EXPECT_EQ(send()->size(), header_bytes + 4 + 1000 * (3 * sizeof(float) + 1));
 }
 
+TEST_F(Mirroring, ADeltaHasTheDocumentedBytes) {
+  world.spawn(Secret{});
+  const Entity entity = world.spawn(Place{});
+  send();
+  const Place place{.heading = 0x0102};
+  world.set(entity, place);
+  const Bytes delta = *send();
+
+  // Place is the fourth component by name, and `heading` its fourth field.
+  Bytes expected{std::byte{5}, std::byte{0}};
+  ByteWriter out{expected};
+  out.fixed(hash_bytes(to_bytes(place), entity.bits() + 4 * 0x9e3779b97f4a7c15));
+  for (const unsigned number : {3 * 3 + 2U, 1U, 2 * entity.index * 2 + 1, 0b1000U}) out.varint(number);
+  out.fixed(place.heading);
+  EXPECT_EQ(delta, expected);
+}
+
 TEST_F(Mirroring, AMissedDeltaFailsTheHashAndLeavesTheWorldAsItWas) {
   const Entity entity = world.spawn(Place{});
   send();

@@ -22,3 +22,16 @@ test_runs_keeps_and_draws_worlds() {
   holds "$(head -c 15 run.db)" = 'SQLite format 3'
   holds "$(head -c 4 run.png | tail -c 3)" = PNG
 }
+
+test_a_game_builds_against_the_installed_package() {
+  [[ -z $(sed -n 's/^ORRERY_SANITIZE:STRING=//p' "$BUILD_DIR/CMakeCache.txt") ]] ||
+    skip "a sanitized library links only into a sanitized program"
+  install_orrery
+  cp -r "$ROOT/examples/tumble" tumble
+  write CMakeLists.txt 'cmake_minimum_required(VERSION 3.28)' 'project(Game CXX)' \
+    'find_package(Orrery REQUIRED COMPONENTS cli)' 'add_subdirectory(tumble)'
+  exits 0 cmake -S . -B build -G Ninja -DCMAKE_PREFIX_PATH="$WORK/prefix"
+  exits 0 cmake --build build
+  exits 0 env -i build/tumble/tumble run --worlds 2 --ticks 5 --json
+  mentions '"name":"w1","tick":5,"entities":61'
+}
