@@ -44,7 +44,7 @@ Error no_driver() {
   }
   return Error{Code::unavailable,
                "cannot draw: there is no graphics driver; install your GPU's Vulkan driver, or the software "
-               "driver lavapipe (mesa-vulkan-drivers on Debian), which was not at " ORRERY_LAVAPIPE};
+               "driver lavapipe (mesa-vulkan-drivers on Debian), which did not load from " ORRERY_LAVAPIPE};
 }
 
 template <class Entry>
