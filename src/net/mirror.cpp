@@ -17,14 +17,14 @@ namespace {
 
 using protocol::Change;
 
-const Type& choose_type(const Type& sent, std::span<const Type* const> known) {
-  const auto same_name = std::ranges::find(known, sent.name, &Type::name);
+const Type* choose_type(const Type* sent, std::span<const Type* const> known) {
+  const auto same_name = std::ranges::find(known, sent->name, &Type::name);
   if (same_name == known.end()) return sent;
-  if ((*same_name)->shape != sent.shape) {
-    throw Error{Code::type_conflict, "the server sends " + describe(sent) + ", but this client has " +
+  if ((*same_name)->shape != sent->shape) {
+    throw Error{Code::type_conflict, "the server sends " + describe(*sent) + ", but this client has " +
                                          describe(**same_name) + ". Build both from the same game"};
   }
-  return **same_name;
+  return *same_name;
 }
 
 bool has_references(const Type& type) { return type.has_entities && protocol::has_value(type); }
@@ -37,7 +37,7 @@ class Mirror::State {
  public:
   State(const protocol::Welcome& welcome, std::span<const Type* const> known) {
     for (const Type* sent : welcome.components) {
-      const Type* type = &world.game().declare(choose_type(*sent, known));
+      const Type* type = &world.game().declare(*choose_type(sent, known));
       if (std::ranges::count(components_, type) > 0)
         refuse("the server's welcome lists " + type->name + " twice");
       components_.push_back(type);
