@@ -60,7 +60,7 @@ class Game {
   ///
   /// - `T&` writes a component and `const T&` reads it; `T*` and `const T*` are null where it is absent.
   /// - `Entity`, `With<T...>`, `Without<T...>`, `Tick`, `Random&`, `Commands&`.
-  /// - `Resource<T>`, `Service<T>`, `Events<T>`, `Emit<T>`, `Changes<T>`.
+  /// - `Resource<T>`, `Service<T>`, `Events<T>`, `Emit<T>`, `Changes<T>`, `Lookup<T>`.
   /// - `const World&` reads anything. `World&` does anything, and runs alone.
   ///
   /// It is called for each matching entity or, if no parameter concerns an entity, once a tick. In a world of

@@ -1,6 +1,7 @@
 #pragma once
 
-/// What a system may take, besides components and `Entity`. See also `Commands`, `Changes` and `Random`.
+/// What a system may take, besides components and `Entity`. See also `Commands`, `Changes`, `Lookup` and
+/// `Random`.
 
 #include <cstdint>
 #include <span>

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <new>
 #include <optional>
 #include <string>
@@ -37,8 +36,16 @@ const Type& type_of();
 
 namespace detail {
 
-/// Fills in the id, the name, the flags and the fingerprints, and keeps the type for good.
-ORRERY_NO_DANGLING const Type& finish_type(Type type);
+/// Fills in the name, the flags and the fingerprints, and keeps the type for good.
+ORRERY_NO_DANGLING const Type& finish_type(Type type, std::uint32_t id);
+std::uint32_t new_type_id() noexcept;
+
+template <class T, bool InUnsaved>
+std::uint32_t id_of() noexcept {
+  static const std::uint32_t id = new_type_id();
+  return id;
+}
+
 /// The one `Type` for a bool, number, text or entity.
 const Type& leaf_type(Kind kind);
 
@@ -193,7 +200,8 @@ const Type& reflect() {
   } else if constexpr (std::is_same_v<T, Entity>) {
     return leaf_type(Kind::entity);
   } else {
-    static const Type& type = finish_type(Reflect<T, (InUnsaved || unsaved<T>)>::make());
+    static const Type& type =
+        finish_type(Reflect<T, (InUnsaved || unsaved<T>)>::make(), id_of<T, InUnsaved>());
     return type;
   }
 }
@@ -213,9 +221,10 @@ class CatalogEntry {
 template <class T>
 inline const CatalogEntry catalog_entry{&type_of<T>};
 
-/// `type_of<T>().id` without a guard to check. It is 0, which no table holds, until the first use.
+/// `type_of<T>().id` with no guard to check. Until static initialisation reaches it, it is 0, which no table
+/// holds.
 template <class T>
-inline constinit std::atomic<std::uint32_t> quick_id{0};
+inline const std::uint32_t quick_id = id_of<T, unsaved<T>>();
 
 /// The schema of a component, resource or event.
 template <class T>
@@ -223,11 +232,8 @@ const Type& component_type() {
   static_assert(std::is_class_v<T> && (std::is_aggregate_v<T> || unsaved<T>) && !std::is_same_v<T, Entity>,
                 "A component is a plain struct: public fields and no constructors. Wrap the value in one");
   static_cast<void>(&catalog_entry<T>);
-  static const Type& type = []() -> const Type& {
-    quick_id<T>.store(type_of<T>().id, std::memory_order_relaxed);
-    return type_of<T>();
-  }();
-  return type;
+  static_cast<void>(&quick_id<T>);
+  return type_of<T>();
 }
 
 }  // namespace detail

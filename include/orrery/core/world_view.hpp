@@ -28,7 +28,8 @@ class WorldView {
   const T& get(Handle entity) const {
     const T* value = quick_find<T>(entity);
     if (!value) [[unlikely]] {
-      value = static_cast<const T*>(get(entity, detail::component_type<T>()));
+      value = static_cast<const T*>(find_by_name(entity, &detail::component_type<T>));
+      if (!value) explain_absence(entity, &detail::component_type<T>);
     }
     return *value;
   }
@@ -41,6 +42,12 @@ class WorldView {
   template <class T>
   bool has(Handle entity) const {
     return try_get<T>(entity) != nullptr;
+  }
+  /// Not inside a loop or a tick, where a system takes one as a parameter. While it lives, writes to `T`
+  /// copy.
+  template <class T>
+  Lookup<T> lookup() const {
+    return Lookup<T>{directory(detail::component_type<T>())};
   }
   const void* get(Handle entity, const Type& type) const;
   const void* try_get(Handle entity, const Type& type) const;
@@ -118,6 +125,15 @@ class WorldView {
   friend struct detail::Internals;
 
   detail::EventSpan events(const Type& type) const;
+  std::shared_ptr<const detail::Directory> directory(const Type& type) const;
+  /// The state, of which a world gives up its ownership, so that its next write to a block resets or copies
+  /// it.
+  const detail::State& settled_state(std::string_view call) const;
+
+  /// For a `T` that the game knows as another `Type`. Since one of these two writes nothing that the caller
+  /// can see and the other never returns, a loop of `get` calls keeps the world's directory in registers.
+  [[gnu::pure, gnu::cold]] const void* find_by_name(Handle entity, const Type& (*type)()) const noexcept;
+  [[noreturn]] void explain_absence(Handle entity, const Type& (*type)()) const;
 
   /// The common case, inline. Null leaves the answer to the general path.
   template <class T>
@@ -125,7 +141,7 @@ class WorldView {
     const detail::Location* location = state_->find(entity);
     if (!location || !accepts(entity)) return nullptr;
     const detail::Table& table = *state_->tables()[location->archetype].get();
-    const std::int16_t column = table.column(detail::quick_id<T>.load(std::memory_order_relaxed));
+    const std::int16_t column = table.column(detail::quick_id<T>);
     if (column < 0) return nullptr;
     const T* value = table.at<T>(static_cast<std::uint32_t>(column), location->row);
     if (!value) __builtin_unreachable();

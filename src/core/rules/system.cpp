@@ -15,7 +15,7 @@ bool disturbs(const Term& writer, const Term& other) {
   const auto sees = [&](auto... uses) { return same && ((other.use == uses) || ...); };
   if (writes_component(writer.use)) {
     return other.use == Use::read_world ||
-           sees(Use::read, Use::write, Use::read_optional, Use::write_optional, Use::changes);
+           sees(Use::read, Use::write, Use::read_optional, Use::write_optional, Use::changes, Use::lookup);
   }
   if (writer.use == Use::write_resource) {
     return other.use == Use::read_world || sees(Use::read_resource, Use::write_resource);

@@ -50,7 +50,7 @@ const Type& intern(
   const std::scoped_lock lock{mutex};
   if (const auto found = known.find(key_text); found != known.end()) return *found->second;
   complete(type);
-  return *known.emplace(key_text, &finish_type(std::move(type))).first->second;
+  return *known.emplace(key_text, &finish_type(std::move(type), new_type_id())).first->second;
 }
 
 std::uint32_t checked_size(std::size_t size, const std::string& name) {

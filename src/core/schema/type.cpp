@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <mutex>
 
@@ -98,7 +99,13 @@ Type make_leaf(Kind kind) {
 
 }  // namespace
 
-const Type& finish_type(Type type) {
+std::uint32_t new_type_id() noexcept {
+  static constinit std::atomic<std::uint32_t> next{1};
+  return next++;
+}
+
+const Type& finish_type(Type type, std::uint32_t id) {
+  type.id = id;
   if (type.name.empty()) type.name = derived_name(type);
   if (!type.cpp_name.empty()) {
     for (Enumerator& enumerator : type.enumerators) enumerator.name = without_scopes(enumerator.name);
@@ -107,7 +114,6 @@ const Type& finish_type(Type type) {
   derive_fingerprints(type);
   Permanent& kept = permanent();
   const std::scoped_lock lock{kept.mutex};
-  type.id = static_cast<std::uint32_t>(kept.types.size()) + 1;
   return kept.types.emplace_back(std::move(type));
 }
 
@@ -115,7 +121,7 @@ const Type& leaf_type(Kind kind) {
   static const auto leaves = [] {
     std::array<const Type*, std::size(leaf_names)> made{};
     for (std::size_t at = 0; at < made.size(); ++at)
-      made[at] = &finish_type(make_leaf(static_cast<Kind>(at)));
+      made[at] = &finish_type(make_leaf(static_cast<Kind>(at)), new_type_id());
     return made;
   }();
   return *leaves.at(static_cast<std::size_t>(kind));

@@ -2,6 +2,7 @@
 
 #include "core/delta/baseline.hpp"
 #include "core/tick/calling.hpp"
+#include "core/world/directory.hpp"
 
 namespace orrery::detail {
 
@@ -12,6 +13,9 @@ Turn::Turn(World& world, const System& system) : world_(world), system_(system) 
 
 void* Turn::bind(const Term& term) {
   State& state = Internals::owned_state(world_);
+  const auto hold = [&](std::shared_ptr<const void> thing) {
+    return const_cast<void*>(held_.emplace_back(std::move(thing)).get());
+  };
   switch (term.use) {
     case Use::write_resource:
       world_.resource(*term.type);
@@ -31,11 +35,14 @@ void* Turn::bind(const Term& term) {
       watch.states = {Internals::rules(world_), watch.before.get(), watch.after.get()};
       return &watch.states;
     }
+    case Use::lookup:
+      return hold(make_directory(take_baseline(state, Internals::registry(world_), *term.type), *term.type,
+                                 Internals::lineage(world_)));
     case Use::write_world:
       return &world_;
     case Use::read_service:
     case Use::write_service:
-      return services_.emplace_back(Internals::service(world_, term.service)).get();
+      return hold(Internals::service(world_, term.service));
     default:
       return nullptr;
   }

@@ -59,7 +59,7 @@ class Turn {
   Batch batch_{};
   std::forward_list<Inbox> inboxes_;
   std::forward_list<Watch> watches_;
-  std::vector<std::shared_ptr<void>> services_;
+  std::vector<std::shared_ptr<const void>> held_;  ///< Services and directories.
 };
 
 }  // namespace orrery::detail

@@ -9,7 +9,6 @@ namespace orrery::detail {
 
 struct Deferred;
 
-[[noreturn]] void throw_foreign(Handle entity);
 [[noreturn]] void throw_dead(Entity entity);
 [[noreturn]] void throw_missing(Entity entity, const Type& type);
 [[noreturn]] void throw_shared_write();

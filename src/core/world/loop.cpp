@@ -62,6 +62,22 @@ Loop::Loop(const WorldView& view, const Plan& plan)
   batch.tick = {view.tick_, view.seed_, view.rules_ ? static_cast<float>(1 / view.rules_->tick_rate) : 0};
 }
 
+/// Each batch is at the end of a chain of pointers. This asks for the start of the next, and for the table of
+/// the one after, so that they arrive while this one is worked on.
+void Loop::prefetch() const {
+  const State& state = *view_->state_;
+  if (const Match* later = match_->next()) __builtin_prefetch(state.table(later->table));
+  const Table* table = state.table(match_->table);
+  if (!table) return;
+  const BlockLink* links = table->links(row_ >> block_shift);
+  for (std::size_t at = 0; at < plan_->accesses.size(); ++at) {
+    if (match_->columns[at] < 0) continue;
+    const std::uintptr_t values = links[match_->columns[at]].bits;
+    for (std::size_t line = 0; line < 2; ++line)
+      __builtin_prefetch(reinterpret_cast<void*>(values + line * cache_line));
+  }
+}
+
 bool Loop::next() {
   for (; match_; match_ = match_->next()) {
     Table* table = table_for(*plan_, *match_, *view_->state_);
@@ -74,6 +90,7 @@ bool Loop::next() {
       row_ = 0;
       match_ = match_->next();
     }
+    if (match_) prefetch();
     return true;
   }
   close();

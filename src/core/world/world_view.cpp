@@ -1,7 +1,9 @@
 #include <orrery/core/world_view.hpp>
 
+#include "core/delta/baseline.hpp"
 #include "core/delta/hash.hpp"
 #include "core/storage/cells.hpp"
+#include "core/world/directory.hpp"
 #include "core/world/internals.hpp"
 
 namespace orrery {
@@ -56,6 +58,19 @@ const void* WorldView::try_get(Handle entity, const Type& type) const {
   const Location* location = Internals::find(*this, entity);
   if (!location) return nullptr;
   return component_at(*state_->table(location->archetype), rules_->registry.resolve(type), location->row);
+}
+
+const void* WorldView::find_by_name(Handle entity, const Type& (*type)()) const noexcept {
+  try {
+    return try_get(entity, type());
+  } catch (const std::exception&) {
+    return nullptr;  // explain_absence meets the same error.
+  }
+}
+
+void WorldView::explain_absence(Handle entity, const Type& (*type)()) const {
+  get(entity, type());
+  throw_missing(entity, type());
 }
 
 std::span<const Type* const> WorldView::types_of(Handle entity) const {
@@ -120,13 +135,22 @@ Random WorldView::random(std::string_view name) const {
   return Random{seed_}.keyed(tick_).keyed(hash_text(name));
 }
 
-std::uint64_t WorldView::hash() const {
+const State& WorldView::settled_state(std::string_view call) const {
   if (is_world_) {
     const auto& world = static_cast<const World&>(*this);
-    Internals::require_idle(world, "hash");
-    Internals::share_state(world);  // The next write to each block then forgets its hash.
+    Internals::require_idle(world, call);
+    Internals::share_state(world);
   }
-  return hash_world(*state_, tick_, seed_);
+  return *state_;
 }
+
+std::shared_ptr<const Directory> WorldView::directory(const Type& type) const {
+  const State& state = settled_state("lookup");
+  if (!rules_) return make_directory(StateRef::share(&state), type, lineage_);
+  const Type& own = rules_->registry.resolve(type);
+  return make_directory(project(state, rules_->registry, own), own, lineage_);
+}
+
+std::uint64_t WorldView::hash() const { return hash_world(settled_state("hash"), tick_, seed_); }
 
 }  // namespace orrery

@@ -8,6 +8,7 @@
 #include <orrery/core/changes.hpp>
 #include <orrery/core/commands.hpp>
 #include <orrery/core/detail/signature.hpp>
+#include <orrery/core/lookup.hpp>
 #include <orrery/core/parameters.hpp>
 #include <orrery/core/random.hpp>
 
@@ -135,6 +136,14 @@ struct Binding<Changes<T>, Ignored> : Wrapping<Changes<T>, Comparison> {
   using Binding::Wrapping::Wrapping;
   static void declare(Terms& terms, std::uint8_t slot) {
     terms.push_back({Use::changes, slot, &component_type<T>()});
+  }
+};
+
+template <class T, bool Ignored>
+struct Binding<Lookup<T>, Ignored> : Wrapping<Lookup<T>, Directory> {
+  using Binding::Wrapping::Wrapping;
+  static void declare(Terms& terms, std::uint8_t slot) {
+    terms.push_back({Use::lookup, slot, &component_type<T>()});
   }
 };
 

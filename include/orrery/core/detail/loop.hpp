@@ -49,6 +49,8 @@ class Loop : public Scope {
   Batch batch;
 
  private:
+  void prefetch() const;
+
   const WorldView* view_;
   const Match* match_;
   std::uint32_t row_ = 0;

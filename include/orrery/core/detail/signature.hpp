@@ -27,6 +27,7 @@ enum class Use : std::uint8_t {
   read_events,
   emit,
   changes,
+  lookup,
   commands,
   write_world,
   read_service,

@@ -1,0 +1,16 @@
+find_path(ORRERY_ENTT_DIR entt/entt.hpp REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(orrery_bench ${sources})
+target_link_libraries(orrery_bench PRIVATE Orrery::host)
+target_include_directories(orrery_bench SYSTEM PRIVATE "${ORRERY_ENTT_DIR}")
+target_compile_definitions(orrery_bench PRIVATE
+  ORRERY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  ORRERY_COMPILER="${CMAKE_CXX_COMPILER}"
+  ORRERY_ENTT_DIR="${ORRERY_ENTT_DIR}"
+  ORRERY_PFR_DIR="${ORRERY_PFR_DIR}")
+
+# The benchmark times the compiler on these. Being in a target, they are also linted.
+add_library(orrery_bench_first OBJECT first/entt.cpp first/orrery.cpp)
+target_link_libraries(orrery_bench_first PRIVATE Orrery::core)
+target_include_directories(orrery_bench_first SYSTEM PRIVATE "${ORRERY_ENTT_DIR}")

@@ -1,0 +1,30 @@
+#pragma once
+
+/// Each of these measures some rows. Those that take a size run at 10,000 and 1,000,000 entities.
+
+#include "report.hpp"
+
+namespace bench {
+
+void iterate(Report& report, std::size_t size);
+void iterate_archetypes(Report& report, std::size_t size);
+void get_by_id(Report& report, std::size_t size);
+void two_threads(Report& report, std::size_t size);
+
+void spawn(Report& report, std::size_t size);
+void despawn(Report& report, std::size_t size);
+void add_and_remove(Report& report, std::size_t size);
+
+void fork_world(Report& report);
+void snapshot_and_step(Report& report);
+void find_scattered_changes(Report& report);
+void find_clustered_changes(Report& report);
+
+void compile_first_program(Report& report);
+
+void count_bytes(Report& report);
+void make_worlds(Report& report);
+void step_worlds(Report& report);
+void scale_worlds(Report& report);
+
+}  // namespace bench
