@@ -99,15 +99,11 @@ class World : public WorldView {
 
   /// As `WorldView::each`, and `T&` and `T*` write.
   template <class F>
-  void each(F&& visit) {
+  void each(F&& visit) {  // NOLINT(bugprone-derived-method-shadowing-base-method): the const ones stay.
     loop(visit);
   }
-  template <class F>
-  void each(F&& visit) const {
-    WorldView::each(visit);
-  }
   void each(const Query& query, FunctionRef<void(const Rows&)> visit);
-  void each(const Query& query, FunctionRef<void(const Rows&)> visit) const { WorldView::each(query, visit); }
+  using WorldView::each;
 
   // In bulk. A list with a dead entity in it is refused whole.
 
