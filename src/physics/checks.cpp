@@ -52,29 +52,32 @@ void check_size(Entity entity, const Body& body, const glm::vec3& scale) {
 }  // namespace
 
 void refuse_body(Entity entity, const std::string& reason, Code code) {
-  throw Error{code, std::format("The body of entity {} cannot be simulated: {}", to_string(entity), reason)};
+  throw Error{code, std::format("the body of entity {} cannot be simulated: {}", to_string(entity), reason)};
 }
 
-void check_body(Entity entity, const BodyParts& parts) {
-  const Body& body = *parts.body;
+void check_motion(Entity entity, const BodyParts& parts) {
   const Transform& transform = *parts.transform;
-  if (body.motion > Motion::dynamic || body.collider > Collider::hull) {
-    refuse_body(entity, "Body.motion or Body.collider is out of range. Use one of their enumerators");
-  }
   check_vector(entity, "Transform.position", transform.position);
   if (const glm::quat& q = transform.rotation; !within(glm::dot(q, q), 1 / largest, largest)) {
     refuse_body(entity, std::format("Transform.rotation is ({}, {}, {}, {}). Use a quaternion of length 1",
                                     q.x, q.y, q.z, q.w));
   }
-  check_size(entity, body, transform.scale);
-  if (body.mass != 0) check_number(entity, "Body.mass", body.mass, lightest, largest);
-  if (body.mass == 0) check_number(entity, "Body.density", body.density, lightest, largest);
-  check_number(entity, "Body.friction", body.friction, 0, largest);
-  check_number(entity, "Body.restitution", body.restitution, 0, 1);
   if (parts.velocity) {
     check_vector(entity, "Velocity.linear", parts.velocity->linear);
     check_vector(entity, "Velocity.angular", parts.velocity->angular);
   }
+}
+
+void check_properties(Entity entity, const BodyParts& parts) {
+  const Body& body = *parts.body;
+  if (body.motion > Motion::dynamic || body.collider > Collider::hull) {
+    refuse_body(entity, "Body.motion or Body.collider is out of range. Use one of their enumerators");
+  }
+  check_size(entity, body, parts.transform->scale);
+  if (body.mass != 0) check_number(entity, "Body.mass", body.mass, lightest, largest);
+  if (body.mass == 0) check_number(entity, "Body.density", body.density, lightest, largest);
+  check_number(entity, "Body.friction", body.friction, 0, largest);
+  check_number(entity, "Body.restitution", body.restitution, 0, 1);
 }
 
 void check_gravity(const glm::vec3& acceleration) {

@@ -1,6 +1,5 @@
 #include <orrery/physics/physics.hpp>
 
-#include "physics/checks.hpp"
 #include "physics/solver.hpp"
 
 namespace orrery {
@@ -17,9 +16,7 @@ bool has_bodies(const World& world) {
 }
 
 void simulate(const physics::Turn& turn, float seconds) {
-  for (const auto& [entity, edit] : turn.edits) {
-    if (edit.after.solid()) physics::check_body(entity, edit.after);
-  }
+  turn.check();
   SideState& solver = turn.world.side_state("physics", [&](const Bytes* saved) -> std::unique_ptr<SideState> {
     return std::make_unique<physics::Solver>(turn, saved);
   });

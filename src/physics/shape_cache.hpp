@@ -20,7 +20,7 @@ class ShapeCache {
   /// A model's hull is simplified to this many corners, since collisions cost in proportion.
   static constexpr int max_hull_corners = 32;
 
-  /// The body has passed `check_body`. Throws if its model is missing, or unusable at this scale.
+  /// The body has passed `check_properties`. Throws if its model is missing, or unusable at this scale.
   JPH::ShapeRefC shape(const World& world, const Body& body, const glm::vec3& scale);
 
  private:

@@ -94,7 +94,7 @@ void Simulation::create(Entity entity, const BodyParts& parts, BodyLink link, co
   JPH::BodyCreationSettings settings{&shape, to_jolt(parts.transform->position),
                                      to_jolt(parts.transform->rotation), motion_type(properties.motion),
                                      moves ? moving_layer : fixed_layer};
-  settings.mUserData = entity.bits();
+  settings.mUserData = std::bit_cast<JPH::uint64>(entity);
   settings.mFriction = properties.friction;
   settings.mRestitution = properties.restitution;
   settings.mOverrideMassProperties = JPH::EOverrideMassProperties::CalculateInertia;
@@ -112,7 +112,7 @@ void Simulation::create(Entity entity, const BodyParts& parts, BodyLink link, co
 void Simulation::insert_created() {
   if (created_.empty()) return;
   const int count = static_cast<int>(created_.size());
-  const JPH::BodyInterface::AddState batch = bodies().AddBodiesPrepare(created_.data(), count);
+  JPH::BodyInterface::AddState batch = bodies().AddBodiesPrepare(created_.data(), count);
   bodies().AddBodiesFinalize(created_.data(), count, batch, JPH::EActivation::DontActivate);
   bodies().ActivateBodies(created_awake_.data(), static_cast<int>(created_awake_.size()));
   created_.clear();
@@ -144,15 +144,33 @@ void Simulation::push(std::uint32_t id, const Velocity& velocity) {
   bodies().ActivateBody(body.GetID());
 }
 
-void Simulation::wake_around(std::uint32_t id) {
-  JPH::AABox reach = find(JPH::BodyID{id})->GetWorldSpaceBounds();
+template <class Visit>
+void Simulation::each_near(const JPH::Body& body, Visit visit) const {
+  JPH::AABox reach = body.GetWorldSpaceBounds();
   reach.ExpandBy(JPH::Vec3::sReplicate(2 * system_.GetPhysicsSettings().mSpeculativeContactDistance));
   JPH::AllHitCollisionCollector<JPH::CollideShapeBodyCollector> near;
   system_.GetBroadPhaseQuery().CollideAABox(reach, near);
-  for (const JPH::BodyID other : near.mHits) {
+  for (const JPH::BodyID id : near.mHits) {
     // The broad phase's boxes are loose by an amount that depends on its history.
-    if (reach.Overlaps(find(other)->GetWorldSpaceBounds())) bodies().ActivateBodies(&other, 1);
+    if (const JPH::Body& other = *find(id); reach.Overlaps(other.GetWorldSpaceBounds())) visit(other);
   }
+}
+
+std::size_t Simulation::count_near_pairs(std::size_t limit) const {
+  JPH::BodyIDVector all;
+  system_.GetBodies(all);
+  std::size_t pairs = 0;
+  for (const JPH::BodyID id : all) {
+    if (pairs > limit) break;
+    if (!find(id)->IsDynamic()) continue;
+    each_near(*find(id), [&](const JPH::Body& other) { pairs += !other.IsDynamic() || id < other.GetID(); });
+  }
+  return pairs;
+}
+
+void Simulation::wake_around(std::uint32_t id) {
+  each_near(*find(JPH::BodyID{id}),
+            [&](const JPH::Body& other) { bodies().ActivateBodies(&other.GetID(), 1); });
 }
 
 void Simulation::wake_all() {
@@ -163,31 +181,20 @@ void Simulation::wake_all() {
 
 bool Simulation::step(float seconds, const glm::vec3& gravity) {
   thread_local Scratch scratch;
-  fell_asleep_.clear();
   system_.SetGravity(to_jolt(gravity));
   const int steps = static_cast<int>(std::clamp(std::ceil(seconds * steps_a_second - 1e-3F), 1.0F, 1e9F));
   for (int done = 0; done < steps; ++done) {
     const JPH::EPhysicsUpdateError overflow =
         system_.Update(seconds / static_cast<float>(steps), 1, &scratch.memory, &scratch.jobs);
     if (overflow != JPH::EPhysicsUpdateError::None) return false;
-    if (system_.GetNumActiveBodies(JPH::EBodyType::RigidBody) == 0) break;
+    if (awake().empty()) break;
   }
   return true;
 }
 
-void Simulation::each_moved(FunctionRef<void(const MovedBody&)> visit) const {
-  const auto report = [&](JPH::BodyID id) {
-    const JPH::Body& body = *find(id);
-    const std::uint64_t bits = body.GetUserData();
-    visit({Entity{static_cast<std::uint32_t>(bits), static_cast<std::uint32_t>(bits >> 32)},
-           to_glm(body.GetPosition()),
-           to_glm(body.GetRotation()),
-           {to_glm(body.GetLinearVelocity()), to_glm(body.GetAngularVelocity())},
-           body.IsActive()});
-  };
-  std::ranges::for_each(fell_asleep_, report);
-  std::for_each_n(system_.GetActiveBodiesUnsafe(JPH::EBodyType::RigidBody),
-                  system_.GetNumActiveBodies(JPH::EBodyType::RigidBody), report);
+std::span<const JPH::BodyID> Simulation::awake() const {
+  return {system_.GetActiveBodiesUnsafe(JPH::EBodyType::RigidBody),
+          system_.GetNumActiveBodies(JPH::EBodyType::RigidBody)};
 }
 
 void Simulation::save(Bytes& out) const {

@@ -5,11 +5,11 @@
 #include <Jolt/Physics/Body/BodyActivationListener.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 
+#include <bit>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
-
-#include <orrery/core/function_ref.hpp>
 
 #include "physics/edits.hpp"
 
@@ -21,13 +21,7 @@ struct Capacity {
   std::uint32_t contacts = 128;
 };
 
-struct MovedBody {
-  Entity entity;
-  glm::vec3 position;
-  glm::quat rotation;
-  Velocity velocity;
-  bool awake;
-};
+inline Entity entity_of(const JPH::Body& body) { return std::bit_cast<Entity>(body.GetUserData()); }
 
 /// One Jolt system, in Orrery's terms. No result depends on the layout of Jolt's broad phase or on the order
 /// of its active bodies, since a restored system has neither.
@@ -50,11 +44,19 @@ class Simulation final : private JPH::BodyActivationListener {
   /// Wakes whatever may touch this body, itself included.
   void wake_around(std::uint32_t id);
   void wake_all();
+  /// How many pairs of bodies may be touching, or some number above `limit`.
+  std::size_t count_near_pairs(std::size_t limit) const;
 
   /// False if the contacts did not fit, which leaves the simulation useless.
   [[nodiscard]] bool step(float seconds, const glm::vec3& gravity);
-  /// The bodies that were awake at any time in the last `step`, in no particular order and perhaps twice.
-  void each_moved(FunctionRef<void(const MovedBody&)> visit) const;
+
+  /// Null if there is none.
+  const JPH::Body* body(JPH::BodyID id) const { return find(id); }
+  /// In no particular order.
+  std::span<const JPH::BodyID> awake() const;
+  /// The bodies that woke or fell asleep since the last call: in no particular order, perhaps twice, and
+  /// perhaps destroyed since.
+  std::vector<JPH::BodyID> take_toggled() { return std::exchange(toggled_, {}); }
 
   /// Appends the poses, velocities, sleep timers and contacts.
   void save(Bytes& out) const;
@@ -62,8 +64,12 @@ class Simulation final : private JPH::BodyActivationListener {
   [[nodiscard]] bool restore(ByteView saved);
 
  private:
-  void OnBodyActivated(const JPH::BodyID&, JPH::uint64) override {}
-  void OnBodyDeactivated(const JPH::BodyID& id, JPH::uint64) override { fell_asleep_.push_back(id); }
+  void OnBodyActivated(const JPH::BodyID& id, JPH::uint64) override { toggled_.push_back(id); }
+  void OnBodyDeactivated(const JPH::BodyID& id, JPH::uint64) override { toggled_.push_back(id); }
+
+  /// `visit(const JPH::Body&)` for whatever may touch this body, itself included, in no particular order.
+  template <class Visit>
+  void each_near(const JPH::Body& body, Visit visit) const;
 
   JPH::BodyInterface& bodies() { return system_.GetBodyInterfaceNoLock(); }
   JPH::Body* find(JPH::BodyID id) const { return system_.GetBodyLockInterfaceNoLock().TryGetBody(id); }
@@ -73,7 +79,7 @@ class Simulation final : private JPH::BodyActivationListener {
   std::uint32_t no_free_id_below_ = 0;
   std::vector<JPH::BodyID> created_;
   std::vector<JPH::BodyID> created_awake_;
-  std::vector<JPH::BodyID> fell_asleep_;
+  std::vector<JPH::BodyID> toggled_;
 };
 
 }  // namespace orrery::physics

@@ -16,7 +16,7 @@ constexpr std::uint32_t saved_version = JPH_VERSION_MAJOR << 16 | JPH_VERSION_MI
 [[noreturn]] void refuse_saved_state() {
   throw Error{
       Code::bad_data,
-      "The solver's saved state does not fit this world's bodies. Restore a light snapshot of the world"};
+      "the solver's saved state does not fit this world's bodies. Restore a light snapshot of the world"};
 }
 
 std::size_t count_additions(const Edits& edits) {
@@ -26,7 +26,7 @@ std::size_t count_additions(const Edits& edits) {
 Capacity with_room_for(Capacity capacity, std::size_t bodies) {
   if (bodies > Solver::max_bodies) {
     throw Error{Code::limit,
-                std::format("A world holds at most {} bodies, and this one needs {}. Split it up",
+                std::format("a world holds at most {} bodies, and this one needs {}. Split it up",
                             Solver::max_bodies, bodies)};
   }
   capacity.bodies = std::max(capacity.bodies, std::bit_ceil(static_cast<std::uint32_t>(bodies)));
@@ -34,12 +34,13 @@ Capacity with_room_for(Capacity capacity, std::size_t bodies) {
   return capacity;
 }
 
-Capacity with_more_contacts(Capacity capacity) {
-  if (capacity.contacts == Solver::max_contacts) {
-    throw Error{Code::limit, std::format("This world's bodies touch in more than {} places. Spread them out",
-                                         Solver::max_contacts)};
+Capacity with_contacts(Capacity capacity, std::size_t contacts) {
+  if (contacts > Solver::max_contacts) {
+    throw Error{Code::limit,
+                std::format("more than {} pairs of this world's bodies touch or overlap. Spread them out",
+                            Solver::max_contacts)};
   }
-  capacity.contacts = std::min(4 * capacity.contacts, Solver::max_contacts);
+  capacity.contacts = std::min(2 * std::bit_ceil(static_cast<std::uint32_t>(contacts)), Solver::max_contacts);
   return capacity;
 }
 
@@ -49,7 +50,42 @@ T resource_or_default(const WorldView& world) {
   return value ? *value : T{};
 }
 
+void copy_motion(const JPH::Body& body, Transform& transform, Velocity& velocity) {
+  const JPH::Vec3 position = body.GetPosition();
+  if (!std::isfinite(position.LengthSq())) [[unlikely]] {
+    refuse_body(entity_of(body), "the solver lost its position. Use less extreme masses, sizes and speeds");
+  }
+  transform.position = to_glm(position);
+  transform.rotation = to_glm(body.GetRotation());
+  velocity = {to_glm(body.GetLinearVelocity()), to_glm(body.GetAngularVelocity())};
+}
+
+void copy_motion(const JPH::Body& body, World& world) {
+  Velocity velocity;
+  world.patch(entity_of(body), [&](Transform& transform) { copy_motion(body, transform, velocity); });
+  world.set(entity_of(body), velocity);
+}
+
 }  // namespace
+
+void Turn::check() const {
+  check_gravity(resource_or_default<Gravity>(world).acceleration);
+  for (const auto& [entity, edit] : edits) {
+    if (edit.after.solid()) check_motion(entity, edit.after);
+    if (edit.adds_body()) {
+      check_properties(entity, edit.after);
+      shape_of(entity, edit.after);
+    }
+  }
+}
+
+JPH::ShapeRefC Turn::shape_of(Entity entity, const BodyParts& parts) const {
+  try {
+    return shapes.shape(world, *parts.body, parts.transform->scale);
+  } catch (const Error& error) {
+    refuse_body(entity, error.what(), error.code());
+  }
+}
 
 Solver::Solver(const Turn& turn, const Bytes* saved) {
   ByteReader reader{saved ? ByteView{*saved} : ByteView{}};
@@ -74,22 +110,26 @@ Bytes Solver::save() const {
 void Solver::advance(const Turn& turn, float seconds) {
   const glm::vec3 gravity = resource_or_default<Gravity>(turn.world).acceleration;
   const bool gravity_changed = gravity != resource_or_default<AppliedGravity>(turn.world).acceleration;
-  if (gravity_changed) check_gravity(gravity);
 
-  if (simulation_->size() + count_additions(turn.edits) > simulation_->capacity().bodies) {
+  const std::size_t additions = count_additions(turn.edits);
+  if (simulation_->size() + additions > simulation_->capacity().bodies) {
     Bytes state;
     simulation_->save(state);
     rebuild(turn, simulation_->capacity(), state);
   }
-  for (;;) {
+  // Bodies spawned in one place make a step very slow, so where there could be too many, count them first.
+  for (bool crowded = additions * additions / 2 > max_contacts;; crowded = true) {
     const std::vector<Placed> placed = apply(turn);
     if (gravity_changed) simulation_->wake_all();
-    if (simulation_->step(seconds, gravity)) {
-      write_back(turn, placed);
+    const Capacity capacity = simulation_->capacity();
+    const std::size_t pairs = crowded ? simulation_->count_near_pairs(max_contacts) : 0;
+    if (pairs <= capacity.contacts && simulation_->step(seconds, gravity)) {
+      write_links(turn, placed);
+      write_motion(turn.world);
       break;
     }
-    // That step dropped contacts. The world is still as it was before it, so take it again with more room.
-    rebuild(turn, with_more_contacts(simulation_->capacity()), {});
+    // The contacts do not fit. The world is still as it was, so start again from it with more room.
+    rebuild(turn, with_contacts(capacity, std::max(pairs, std::size_t{capacity.contacts} + 1)), {});
   }
   if (gravity_changed) turn.world.set_resource(AppliedGravity{gravity});
 }
@@ -101,20 +141,10 @@ void Solver::rebuild(const Turn& turn, Capacity at_least, ByteView state) {
   simulation_ = std::make_unique<Simulation>(with_room_for(at_least, needed));
   for (const auto& [entity, parts] : bodies) {
     if (!parts.solid()) refuse_saved_state();
-    create(turn, entity, parts, *parts.link);
+    simulation_->create(entity, parts, *parts.link, *turn.shape_of(entity, parts));
   }
   simulation_->insert_created();
   if (!state.empty() && !simulation_->restore(state)) refuse_saved_state();
-}
-
-void Solver::create(const Turn& turn, Entity entity, const BodyParts& parts, BodyLink link) {
-  JPH::ShapeRefC shape;
-  try {
-    shape = turn.shapes.shape(turn.world, *parts.body, parts.transform->scale);
-  } catch (const Error& error) {
-    refuse_body(entity, error.what(), error.code());
-  }
-  simulation_->create(entity, parts, link, *shape);
 }
 
 std::vector<Solver::Placed> Solver::apply(const Turn& turn) {
@@ -127,7 +157,7 @@ std::vector<Solver::Placed> Solver::apply(const Turn& turn) {
     if (edit.removes_body()) removed.push_back(before.link->id);
     if (edit.adds_body()) {
       const BodyLink link{simulation_->free_id(), after.body->motion != Motion::fixed};
-      create(turn, entity, after, link);
+      simulation_->create(entity, after, link, *turn.shape_of(entity, after));
       placed.push_back({entity, link});
       if (!link.awake) disturbing.push_back(link.id);  // One that is awake wakes what it touches by itself.
     } else if (edit.keeps_body()) {
@@ -137,7 +167,7 @@ std::vector<Solver::Placed> Solver::apply(const Turn& turn) {
         simulation_->teleport(link.id, *after.transform);
       }
       if (edit.velocity_changed) simulation_->push(link.id, after.velocity.value_or(Velocity{}));
-      placed.push_back({entity, link});
+      if (after.link != link) placed.push_back({entity, link});
     }
   }
   simulation_->insert_created();
@@ -148,7 +178,7 @@ std::vector<Solver::Placed> Solver::apply(const Turn& turn) {
   return placed;
 }
 
-void Solver::write_back(const Turn& turn, const std::vector<Placed>& placed) const {
+void Solver::write_links(const Turn& turn, const std::vector<Placed>& placed) {
   World& world = turn.world;
   for (const auto& [entity, edit] : turn.edits) {
     if (!edit.after.solid()) {
@@ -158,20 +188,23 @@ void Solver::write_back(const Turn& turn, const std::vector<Placed>& placed) con
     }
   }
   for (const auto& [entity, link] : placed) world.set(entity, link);
+}
 
-  simulation_->each_moved([&](const MovedBody& moved) {
-    if (!std::isfinite(glm::dot(moved.position, moved.position) + moved.rotation.w)) {
-      refuse_body(moved.entity, "the solver lost its position. Use less extreme masses, sizes and speeds");
-    }
-    world.patch(moved.entity, [&](Transform& transform) {
-      transform.position = moved.position;
-      transform.rotation = moved.rotation;
+void Solver::write_motion(World& world) {
+  for (const JPH::BodyID id : simulation_->take_toggled()) {
+    const JPH::Body* body = simulation_->body(id);
+    if (!body) continue;
+    world.set(entity_of(*body), BodyLink{id.GetIndex(), body->IsActive()});
+    if (!body->IsActive()) copy_motion(*body, world);
+  }
+  // A loop costs a fraction as much a body, but visits and copies the sleeping ones too.
+  if (4 * simulation_->awake().size() > simulation_->size()) {
+    world.each([&](const BodyLink& link, Transform& transform, Velocity& velocity) {
+      if (link.awake) copy_motion(*simulation_->body(JPH::BodyID{link.id}), transform, velocity);
     });
-    world.set(moved.entity, moved.velocity);
-    if (world.get<BodyLink>(moved.entity).awake != moved.awake) {
-      world.patch(moved.entity, [&](BodyLink& link) { link.awake = moved.awake; });
-    }
-  });
+  } else {
+    for (const JPH::BodyID id : simulation_->awake()) copy_motion(*simulation_->body(id), world);
+  }
 }
 
 }  // namespace orrery::physics

@@ -12,6 +12,10 @@ struct Turn {
   World& world;
   const Edits& edits;
   ShapeCache& shapes;
+
+  /// Throws for any new value that cannot be simulated, so that a refusal leaves the solver as it was.
+  void check() const;
+  JPH::ShapeRefC shape_of(Entity entity, const BodyParts& parts) const;
 };
 
 /// Keeps a `Simulation` in step with a world.
@@ -37,10 +41,10 @@ class Solver final : public SideState {
   };
 
   void rebuild(const Turn& turn, Capacity at_least, ByteView state);
-  void create(const Turn& turn, Entity entity, const BodyParts& parts, BodyLink link);
-  /// Returns the link of each edited entity that has a body afterwards.
+  /// Returns the links that the world must be given.
   std::vector<Placed> apply(const Turn& turn);
-  void write_back(const Turn& turn, const std::vector<Placed>& placed) const;
+  static void write_links(const Turn& turn, const std::vector<Placed>& placed);
+  void write_motion(World& world);
 
   std::unique_ptr<Simulation> simulation_;
 };

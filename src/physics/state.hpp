@@ -12,6 +12,8 @@ namespace orrery::physics {
 struct BodyLink {
   std::uint32_t id = 0;
   bool awake = false;  ///< So that a solver that starts cold lets resting bodies rest.
+
+  friend bool operator==(const BodyLink&, const BodyLink&) = default;
 };
 
 /// A resource: the gravity under which the sleeping bodies came to rest. Absent while that is the default.

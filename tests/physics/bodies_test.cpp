@@ -278,6 +278,11 @@ TEST_F(Bodies, WithBadValuesFailTheTickByName) {
   EXPECT_NEAR(height(box), 1.5, slop);
 }
 
+TEST_F(Bodies, TooManyInOnePlaceAreRefused) {
+  world.spawn_many(20'000, Body{}, Transform{});
+  EXPECT_THAT([&] { world.step(); }, ThrowsMessage<Error>(HasSubstr("Spread them out")));
+}
+
 TEST_F(Bodies, OfALoadedModelFallIntoAHeapAndSleep) {
   Assets& assets = *game.service<Assets>();
   World heap{game};

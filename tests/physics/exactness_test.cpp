@@ -166,6 +166,22 @@ TEST(Exactness, AFailedTickRestartsTheSolverAsALightSnapshotDoes) {
   EXPECT_EQ(world.hash(), cold.hash());
 }
 
+TEST(Exactness, ARefusedValueLeavesNoTraceInTheSolver) {
+  World world = meddled_world(physics_game(), 5);
+  World straight = world.fork();
+  const Entity body = world.entities(world.game().query<With<Body>>()).back();
+  run(world, 90);
+  world.set(body, Body{.collider = Collider::hull, .model = AssetId{99}});
+  EXPECT_THROW(world.step(), Error);
+  world.set(body, Body{});
+  world.set_resource(Gravity{{0, 1e30F, 0}});
+  EXPECT_THROW(world.step(), Error);
+  world.remove_resource<Gravity>();
+  run(world, 60);
+  run(straight, 150);
+  EXPECT_EQ(world.hash(), straight.hash());
+}
+
 TEST(Exactness, WorldsOnSeveralThreadsMatchWorldsOnOne) {
   const auto final_hash = [](const Game& game, std::uint64_t seed) {
     World world = meddled_world(game, seed);
