@@ -60,7 +60,8 @@ class Backend {
   /// Newest first.
   virtual std::vector<std::uint64_t> snapshots_of(std::uint64_t world) = 0;
   virtual std::optional<Record> snapshot(std::uint64_t id) = 0;
-  virtual std::optional<Record> entry(std::uint64_t id) = 0;
+  /// The log entry `newest`, the one that it follows, and so on while their ids fall and are above `after`.
+  virtual std::vector<Record> entries(std::uint64_t newest, std::uint64_t after) = 0;
 
   /// All or nothing, and durable on return.
   virtual void write(const Batch& batch) = 0;
@@ -70,7 +71,7 @@ std::unique_ptr<Backend> open_sqlite(const std::string& path);
 
 /// `problem` goes on from the store's name, as in "is a folder. Name a file".
 inline Error store_error(Code code, const std::string& store, const std::string& problem) {
-  return Error{code, "The store '" + store + "' " + problem};
+  return Error{code, "the store '" + store + "' " + problem};
 }
 
 }  // namespace orrery::store

@@ -44,7 +44,7 @@ Snapshot snapshot_from(const Record& record, const Game& game) {
   const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
   Bytes plain(size < ZSTD_CONTENTSIZE_ERROR ? size : 0);
   if (ZSTD_isError(ZSTD_decompress(plain.data(), plain.size(), packed.data(), packed.size()))) {
-    throw Error{Code::bad_data, "A snapshot cannot be decompressed"};
+    throw Error{Code::bad_data, "a snapshot cannot be decompressed"};
   }
   return Snapshot::decode(game, plain);
 }

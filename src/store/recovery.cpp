@@ -41,9 +41,7 @@ class Recovery {
     std::uint64_t follows;
   };
 
-  bool good(const std::optional<Record>& record) const {
-    return record && record->world == head_.world && intact(*record);
-  }
+  bool good(const Record& record) const { return record.world == head_.world && intact(record); }
 
   Error damage(const std::string& what) const {
     return Error{Code::bad_data, what + ". Restore a backup, or name a new file"};
@@ -51,20 +49,23 @@ class Recovery {
 
   std::optional<Start> read_start(std::uint64_t id) {
     const std::optional<Record> record = backend_.snapshot(id);
-    if (!good(record)) return std::nullopt;
+    if (!record || !good(*record)) return std::nullopt;
     return Start{snapshot_from(*record, game_), record->follows};
   }
 
   /// Newest first.
   std::vector<Record> entries_after(const Start& start) {
-    std::vector<Record> entries;
-    for (std::uint64_t id = head_.entry; id != start.follows; id = entries.back().follows) {
-      std::optional<Record> entry = unless_damaged([&] { return backend_.entry(id); });
-      if (!good(entry) || entry->follows >= id) {
-        throw damage(std::format("its log is damaged at entry {}, between ticks {} and {}", id,
-                                 start.snapshot.tick(), entries.empty() ? head_.tick : entries.back().tick));
-      }
-      entries.push_back(std::move(*entry));
+    std::vector<Record> entries = backend_.entries(head_.entry, start.follows);
+    std::uint64_t next = head_.entry;
+    std::uint64_t tick = head_.tick;
+    for (const Record& entry : entries) {
+      if (!good(entry)) break;
+      next = entry.follows;
+      tick = entry.tick;
+    }
+    if (next != start.follows) {
+      throw damage(std::format("its log is damaged at entry {}, between ticks {} and {}", next,
+                               start.snapshot.tick(), tick));
     }
     return entries;
   }
@@ -85,7 +86,7 @@ class Recovery {
     if (!world.exact) ++world.epoch;
     if (skipped > 0) {
       world.warnings.push_back(std::format(
-          "The store '{}' has a damaged snapshot of world '{}'. The world was recovered to tick {} from the "
+          "the store '{}' has a damaged snapshot of world '{}'. The world was recovered to tick {} from the "
           "snapshot of tick {} and the log. Check the disk",
           backend_.name(), head_.name, head_.tick, start.snapshot.tick()));
     }

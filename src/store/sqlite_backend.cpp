@@ -1,3 +1,5 @@
+#include <orrery/core/function_ref.hpp>
+
 #include "store/backend.hpp"
 #include "store/sqlite_file.hpp"
 
@@ -25,6 +27,11 @@ class SqliteBackend final : public Backend {
   std::vector<Head> heads() override {
     std::vector<Head> heads;
     if (file_.blank()) return heads;
+    // A lost or misnamed world would start again as a new one, so check the rows against their index.
+    if (database().number("SELECT integrity_check = 'ok' FROM pragma_integrity_check('worlds')") == 0) {
+      throw store_error(Code::bad_data, name(),
+                        "has a damaged list of worlds. Restore a backup, or name a new file");
+    }
     for (Statement row{database(), "SELECT * FROM worlds"}; row.next();) {
       heads.push_back(
           {row.number(0), row.text(1), row.number(2), row.number(3), row.number(4), row.number(5)});
@@ -35,8 +42,9 @@ class SqliteBackend final : public Backend {
   Settings settings() override {
     Settings settings;
     if (file_.blank()) return settings;
-    for (Statement row{database(), "SELECT * FROM settings"}; row.next();)
+    for (Statement row{database(), "SELECT * FROM settings"}; row.next();) {
       settings[row.text(0)] = row.text(1);
+    }
     return settings;
   }
 
@@ -48,20 +56,33 @@ class SqliteBackend final : public Backend {
   }
 
   std::optional<Record> snapshot(std::uint64_t id) override {
-    Statement select{database(), "SELECT * FROM snapshots WHERE id = ?"};
-    return read(select, id);
+    Statement row{database(), "SELECT * FROM snapshots WHERE id = ?"};
+    return row.with(id).next() ? std::optional{record_of(row)} : std::nullopt;
   }
 
-  std::optional<Record> entry(std::uint64_t id) override {
-    if (!select_entry_) select_entry_.emplace(database(), "SELECT * FROM log WHERE id = ?");
-    return read(*select_entry_, id);
+  std::vector<Record> entries(std::uint64_t newest, std::uint64_t after) override {
+    std::vector<Record> entries;
+    Statement row{database(), "SELECT * FROM log WHERE id = ?"};
+    in_transaction([&] {
+      for (std::uint64_t id = newest; id > after && row.with(id).next(); id = entries.back().follows) {
+        if (entries.emplace_back(record_of(row)).follows >= id) break;
+      }
+    });
+    return entries;
   }
 
   void write(const Batch& batch) override {
+    file_.prepare_to_write(schema);
+    in_transaction([&] { insert(batch); });
+  }
+
+ private:
+  const Database& database() const { return file_.database(); }
+
+  void in_transaction(FunctionRef<void()> work) {
     try {
-      file_.prepare_to_write(schema);
       database().execute("BEGIN");
-      insert(batch);
+      work();
       database().execute("COMMIT");
     } catch (...) {
       // Some failures have ended the transaction already, and then this fails harmlessly.
@@ -70,15 +91,9 @@ class SqliteBackend final : public Backend {
     }
   }
 
- private:
-  const Database& database() const { return file_.database(); }
-
-  static std::optional<Record> read(Statement& row, std::uint64_t id) {
-    if (!row.with(id).next()) return std::nullopt;
-    Record record{id,          row.number(1), row.number(2), row.number(3), row.number(4), row.number(5),
-                  row.bytes(6)};
-    row.next();  // Ends the read.
-    return record;
+  static Record record_of(const Statement& row) {
+    return {row.number(0), row.number(1), row.number(2), row.number(3),
+            row.number(4), row.number(5), row.bytes(6)};
   }
 
   void insert(const Batch& batch) {
@@ -99,7 +114,6 @@ class SqliteBackend final : public Backend {
   }
 
   SqliteFile file_;
-  std::optional<Statement> select_entry_;
 };
 
 }  // namespace

@@ -32,7 +32,7 @@ void require_writable(const std::string& store, const fs::path& path, const std:
 bool check_place(const std::string& path) {
   if (path.empty() || path.find('\0') != std::string::npos) {
     throw Error{Code::invalid_argument,
-                "The store's name is empty or holds a null. Name a file, such as game.db"};
+                "the store's name is empty or holds a null. Name a file, such as game.db"};
   }
   std::error_code unknown;  // What cannot be looked at fails the later checks, with its cause.
   const fs::file_status status = fs::status(path, unknown);
@@ -78,6 +78,9 @@ SqliteFile::SqliteFile(const std::string& path)
   sqlite3_db_config(handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, int{has_wal}, nullptr);
   sqlite3_busy_timeout(handle, 200);  // A process that was just killed needs a moment to let go.
   database_.execute("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; BEGIN EXCLUSIVE; ROLLBACK");
+
+  // Neighbouring worlds share the log's pages, so a recovery wants room for one world's whole chain.
+  database_.execute("PRAGMA cache_size = -32768");
 
   blank_ = size_of(file) == 0;
   const std::uint64_t version = blank_ ? format_version : database_.number("PRAGMA user_version");

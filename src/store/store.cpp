@@ -154,7 +154,7 @@ class Store::Session {
 
 Store::Store(const std::string& location, const StoreOptions& options) {
   if (options.snapshot_every == 0 || options.backlog == 0) {
-    throw Error{Code::invalid_argument, "A store's snapshot_every or backlog is 0. Use at least 1"};
+    throw Error{Code::invalid_argument, "a store's snapshot_every or backlog is 0. Use at least 1"};
   }
   session_ = std::make_unique<Session>(location, options);
 }
@@ -164,7 +164,7 @@ Store& Store::operator=(Store&& other) noexcept = default;
 Store::~Store() = default;
 
 Store::Session& Store::session() {
-  if (!session_) throw Error{Code::misuse, "This store is closed. Open it again"};
+  if (!session_) throw Error{Code::misuse, "this store is closed. Open it again"};
   return *session_;
 }
 

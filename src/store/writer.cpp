@@ -70,6 +70,11 @@ void Writer::write(const std::vector<Commit>& commits) {
     for (const Commit::Item& item : commit.worlds) append(item, batch);
     for (const auto& [key, value] : commit.settings) batch.settings[key] = value;
   }
+  for (const Commit& commit : commits) {
+    for (const Commit::Item& item : commit.worlds) {
+      if (std::exchange(item.tail->head_moved, false)) batch.heads.push_back(item.tail->head);
+    }
+  }
   if (!batch.heads.empty() || !batch.settings.empty()) backend_.write(batch);
 }
 
@@ -92,7 +97,7 @@ void Writer::append(const Commit::Item& item, Batch& batch) {
   if (item.exact) batch.snapshots.push_back(snapshot_record(head, item.state));
   head.tick = item.state.tick();
   head.hash = hash;
-  batch.heads.push_back(head);
+  tail.head_moved = true;
   tail.state = item.state;
   tail.has_snapshot = item.exact;
 }

@@ -18,6 +18,7 @@ struct Tail {
   std::optional<Snapshot> state;  ///< At `head`. Empty for a world that has never been written.
   bool has_snapshot = false;      ///< Whether a snapshot in the store holds that very state.
   bool starts_epoch = false;      ///< The next write opens a new epoch with a snapshot of that state.
+  bool head_moved = false;        ///< Since it was last put in a batch.
 };
 
 struct Commit {

@@ -85,6 +85,26 @@ TEST_F(Opening, RefusesACutStore) {
   }
 }
 
+TEST_F(Opening, RefusesAStoreInWhichAWorldsNameIsDamaged) {
+  Store store{path};
+  const World world{game, {.name = "lobby"}};
+  store.commit(std::vector{&world});
+  store.close();
+  std::string bytes = read_file(path);
+  write_file(path, bytes.replace(bytes.find("lobby"), 1, "h"));
+  expect_refused(path, Code::bad_data, "list of worlds");
+}
+
+TEST_F(Opening, IgnoresTheJournalOfADeletedStore) {
+  Store crashed{dir / "crashed.db"};
+  Worlds{game, 1}.run_to(2, &crashed);
+  crashed.flush();
+  fs::copy_file(dir / "crashed.db-wal", path + "-wal");
+  EXPECT_THAT(Store{path}.names(), testing::IsEmpty());
+  fill();
+  EXPECT_EQ(Store{path}.load("w0", game)->snapshot.tick(), 25U);
+}
+
 TEST_F(Opening, RefusesANewerFormat) {
   fill();
   query(path, "PRAGMA user_version = 2");

@@ -15,7 +15,7 @@ namespace orrery {
 struct StoreOptions {
   /// Ticks between a world's exact snapshots. It bounds the log that a recovery reads.
   std::uint64_t snapshot_every = 1200;
-  /// How many commits may wait for the disk before `commit` waits too.
+  /// How many commits may wait for the disk before `commit` waits too. A crash can lose twice as many.
   std::size_t backlog = 4;
 };
 
