@@ -1,6 +1,7 @@
 /// Reading and writing components.
 
 #include <cmath>
+#include <thread>
 
 #include "rows.hpp"
 #include "workload.hpp"
@@ -20,6 +21,10 @@ void add_extras(std::size_t number, Add add) {
     ((number >> Bit & 1 ? add(Extra<Bit>{}) : void()), ...);
   }(std::make_integer_sequence<int, 8>{});
 }
+
+constexpr auto orbit = [](Position& p, const Velocity& v) {
+  for (int turn = 0; turn < 8; ++turn) p = {std::sin(p.y + v.x), std::cos(p.z + v.y), std::sin(p.x + v.z)};
+};
 
 }  // namespace
 
@@ -109,21 +114,38 @@ void get_by_id(Report& report, std::size_t size) {
 
 void two_threads(Report& report, std::size_t size) {
   orrery::Game game;
-  game.system("orbit", [](Position& p, const Velocity& v) {
-    for (int turn = 0; turn < 8; ++turn) p = {std::sin(p.y + v.x), std::cos(p.z + v.y), std::sin(p.x + v.z)};
-  });
+  game.system("orbit", orbit);
   orrery::World alone{game};
   orrery::World shared{game};
   populate(alone, size);
   populate(shared, size);
   orrery::Workers two{2};
+  const int steps = size > 10'000 ? 1 : 10;
+  const auto step_on = [&](orrery::World& world) {
+    for (int step = 0; step < steps; ++step) world.step();
+  };
 
-  const Figures times =
-      race({static_cast<double>(size), size > 10'000 ? 9 : 31, size > 10'000 ? 1 : 10, Clock::wall},
-           {{"two threads", [&] { two.run([&] { shared.step(); }); }, [&] { return shared.hash(); }},
-            {"one thread", [&] { alone.step(); }, [&] { return alone.hash(); }}});
+  // What the machine itself gives: two threads that never wait for each other.
+  Arrays arrays;
+  populate(arrays, size);
+  const auto orbit_half = [&](std::size_t first) {
+    for (int step = 0; step < steps; ++step) {
+      for (std::size_t at = first; at < first + size / 2; ++at)
+        orbit(arrays.positions[at], arrays.velocities[at]);
+    }
+  };
+  const auto both_halves = [&] {
+    const std::jthread other{orbit_half, size / 2};
+    orbit_half(0);
+  };
+
+  const Figures times = race({static_cast<double>(size) * steps, size > 10'000 ? 9 : 31, 1, Clock::wall},
+                             {{"two threads", [&] { two.run([&] { step_on(shared); }); }, digest_of(shared)},
+                              {"one thread", [&] { step_on(alone); }, digest_of(alone)},
+                              {"plain, on two threads", both_halves, digest_of(arrays)}});
   report.time(sized("A compute-bound system on 2 threads", size), times["two"], times["one"],
               Must{1.7, true});
+  report.time("… against half an array for each", times["two"], times["plain"]);
 }
 
 }  // namespace bench

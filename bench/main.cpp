@@ -41,6 +41,7 @@ int main(int argc, char** argv) {
       {"clustered", find_clustered_changes},
       {"compile", compile_first_program},
       {"bytes", count_bytes},
+      {"resident", count_entity_bytes},
       {"make", make_worlds},
       {"step", step_worlds},
       {"scale", scale_worlds},

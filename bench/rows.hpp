@@ -22,6 +22,7 @@ void find_clustered_changes(Report& report);
 
 void compile_first_program(Report& report);
 
+void count_entity_bytes(Report& report);
 void count_bytes(Report& report);
 void make_worlds(Report& report);
 void step_worlds(Report& report);

@@ -83,12 +83,6 @@ void count_bytes(Report& report) {
   const orrery::World original = filled_world(game, small_world);
   report.bytes("Bytes, untouched fork of that world", bytes_each(1000, [&] { return original.fork(); }),
                small_registry, Must{2000});
-
-  constexpr std::size_t million = 1'000'000;
-  const auto overhead = [](double bytes) { return bytes / million - sizeof(Position) - sizeof(Velocity); };
-  report.bytes("Bytes an entity beyond its components, 1,000,000",
-               overhead(bytes_each(1, [&] { return filled_world(game, million); })),
-               {"EnTT", overhead(peer(1, million).value)}, Must{24});
 }
 
 void make_worlds(Report& report) {

@@ -104,6 +104,25 @@ TEST(Values, AMovedFromWorldIsEmptyAndUsable) {
   EXPECT_THAT(healths(moved), ElementsAre(1));
 }
 
+TEST(Values, LargeWorldsKeepTheirOwnMemoryAsOthersComeAndGo) {
+  struct Wide {
+    std::array<int, 40> numbers;
+  };
+  const Game game;
+  std::vector<World> worlds;
+  Random random{1};
+  for (int turn = 0; turn < 24; ++turn) {
+    World& world = worlds.emplace_back(game, WorldOptions{.seed = static_cast<std::uint64_t>(turn)});
+    world.spawn_many(4000 + random.below(300'000), Health{turn});
+    world.spawn_many(2000, Health{turn}, Wide{});
+    if (worlds.size() > 3) worlds.erase(worlds.begin() + random.below(4));
+    if (turn % 5 == 0) release_spare_memory();
+  }
+  for (const World& world : worlds) {
+    EXPECT_EQ(healths(world), std::vector<int>(world.size(), static_cast<int>(world.seed())));
+  }
+}
+
 TEST(Hash, CoversEverythingThatDecidesTheFuture) {
   using Edit = std::function<void(World&, const std::vector<Entity>&)>;
   const std::vector<Edit> edits = {

@@ -39,7 +39,8 @@ std::byte* copy_block(const std::byte* source, const Type& type, std::uint32_t r
 }  // namespace
 
 std::byte* make_block(const Type& type, std::uint32_t capacity) {
-  std::byte* block = static_cast<std::byte*>(take_memory(total_size(type, capacity))) + prefix_size(capacity);
+  std::byte* block =
+      static_cast<std::byte*>(take_memory(total_size(type, capacity), &type)) + prefix_size(capacity);
   auto* header = new (block - sizeof(BlockHeader)) BlockHeader;
   header->capacity = capacity;
   if (capacity == block_rows) header->version = unique_number();

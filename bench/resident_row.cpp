@@ -1,0 +1,36 @@
+#include <malloc.h>
+#include <unistd.h>
+
+#include <fstream>
+
+#include "rows.hpp"
+#include "workload.hpp"
+
+namespace bench {
+namespace {
+
+double resident_bytes() {
+  orrery::release_spare_memory();
+  malloc_trim(0);
+  double mapped = 0;
+  double resident = 0;
+  std::ifstream{"/proc/self/statm"} >> mapped >> resident;
+  return resident * getpagesize();
+}
+
+template <class Subject>
+double overhead(Subject subject) {
+  constexpr std::size_t size = 1'000'000;
+  const double before = resident_bytes();
+  populate(subject, size);
+  return (resident_bytes() - before) / size - sizeof(Position) - sizeof(Velocity);
+}
+
+}  // namespace
+
+void count_entity_bytes(Report& report) {
+  report.bytes("Bytes an entity beyond its components, 1,000,000", overhead(orrery::World{orrery::Game{}}),
+               {"EnTT", overhead(entt::registry{})}, Must{24});
+}
+
+}  // namespace bench
