@@ -19,3 +19,6 @@ orrery_compile_error(AMoveOnlyComponent MOVE_ONLY "in a service .*or store an as
 orrery_compile_error(AFieldThatCannotBeSaved POINTER_FIELD "orrery::unsaved")
 orrery_compile_error(ASystemWithState MUTABLE_SYSTEM "Use a Resource")
 orrery_compile_error(WritingToASnapshot WRITE_SNAPSHOT "only reads")
+orrery_compile_error(AComponentThatHoldsItself RECURSIVE "cannot hold itself")
+orrery_compile_error(AParameterWithNoType AUTO_PARAMETER "Name the type")
+orrery_compile_error(PatchingACopy PATCH_A_COPY "only a copy")

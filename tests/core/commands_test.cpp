@@ -125,8 +125,7 @@ TEST(Events, ThatAreWaitingAreWorldState) {
 
 TEST(Events, IncludeTheTicksInputsFirst) {
   World world{talking_game()};
-  const Value inputs[] = {Value::of(Hit{8}), Value::of(Hit{9})};
-  world.step(inputs);
+  world.step({Value::of(Hit{8}), Value::of(Hit{9})});
   EXPECT_THAT(logs(world), ElementsAre("89,", "891,", "", "891,"));
 }
 

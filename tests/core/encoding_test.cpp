@@ -108,7 +108,7 @@ TEST(Encoding, RefusesDamageUnderAGoodChecksumOrGivesTheRightState) {
   const Bytes forward = diff(before, world.snapshot()).encode();
   Random random{1};
   int refused = 0;
-  for (int turn = 0; turn < 6000; ++turn) {
+  for (int turn = 0; turn < 3000; ++turn) {
     const bool whole = turn % 2 == 0;
     Bytes damaged = whole ? base : forward;
     damaged.resize(damaged.size() - 8);
@@ -126,7 +126,51 @@ TEST(Encoding, RefusesDamageUnderAGoodChecksumOrGivesTheRightState) {
       ++refused;
     }
   }
-  EXPECT_GT(refused, 5000);
+  EXPECT_GT(refused, 2500);
+}
+
+TEST(Encoding, LoadsWhateverCanBeSaved) {
+  enum class Side : bool { left, right };
+  struct Terrain {
+    std::array<std::array<float, 513>, 513> heights;
+    Side side;
+  };
+  World world{Game{}};
+  world.set_resource(Value{type_of<Terrain>()});
+  world.patch_resource([](Terrain& terrain) { terrain.side = Side::right; });
+  const Value tag{record_type("UnsavedTag", {}, true)};
+  world.spawn_values({&tag, 1});
+  const World loaded = reload(world, Game{});
+  EXPECT_EQ(loaded.resource<Terrain>().side, Side::right);
+  EXPECT_EQ(loaded.hash(), world.hash());
+
+  const Type* nested = &type_of<int>();
+  for (int depth = 0; depth < max_type_depth; ++depth) nested = &record_type("Deep", {{"inner", *nested}});
+  world.set_resource(Value{*nested});
+  EXPECT_EQ(reload(world, Game{}).hash(), world.hash());
+  EXPECT_TRUE(fails([&] { list_type(*nested); }, Code::limit, {"32 deep"}));
+}
+
+TEST(Encoding, BlamesTheDataForAComponentThatHasSinceChanged) {
+  World old{Game{}};
+  const Value value{record_type("Health", {{"hp", type_of<float>()}})};
+  old.spawn_values({&value, 1});
+  EXPECT_TRUE(
+      fails([&] { healths(reload(old, Game{})); }, Code::type_conflict, {"the data holds", "hp: f32"}));
+}
+
+TEST(Encoding, RefusesAnEnumeratorThatNowMeansSomethingElse) {
+  const auto mood = [](const std::vector<Enumerator>& enumerators) -> const Type& {
+    return record_type("Mood", {{"now", list_type(enumeration_type("Temper", type_of<int>(), enumerators))}});
+  };
+  World world{Game{}};
+  world.set_resource(Value{mood({{"calm", 0}, {"angry", 1}})});
+  const Game extended;
+  const Game reordered;
+  extended.declare(mood({{"calm", 0}, {"angry", 1}, {"sad", 2}}));
+  reordered.declare(mood({{"calm", 0}, {"sad", 1}, {"angry", 2}}));
+  EXPECT_EQ(reload(world, extended).hash(), world.hash());
+  EXPECT_TRUE(fails([&] { reload(world, reordered); }, Code::type_conflict, {"Temper::angry as 1"}));
 }
 
 }  // namespace

@@ -210,4 +210,15 @@ TEST(Services, BelongToAWorldAndFallBackToTheGames) {
   EXPECT_TRUE(watched.expired());
 }
 
+TEST(Entities, AreListedAsHandlesIdsOrInBraces) {
+  World world{Game{}};
+  const Handle first = world.spawn(Health{1});
+  const Entity second = world.spawn(Health{2});
+  world.set_many({first, second}, Frozen{});
+  world.despawn_many(orrery::copy(std::array<Entity, 1>{second}, world, world));
+  EXPECT_EQ(world.count(world.game().query<With<Frozen>>()), 2U);
+  EXPECT_TRUE(fails([&] { world.despawn_many({first, World{Game{}}.spawn()}); }, Code::foreign_handle));
+  EXPECT_TRUE(world.alive(first));
+}
+
 }  // namespace

@@ -59,8 +59,10 @@ TEST_P(Failure, LeavesNoTrace) {
   }
   EXPECT_EQ(world.tick(), 2U);
   EXPECT_EQ(world.hash(), unharmed.hash());
+  const Snapshot followed = world.snapshot();
   EXPECT_THROW(world.step(), TickError);
   EXPECT_EQ(world.snapshot().encode(), unharmed.snapshot().encode());
+  EXPECT_EQ(followed.encode(), unharmed.snapshot().encode());
 
   armed = false;
   world.step();

@@ -108,4 +108,25 @@ TEST(Identity, RefusesTwoTypesUnderOneNameAndSaysHowToRenameOne) {
   EXPECT_EQ(other_game.get<ui::Position>(other_game.spawn(ui::Position{1, 2, 3})).y, 2);
 }
 
+TEST(Identity, IgnoresConst) {
+  World world{Game{}};
+  const Handle entity = world.spawn(Health{1}, Frozen{});
+  world.each([](Entity, Without<const Frozen>) { ADD_FAILURE(); });
+  EXPECT_EQ(world.get<const Health>(entity).points, 1);
+  EXPECT_TRUE(world.lookup<const Health>().has(entity));
+}
+
+struct Cache {
+  int size = 3;
+};
+
+TEST(Identity, KeepsApartServicesThatArePrivateToTwoFiles) {
+  void* plugin = dlopen(ORRERY_PLUGIN, RTLD_NOW | RTLD_LOCAL);
+  ASSERT_NE(plugin, nullptr) << dlerror();
+  World world{Game{}};
+  world.provide(std::make_shared<Cache>());
+  reinterpret_cast<void (*)(World&)>(dlsym(plugin, "provide_cache"))(world);
+  EXPECT_EQ(world.service<const Cache>().size, 3);
+}
+
 }  // namespace

@@ -152,4 +152,16 @@ TEST_F(Lifetimes, HoldWhicheverCopyThrowsAndTheWorldIsAsItWas) {
   }
 }
 
+TEST_F(Lifetimes, InBulkCopyOnlyWhatIsGiven) {
+  World world{Game{}};
+  const std::vector<Entity> ids = world.spawn_many(1000, Witness{});
+  copies_until_failure = 20;
+  world.spawn_many(2, Witness{});
+  orrery::copy({ids[0]}, world, world);
+  world.set_many({ids[1], ids[2]}, Witness{});
+  world.set_many({ids[3]}, Frozen{});
+  world.despawn_many({ids[4]});
+  EXPECT_EQ(world.size(), 1002U);
+}
+
 }  // namespace

@@ -53,9 +53,9 @@ Model read_by_loop(const WorldView& world) {
 /// What a follower that knew `model` makes of a delta.
 Model follow(Model model, const Delta& delta) {
   for (const Entity entity : delta.spawned()) EXPECT_TRUE(model.emplace(entity, Thing{}).second);
-  const auto update = [](auto& known, auto before, auto after) {
+  const auto update = [](auto& known, const auto& before, const auto& after) {
     EXPECT_TRUE(known == before && before != after);
-    known = std::move(after);
+    known = after;
   };
   delta.each<Health>([&](Entity entity, const Health* before, const Health* after) {
     const auto points = [](const Health* health) {

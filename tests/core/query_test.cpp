@@ -175,4 +175,27 @@ TEST(Loops, RefuseWhatWouldShareTheMemoryThatTheyWrite) {
   EXPECT_EQ(earlier.get<Health>(entity).points, 0);
 }
 
+TEST(Loops, CancelOnlyTheirOwnChangesIfAnOuterLoopCatches) {
+  World world{Game{}};
+  const Handle entity = world.spawn(Health{1});
+  world.each([&](const Health&) {
+    world.spawn(Health{2});
+    const auto doomed = [&](const Health&) {
+      world.spawn(Health{3});
+      world.despawn(entity);
+      throw std::runtime_error{"stop"};
+    };
+    EXPECT_THROW(world.each(doomed), std::runtime_error);
+    world.spawn(Health{4});
+  });
+  EXPECT_THAT(healths(world), ElementsAre(1, 2, 4));
+}
+
+TEST(LoopsDeathTest, EndTheProgramIfTheirWorldIsAssigned) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  World world{Game{}};
+  world.spawn(Health{});
+  EXPECT_DEATH(world.each([&](Health&) { world = World{Game{}}; }), "inside its own loop");
+}
+
 }  // namespace

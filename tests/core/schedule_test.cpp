@@ -143,7 +143,7 @@ TEST(Games, StartNewWorldsWithTheirParameters) {
 
 TEST(Systems, SeeOtherEntitiesAsTheyWereThroughALookup) {
   Game game;
-  game.system("copy", [](Health& health, const Follows& follows, Lookup<Health> others) {
+  game.system("copy", [](Health& health, const Follows& follows, const Lookup<Health>& others) {
     health = others.get(follows.target);
   });
   World world{game};
@@ -197,6 +197,27 @@ TEST(RandomStreams, FillTheirRangeEvenly) {
     ASSERT_TRUE(number >= 0 && number < 1);
   }
   for (const int count : faces) EXPECT_NEAR(count, 10'000, 400);
+}
+
+TEST(Games, LastAsLongAsAnythingThatReadsThemAndNoLonger) {
+  auto service = std::make_shared<Score>();
+  const std::weak_ptr<Score> watched = service;
+  std::optional<Lookup<Health>> lookup;
+  std::optional<Delta> delta;
+  {
+    Game game;
+    game.provide(std::move(service));
+    game.system("sweep", [query = game.query<With<Frozen>>()](World& world) { world.despawn_all(query); });
+    World world{game};
+    world.spawn(Health{4});
+    lookup = world.lookup<Health>();
+    delta = diff({}, world.snapshot());
+  }
+  const Entity entity = delta->spawned().at(0);
+  delta.reset();
+  EXPECT_EQ(lookup->get(entity).points, 4);
+  lookup.reset();
+  EXPECT_TRUE(watched.expired());
 }
 
 }  // namespace

@@ -64,12 +64,13 @@ Game busy_game() {
                           Commands& commands, Emit<Score> emit) {
     if (random.chance(0.02F))
       follows.target = commands.spawn(health, Position{}, Velocity{1}, Follows{entity});
+    random = random.keyed(follows.target.bits());
     if (random.chance(0.02F)) commands.despawn(follows.target);
     if (random.chance(0.05F)) commands.set(entity, Label{std::to_string(health.points)});
     if (random.chance(0.05F)) commands.remove<Label>(entity);
     if (random.chance(0.1F)) emit({health.points});
   });
-  game.system("chase", [](Position& p, const Follows& follows, Lookup<Position> positions) {
+  game.system("chase", [](Position& p, const Follows& follows, const Lookup<Position>& positions) {
     if (const Position* target = positions.try_get(follows.target)) p.y = target->x + target->y / 2;
   });
   game.system("grow", [](Label& label, Resource<const Score> score) {
@@ -150,6 +151,22 @@ TEST(Threads, FinishAllTasksAndThrowTheFirstError) {
   EXPECT_TRUE(fails([&] { Workers{4}.run([&] { parallel_for(100, work); }); }, Code::io, {"task 7."}));
   EXPECT_EQ(done, 100);
   EXPECT_TRUE(fails([] { Workers{5000}; }, Code::limit));
+}
+
+TEST(Threads, BlameTheSameSystemAndUndoTheSameAtAnyCount) {
+  for (const unsigned threads : {1, 2, 8}) {
+    Game game;
+    game.system("throw", [](Entity entity, Health& health) {
+      if (++health.points > 3000) throw std::runtime_error{to_string(entity)};
+    });
+    game.system("lack", [](Resource<const Score>) {});
+    World world{game};
+    spawn_numbered(world, 10'000);
+    const std::uint64_t before = world.hash();
+    EXPECT_TRUE(fails([&] { Workers{threads}.run([&] { world.step(); }); }, Code::tick_failed,
+                      {"'throw'", "3000v1"}));
+    EXPECT_EQ(world.hash(), before);
+  }
 }
 
 }  // namespace

@@ -213,4 +213,25 @@ TEST(Copy, IsWholeOrNotAtAll) {
   EXPECT_EQ(to.hash(), before);
 }
 
+TEST(Unsaved, EditsReachNoSystemAndNoEncodedDelta) {
+  Game game;
+  game.system("watch", [](Changes<Cache> seen, Emit<Score> emit) {
+    seen.each([&](Entity, const Cache* before, const Cache*) { emit({before ? 1 : 0}); });
+  });
+  World world{game};
+  const Entity first = world.spawn(Cache{{}, 1});
+  const Entity second = world.spawn(Cache{{}, 2});
+  world.set_resource(Cache{{}, 3});
+  world.step();
+  const Snapshot before = world.snapshot();
+  world.patch(second, [](Cache& cache) { ++cache.hits; });
+  world.step();
+  EXPECT_THAT(world.events<Score>(), IsEmpty());
+
+  world.despawn(first);
+  const Snapshot decoded = Delta::decode(before, diff(before, world.snapshot()).encode()).after();
+  EXPECT_EQ(decoded.get<Cache>(second).hits, 0);
+  EXPECT_EQ(reload(world, game).resource<Cache>().hits, 0);
+}
+
 }  // namespace

@@ -28,6 +28,7 @@ struct Comparison {
   Rules* rules;
   const State* before;
   const State* after;
+  ChangeKinds reported = all_changes;
 
   void visit(const Type& type, ChangeKinds kinds, FunctionRef<void(const ChangedRows&)> visitor) const;
 };
@@ -35,7 +36,8 @@ struct Comparison {
 }  // namespace detail
 
 /// What happened to one component between two states. As a system's parameter: since that system last ran in
-/// this world, so its own writes are not reported to it, and at its first run everything is new.
+/// this world, and at its first run everything is new. A system is told of what its commands did, but not of
+/// its own writes, nor of edits to an unsaved component.
 ///
 /// Spawning counts as adding, and despawning as removing. A row that only moved is no change, nor is a value
 /// written back unchanged; a component removed and added again in between is at most an edit.

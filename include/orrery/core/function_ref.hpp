@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -16,16 +17,17 @@ class FunctionRef<Result(Args...)> {
     requires(!std::is_same_v<std::remove_cvref_t<F>, FunctionRef> &&
              std::is_invocable_r_v<Result, F&, Args...>)
   FunctionRef(F&& callable)
-      : callable_(const_cast<std::remove_cvref_t<F>*>(&callable)), call_([](void* target, Args... args) {
+      : callable_(reinterpret_cast<std::uintptr_t>(&callable)),
+        call_([](std::uintptr_t target, Args... args) {
           return static_cast<Result>(
-              (*static_cast<std::remove_reference_t<F>*>(target))(std::forward<Args>(args)...));
+              (*reinterpret_cast<std::remove_reference_t<F>*>(target))(std::forward<Args>(args)...));
         }) {}
 
   Result operator()(Args... args) const { return call_(callable_, std::forward<Args>(args)...); }
 
  private:
-  void* callable_;
-  Result (*call_)(void*, Args...);
+  std::uintptr_t callable_;  ///< The address of an object or of a function.
+  Result (*call_)(std::uintptr_t, Args...);
 };
 
 }  // namespace orrery

@@ -130,12 +130,12 @@ class Game {
   /// A service for every world that has none of its own.
   template <class T>
   void provide(std::shared_ptr<T> service) {
-    provide(detail::cpp_name<T>, std::move(service));
+    provide(detail::service_name<T>(), std::move(service));
   }
   /// Null if there is none.
   template <class T>
   std::shared_ptr<T> service() const {
-    return std::static_pointer_cast<T>(service(detail::cpp_name<T>));
+    return std::static_pointer_cast<T>(service(detail::service_name<T>()));
   }
 
   friend bool operator==(const Game&, const Game&) = default;

@@ -30,10 +30,10 @@ class Query {
  private:
   friend class Game;
   friend class WorldView;
-  Query(std::shared_ptr<detail::Rules> rules, const detail::Plan& plan)
-      : rules_(std::move(rules)), plan_(&plan) {}
+  Query(const std::shared_ptr<detail::Rules>& rules, const detail::Plan& plan)
+      : rules_(rules), plan_(&plan) {}
 
-  std::shared_ptr<detail::Rules> rules_;
+  std::weak_ptr<detail::Rules> rules_;  ///< Weak, since a system of that game may hold this.
   const detail::Plan* plan_;
 };
 

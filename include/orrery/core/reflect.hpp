@@ -89,13 +89,42 @@ Type container_type(Kind kind, std::size_t length = 0) {
   return type;
 }
 
+/// A default value. It is on the heap, since it may be too large for the stack.
+template <class T>
+struct Sample {
+  Sample() = default;
+  Sample(const Sample&) = delete;
+  Sample& operator=(const Sample&) = delete;
+  ~Sample() { delete value; }
+  const T* value = new T{};
+};
+
+/// False for a struct that holds itself, through a vector, say.
+template <class T, int Levels>
+constexpr bool nests_within() {
+  if constexpr (Levels < 0) {
+    return false;
+  } else if constexpr (requires(T list) { *list.begin(); } || requires(T maybe) { maybe.has_value(); }) {
+    if constexpr (requires { typename T::value_type; })
+      return nests_within<typename T::value_type, Levels - 1>();
+    return true;
+  } else if constexpr (std::is_class_v<T> && std::is_aggregate_v<T> && !std::is_empty_v<T>) {
+    return []<std::size_t... I>(std::index_sequence<I...>) {
+      return (nests_within<boost::pfr::tuple_element_t<I, T>, Levels - 1>() && ...);
+    }(std::make_index_sequence<boost::pfr::tuple_size_v<T>>{});
+  } else {
+    return true;
+  }
+}
+
 template <class T, bool InUnsaved>
 struct Reflect {
   static Type make() {
     Type type;
     if constexpr (std::is_enum_v<T>) {
       type = container_type<T, std::underlying_type_t<T>, false>(Kind::enumeration);
-      add_enumerators(type, std::make_integer_sequence<int, named_enumerators>{});
+      constexpr int count = std::is_same_v<std::underlying_type_t<T>, bool> ? 2 : named_enumerators;
+      add_enumerators(type, std::make_integer_sequence<int, count>{});
     } else if constexpr (std::is_class_v<T> && std::is_aggregate_v<T>) {
       type = native_type<T>(Kind::record);
       if constexpr (!std::is_empty_v<T>) {
@@ -117,14 +146,15 @@ struct Reflect {
   template <int... Number>
   static void add_enumerators(Type& type, std::integer_sequence<int, Number...>) {
     constexpr std::string_view names[] = {enumerator_name<T, Number>()...};
-    for (int number = 0; number < named_enumerators; ++number) {
+    for (int number = 0; number < static_cast<int>(sizeof...(Number)); ++number) {
       if (!names[number].empty()) type.enumerators.push_back({std::string{names[number]}, number});
     }
   }
 
   template <std::size_t... I>
   static void add_fields(Type& type, std::index_sequence<I...>) {
-    const T sample{};
+    const Sample<T> holder;
+    const T& sample = *holder.value;
     const auto add = [&]<class F>(std::string_view name, const F& field) {
       const auto offset = reinterpret_cast<const char*>(&field) - reinterpret_cast<const char*>(&sample);
       type.fields.push_back(
@@ -224,16 +254,28 @@ inline const CatalogEntry catalog_entry{&type_of<T>};
 /// `type_of<T>().id` with no guard to check. Until static initialisation reaches it, it is 0, which no table
 /// holds.
 template <class T>
-inline const std::uint32_t quick_id = id_of<T, unsaved<T>>();
+inline const std::uint32_t quick_id = id_of<std::remove_const_t<T>, unsaved<std::remove_const_t<T>>>();
 
 /// The schema of a component, resource or event.
 template <class T>
 const Type& component_type() {
-  static_assert(std::is_class_v<T> && (std::is_aggregate_v<T> || unsaved<T>) && !std::is_same_v<T, Entity>,
-                "A component is a plain struct: public fields and no constructors. Wrap the value in one");
-  static_cast<void>(&catalog_entry<T>);
-  static_cast<void>(&quick_id<T>);
-  return type_of<T>();
+  using Plain = std::remove_const_t<T>;
+  static_assert(!std::is_same_v<Plain, Handle>, "A Handle is for calls on a world. Take or store an Entity");
+  static_assert(
+      std::is_class_v<T> && (std::is_aggregate_v<T> || unsaved<Plain>) && !std::is_same_v<Plain, Entity>,
+      "A component is a plain struct: public fields and no constructors. Wrap the value in one");
+  static_cast<void>(&catalog_entry<Plain>);
+  static_cast<void>(&quick_id<Plain>);
+  return type_of<Plain>();
+}
+
+/// What a service is known by. A type in an unnamed namespace shares its C++ name with any in other files.
+template <class T>
+std::string_view service_name() {
+  using Plain = std::remove_const_t<T>;
+  if constexpr (cpp_name<Plain>.find("anonymous") == std::string_view::npos) return cpp_name<Plain>;
+  static const std::string name = std::string{cpp_name<Plain>} + " #" + std::to_string(id_of<Plain, false>());
+  return name;
 }
 
 }  // namespace detail
@@ -244,7 +286,15 @@ const Type& type_of() {
                 "A component must be copyable, because worlds fork. Keep a move-only thing in a service "
                 "(World::provide), or store an asset id");
   static_assert(alignof(T) <= 64, "A component may be aligned to at most 64 bytes");
-  if constexpr (std::is_copy_constructible_v<T>) {
+  static_assert(sizeof(T) <= max_type_size,
+                "A component takes at most 16 MiB. Use std::vector for what is long");
+  if constexpr (std::is_const_v<T>) {
+    return type_of<std::remove_const_t<T>>();
+  } else if constexpr (std::is_copy_constructible_v<T>) {
+    static_assert(
+        detail::nests_within<T, max_type_depth>(),
+        "A component cannot hold itself, or nest more than 32 deep. Refer to other entities, or keep "
+        "a tree as a list with indices");
     return detail::reflect<T, unsaved<T>>();
   } else {
     return detail::leaf_type(Kind::opaque);  // Never built: it keeps the message above the only one.

@@ -40,6 +40,10 @@ enum class Kind : std::uint8_t {
   opaque,  ///< Can be copied but not looked into. Allowed only in unsaved components.
 };
 
+/// Limits that hold wherever a type comes from, so that whatever can be saved can be loaded.
+inline constexpr std::size_t max_type_size = 16 << 20;
+inline constexpr int max_type_depth = 32;
+
 struct Type;
 
 struct Field {
@@ -74,8 +78,9 @@ struct Type {
   std::uint32_t size = 0;
   std::uint32_t alignment = 1;
   Kind kind = Kind::opaque;
-  bool trivial = false;  ///< Copied with memcpy, and needs no destructor.
-  bool packed = false;   ///< Trivial and without padding: its bytes are its binary form.
+  std::uint8_t depth = 0;  ///< Levels of types below it.
+  bool trivial = false;    ///< Copied with memcpy, and needs no destructor.
+  bool packed = false;     ///< Trivial and without padding: its bytes are its binary form.
   bool has_bools = false;
   bool has_entities = false;
   bool unsaved = false;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <orrery/core/delta.hpp>
+#include <orrery/core/entity_list.hpp>
 #include <orrery/core/error.hpp>
 #include <orrery/core/side_state.hpp>
 #include <orrery/core/snapshot.hpp>
@@ -51,7 +52,7 @@ class World : public WorldView {
  public:
   /// Runs the game's start hooks.
   explicit World(const Game& game, const WorldOptions& options = {});
-  /// Leaves `other` empty.
+  /// Leaves `other` empty. Moving or assigning a world inside its own loop or tick ends the program.
   World(World&& other) noexcept;
   World& operator=(World&& other) noexcept;
   ~World();
@@ -118,17 +119,17 @@ class World : public WorldView {
     return spawn_columns(detail::bundle_signature<typename First::value_type, typename Rest::value_type...>(),
                          first.size(), {{first.data(), first.size()}, {rest.data(), rest.size()}...});
   }
-  void despawn_many(std::span<const Entity> entities);
+  void despawn_many(EntityList entities);
   template <class T>
-  void set_many(std::span<const Entity> entities, const T& component) {
+  void set_many(EntityList entities, const T& component) {
     set_many(entities, Value{detail::component_type<T>(), &component});
   }
-  void set_many(std::span<const Entity> entities, const Value& component);
+  void set_many(EntityList entities, const Value& component);
   template <class T>
-  void remove_many(std::span<const Entity> entities) {
+  void remove_many(EntityList entities) {
     remove_many(entities, detail::component_type<T>());
   }
-  void remove_many(std::span<const Entity> entities, const Type& type);
+  void remove_many(EntityList entities, const Type& type);
 
   // Over a whole query, a table at a time
 
@@ -169,12 +170,12 @@ class World : public WorldView {
 
   template <class T>
   void provide(std::shared_ptr<T> service) {
-    provide(detail::cpp_name<T>, std::move(service));
+    provide(detail::service_name<T>(), std::move(service));
   }
   /// This world's, or else the game's. Throws `Code::not_found`. It is good until it is replaced.
   template <class T>
   T& service() const {
-    return *static_cast<T*>(service(detail::cpp_name<T>));
+    return *static_cast<T*>(service(detail::service_name<T>()));
   }
 
   /// A module's `SideState` in this world. Where there is none yet, `make` builds it from the bytes that
@@ -184,6 +185,7 @@ class World : public WorldView {
 
   // Time
 
+  void step(std::initializer_list<Value> inputs) { step(std::span{inputs}); }
   /// Runs one tick. Systems receive `inputs` as events. If a system throws, the world is as it was before,
   /// and this throws a `TickError`. Memory corruption and endless loops are not contained.
   void step(std::span<const Value> inputs = {});
@@ -239,8 +241,6 @@ class World : public WorldView {
 
 /// Copies entities into `to`, whole or not at all, and returns the copies in the same order. References among
 /// them are remapped. A reference to any other entity becomes null, unless `from` is `to`.
-std::vector<Handle> copy(std::span<const Handle> entities, const WorldView& from, World& to);
-std::vector<Handle> copy(std::span<const Entity> entities, const WorldView& from, World& to);
-std::vector<Handle> copy(std::initializer_list<Handle> entities, const WorldView& from, World& to);
+std::vector<Handle> copy(EntityList entities, const WorldView& from, World& to);
 
 }  // namespace orrery

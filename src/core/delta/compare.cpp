@@ -129,6 +129,7 @@ void sort_by_name(std::vector<const Type*>& types) {
 }  // namespace
 
 void Comparison::visit(const Type& type, ChangeKinds kinds, Visitor visitor) const {
+  kinds = static_cast<ChangeKinds>(kinds & reported);
   if (!rules || before == after) return;
   const Type& own = rules->registry.resolve(type);
   const Match* first = rules->registry.holders(own).first();

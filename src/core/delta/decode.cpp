@@ -52,7 +52,9 @@ class Decoder {
         at_most(std::min<std::size_t>(before_.index().rows + in_.remaining(), max_ids), "the number of ids");
     if (ids != before_.index().rows) resize_table(writable_link(state_.pointer(), index_archetype()), ids);
     state_->first_free = at_most(ids, "a free id") - 1;
-    for (std::uint32_t passed = 0; const std::uint32_t gap = at_most(ids - passed, "a free id");) {
+    for (std::uint32_t passed = 0;;) {
+      const std::uint32_t gap = at_most(ids - passed, "a free id");
+      if (gap == 0) return;
       passed += gap;
       const std::uint32_t generation = at_most(max_generation_limit + 1, "a generation");
       writable_location(writable_table(*state_, 0), passed - 1) = {generation, 0,

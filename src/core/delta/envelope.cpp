@@ -10,6 +10,7 @@ using namespace detail;
 namespace {
 
 constexpr std::uint8_t format_version = 1;
+constexpr std::size_t usual_size = 256;
 
 struct Envelope {
   char mark;
@@ -84,6 +85,7 @@ Snapshot read_world(ByteReader& in, const Game& game, const Snapshot& before, bo
 
 Bytes Snapshot::encode() const {
   Bytes bytes;
+  bytes.reserve(usual_size);
   ByteWriter out{bytes};
   write_heading(out, snapshot_envelope);
   write_world(out, {}, *this);
@@ -106,6 +108,7 @@ Snapshot Snapshot::decode(const Game& game, ByteView bytes) {
 
 Bytes Delta::encode() const {
   Bytes bytes;
+  bytes.reserve(usual_size);
   ByteWriter out{bytes};
   write_heading(out, delta_envelope);
   out.fixed(before_.hash());
@@ -115,6 +118,10 @@ Bytes Delta::encode() const {
 }
 
 Delta Delta::decode(const Snapshot& base, ByteView bytes) {
+  if (!Internals::rules(base)) {
+    throw Error{Code::invalid_argument,
+                "Snapshot{} has no game to decode a delta for; use a snapshot of an empty world"};
+  }
   ByteReader in = unseal(bytes, delta_envelope);
   if (in.fixed<std::uint64_t>() != base.hash()) {
     throw Error{Code::wrong_base, "the delta was made from another state than this one at tick " +

@@ -32,18 +32,16 @@ Plan::Plan(const Terms& terms) {
 void Plan::consider(const Archetype& archetype) {
   const auto present = [&](const Type* type) { return archetype.column(*type) != no_column; };
   if (!std::ranges::all_of(required, present) || std::ranges::any_of(excluded, present)) return;
-  Match& match = matches.emplace_back();
+  const auto place = matches.emplace(std::piecewise_construct, std::tuple{archetype.key}, std::tuple{});
+  Match& match = place->second;
   match.archetype = &archetype;
   match.table = archetype.id;
   for (std::size_t at = 0; at < accesses.size(); ++at)
     match.columns[at] = archetype.column(*accesses[at].type);
 
-  std::atomic<const Match*>* link = &head;
-  while (link->load() && link->load()->archetype->key < archetype.key) {
-    link = &const_cast<Match*>(link->load())->following;
-  }
-  match.following = link->load();
-  *link = &match;
+  std::atomic<const Match*>& link = place == matches.begin() ? head : std::prev(place)->second.following;
+  match.following = link.load();
+  link = &match;
 }
 
 std::size_t count_rows(const Plan& plan, const State& state) {

@@ -2,7 +2,7 @@
 
 #include <array>
 #include <atomic>
-#include <deque>
+#include <map>
 #include <vector>
 
 #include <orrery/core/detail/binding.hpp>
@@ -41,7 +41,7 @@ struct Plan {
   bool writes = false;
   std::vector<const Type*> required;
   std::vector<const Type*> excluded;
-  std::deque<Match> matches;
+  std::multimap<std::uint64_t, Match> matches;  ///< By key.
 };
 
 constexpr bool selects_rows(Use use) { return use <= Use::without; }

@@ -23,6 +23,25 @@ std::string with_origin(const Type& type) {
   return describe(type) + " (" + (type.cpp_name.empty() ? "declared at run time" : type.cpp_name) + ")";
 }
 
+/// Throws if a stored enumerator would now mean something else. The types have one shape.
+void require_same_meanings(const Type& known, const Type& stored) {
+  for (const Enumerator& old : stored.enumerators) {
+    const auto found = std::ranges::find(known.enumerators, old.name, &Enumerator::name);
+    if (found == known.enumerators.end() || found->value == old.value) continue;
+    throw Error{Code::type_conflict, "the data has " + stored.name + "::" + old.name + " as " +
+                                         std::to_string(old.value) + ", but this game has it as " +
+                                         std::to_string(found->value) + "; give it its old value"};
+  }
+  if (stored.element) require_same_meanings(*known.element, *stored.element);
+  for (std::size_t at = 0; at < stored.fields.size(); ++at)
+    require_same_meanings(*known.fields[at].type, *stored.fields[at].type);
+}
+
+[[noreturn]] void throw_other_fields(const Type& known, const Type& stored) {
+  throw Error{Code::type_conflict, "the data holds " + describe(stored) + ", but this game's is " +
+                                       describe(known) + "; load it with the game that wrote it"};
+}
+
 [[noreturn]] void throw_conflict(const Type& known, const Type& other) {
   const Type& renamed = other.cpp_name.empty() ? known : other;
   const std::string remedy =
@@ -43,6 +62,7 @@ const Type& Registry::add_type(const Type& type) {
   }
   const std::scoped_lock lock{mutex_};
   const Type& known = *by_name_.try_emplace(type.name, &type).first->second;
+  if (known.shape != type.shape && from_data_.contains(&known)) throw_other_fields(type, known);
   if (!interchangeable(known, type)) throw_conflict(known, type);
   return types_.insert(type.id, known);
 }
@@ -53,12 +73,16 @@ const Type& Registry::adopt(const Type& described) {
   if (found == by_name_.end()) {
     lock.unlock();
     const Type* native = find_in_catalog(described);
-    return resolve(native ? *native : described);
+    if (native) require_same_meanings(*native, described);
+    const Type& adopted = resolve(native ? *native : described);
+    lock.lock();
+    if (!native) from_data_.insert(&adopted);
+    return adopted;
   }
   const Type& known = *found->second;
-  if (known.shape == described.shape) return known;
-  throw Error{Code::type_conflict, "the data holds " + describe(described) + ", but this game's is " +
-                                       describe(known) + "; load it with the game that wrote it"};
+  if (known.shape != described.shape) throw_other_fields(known, described);
+  require_same_meanings(known, described);
+  return known;
 }
 
 const Type& Registry::type_named(std::string_view name) {

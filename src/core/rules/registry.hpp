@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 #include <span>
 #include <string_view>
 
@@ -67,6 +68,7 @@ class Registry {
   std::map<std::vector<const Type*>, Archetype> archetypes_;
   std::map<std::vector<const Type*>, Bundle> bundles_;
   std::map<std::vector<TermKey>, Plan> plans_;
+  std::set<const Type*> from_data_;  ///< Known only from the description in something loaded.
   std::deque<Edge> edges_;
   std::deque<Archetype> projections_;
 };

@@ -23,8 +23,6 @@ using namespace detail;
 
 namespace {
 
-constexpr std::size_t max_declared_size = 1 << 20;
-
 /// Declaring the same thing again gives the same type, so that loads and reloads add nothing.
 const Type& intern(
     Type type, const std::string& defaults = {}, FunctionRef<void(Type&)> complete = [](Type&) {}) {
@@ -54,8 +52,8 @@ const Type& intern(
 }
 
 std::uint32_t checked_size(std::size_t size, const std::string& name) {
-  if (size <= max_declared_size) return static_cast<std::uint32_t>(size);
-  throw Error{Code::limit, name + " would take more than 1 MiB; use a list for what is long"};
+  if (size <= max_type_size) return static_cast<std::uint32_t>(size);
+  throw Error{Code::limit, name + " would take more than 16 MiB; use a list for what is long"};
 }
 
 template <class Items>

@@ -54,6 +54,7 @@ void derive_flags(Type& type) {
   type.has_entities = type.kind == Kind::entity;
   std::size_t packed_bytes = is_leaf(type.kind) ? type.size : 0;
   const auto include = [&](const Type& part, std::size_t count) {
+    type.depth = std::max<std::uint8_t>(type.depth, part.depth + 1);
     type.has_bools |= part.has_bools;
     type.has_entities |= part.has_entities;
     if (part.packed) packed_bytes += count * part.size;
@@ -61,6 +62,7 @@ void derive_flags(Type& type) {
   if (type.element) include(*type.element, type.kind == Kind::enumeration ? 1 : type.length);
   for (const Field& field : type.fields) include(*field.type, 1);
   type.trivial |= type.is_tag();
+  type.unsaved &= !type.is_tag();
   type.packed = type.trivial && !type.unsaved && packed_bytes == type.size;
 }
 
@@ -111,6 +113,8 @@ const Type& finish_type(Type type, std::uint32_t id) {
     for (Enumerator& enumerator : type.enumerators) enumerator.name = without_scopes(enumerator.name);
   }
   derive_flags(type);
+  if (type.depth > max_type_depth)
+    throw Error{Code::limit, type.name + " nests more than 32 deep; flatten it"};
   derive_fingerprints(type);
   Permanent& kept = permanent();
   const std::scoped_lock lock{kept.mutex};

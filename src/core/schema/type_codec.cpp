@@ -11,14 +11,12 @@ using namespace detail;
 
 namespace {
 
-constexpr int max_depth = 32;
-
 [[noreturn]] void throw_damaged(const std::string& why) {
   throw Error{Code::bad_data, "the description of a type is damaged: " + why};
 }
 
 const Type& read_nested(ByteReader& in, int depth) {
-  if (depth > max_depth) throw_damaged("it nests more than 32 deep");
+  if (depth > max_type_depth) throw_damaged("it nests more than 32 deep");
   const auto kind = in.fixed<Kind>();
   if (is_leaf(kind)) return leaf_type(kind);
   if (is_fixed_array(kind)) {

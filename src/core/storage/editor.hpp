@@ -7,9 +7,9 @@ namespace orrery::detail {
 
 /// In the `row` of an id that is taken but not yet alive.
 inline constexpr std::uint32_t reserved_id = 0xfffffffe;
-/// The generation of an id that a system's commands have yet to be given.
-inline constexpr std::uint32_t provisional_generation = 0xffffffff;
-inline constexpr std::uint32_t max_generation_limit = 0xfffffffd;
+/// Generations from this on mark the provisional ids of a system's spawns.
+inline constexpr std::uint32_t provisional_generation = 0x80000000;
+inline constexpr std::uint32_t max_generation_limit = provisional_generation - 2;
 inline constexpr std::uint32_t max_ids = 1U << 30;
 
 inline Location& writable_location(Table& index, std::uint32_t id) {

@@ -27,7 +27,7 @@ class IdMap {
       size_.store(grown_size, std::memory_order_release);
     }
     arrays_.back()[id].store(&value, std::memory_order_release);
-    return value;
+    return *find(id);
   }
 
  private:

@@ -15,7 +15,7 @@ namespace orrery::detail {
 namespace {
 
 constexpr std::size_t slab_size = 2 << 20;
-constexpr std::size_t least_empty_limit = 16;
+constexpr std::size_t least_empty_limit = 32;
 
 struct Slab;
 using SlabList = std::list<Slab>;

@@ -22,7 +22,7 @@ struct Spares {
 
 /// `bytes` is a whole number of cache lines.
 void* take_from_slab(std::size_t bytes, const void* kind);
-/// Empty slabs are kept: as many as are in use, or 32 MiB if that is more.
+/// Empty slabs are kept: as many as are in use, or 64 MiB if that is more.
 void give_to_slab(void* piece) noexcept;
 void release_empty_slabs() noexcept;
 

@@ -136,6 +136,12 @@ void truncate_rows(Table& table, std::uint32_t rows) {
   table.capacity = std::min(table.capacity, blocks_for(rows) << block_shift);
 }
 
+void own_end(Table& table, std::size_t removals) {
+  const auto first = static_cast<std::uint32_t>(table.rows - std::min<std::size_t>(table.rows, removals));
+  for (std::uint32_t block = first >> block_shift; block < blocks_for(table.rows); ++block)
+    own_columns(table, block);
+}
+
 void drop_spare_blocks(Table& table) noexcept {
   const std::uint32_t kept = blocks_for(table.rows) + 1;
   release_blocks(table, kept, blocks_for(table.capacity));

@@ -74,6 +74,10 @@ inline void own_columns(Table& table, std::uint32_t block) {
   for (std::uint32_t column = 0; column < table.width; ++column) writable_block(table, column, block);
 }
 
+/// Owns the blocks that adding a row or removing `removals` rows would write. Only copying a shared block can
+/// throw in a structural change, so this lets a series of them be done whole or not at all.
+void own_end(Table& table, std::size_t removals);
+
 /// The block remembers the row, so that a comparison with the block that it was copied from looks nowhere
 /// else.
 inline std::byte* writable_value(Table& table, std::uint32_t column, std::uint32_t row) {

@@ -107,8 +107,13 @@ float FullTick::run_on_threads(const Group& group, std::size_t pieces_each) {
   std::deque<Turn> turns;
   std::vector<std::vector<Piece>> pieces;
   std::vector<Task> tasks;
-  for (const System* system : group.systems) {
-    if (begin_turn(*system)) turns.emplace_back(world_, *system);
+  std::exception_ptr refusal;  // It waits, since on one thread an earlier system's error would come first.
+  try {
+    for (const System* system : group.systems) {
+      if (begin_turn(*system)) turns.emplace_back(world_, *system);
+    }
+  } catch (...) {
+    refusal = std::current_exception();
   }
   for (Turn& turn : turns) {
     for (Piece& piece : pieces.emplace_back(turn.split(pieces_each))) tasks.push_back({&turn, &piece});
@@ -124,6 +129,7 @@ float FullTick::run_on_threads(const Group& group, std::size_t pieces_each) {
     if (failed != tasks.end()) running_ = &failed->turn->system();
     throw;
   }
+  if (refusal) std::rethrow_exception(refusal);
   Internals::phase(world_) = Phase::exclusive;
   for (std::size_t at = 0; at < turns.size(); ++at) end_turn(turns[at], pieces[at]);
 

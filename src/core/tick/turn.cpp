@@ -33,11 +33,12 @@ void* Turn::bind(const Term& term) {
                                        take_baseline(state, Internals::registry(world_), *term.type),
                                        {}});
       watch.states = {Internals::rules(world_), watch.before.get(), watch.after.get()};
+      if (term.type->unsaved) watch.states.reported = static_cast<ChangeKinds>(removals | additions);
       return &watch.states;
     }
     case Use::lookup:
       return hold(make_directory(take_baseline(state, Internals::registry(world_), *term.type), *term.type,
-                                 Internals::lineage(world_)));
+                                 Internals::lineage(world_), nullptr));
     case Use::write_world:
       return &world_;
     case Use::read_service:

@@ -1,5 +1,6 @@
 /// Changes to many entities. Inside a loop they wait, and so go one by one.
 
+#include "core/schema/value_list.hpp"
 #include "core/world/internals.hpp"
 #include "core/world/values.hpp"
 
@@ -9,28 +10,33 @@ using namespace detail;
 
 namespace {
 
-/// Throws for a dead entity. Returns whether copying any of their components can throw.
-bool check_entities(World& world, std::span<const Entity> entities) {
+/// Does all that can throw before the entities change: checks them, and copies the shared blocks that are in
+/// the way. `toggled` is a component that they may gain or lose.
+void prepare(World& world, EntityList entities, const Type* toggled) {
   const Editor editor = Internals::editor(world);
-  const State& state = *editor.state();
-  bool can_throw = false;
-  for (const Entity entity : entities) {
-    if (const Location* location = state.locate(entity)) {
-      can_throw |= !state.table(location->archetype)->archetype->trivial;
-    } else if (!Internals::scope(world) || !editor.is_reserved(entity)) {
-      throw_dead(entity);
-    }
+  State& state = *editor.state();
+  std::vector<const Archetype*> prepared;
+  for (std::size_t at = 0; at < entities.size(); ++at) {
+    const Location* location = Internals::find(world, entities[at]);
+    if (!location && !(Internals::scope(world) && editor.is_reserved(entities[at]))) throw_dead(entities[at]);
+    if (!location || Internals::scope(world)) continue;
+    const Archetype& archetype = *state.table(location->archetype)->archetype;
+    if (archetype.trivial && (!toggled || toggled->trivial)) continue;
+    Table& table = writable_table(state, archetype.id);
+    own_columns(table, location->row >> block_shift);
+    if (std::ranges::count(prepared, &archetype) > 0) continue;
+    prepared.push_back(&archetype);
+    own_end(table, entities.size());
+    if (toggled) prepare_arrivals(state, *Internals::registry(world).edge(archetype, *toggled).to);
   }
-  return can_throw;
 }
 
-/// Calls `change` for each entity, or for none.
-template <class Change>
-void change_each(World& world, std::span<const Entity> entities, bool can_throw, Change change) {
-  can_throw |= check_entities(world, entities);
-  Checkpoint checkpoint{world, can_throw && !Internals::scope(world)};
-  for (const Entity entity : entities) change(entity);
-  checkpoint.keep();
+/// Copies of a value, or of an array of them, to be moved from.
+ValueList stage(const Type& type, const void* values, bool repeated, std::size_t count) {
+  ValueList staged{type};
+  for (std::size_t at = 0; at < count; ++at)
+    staged.append(offset_by(values, repeated ? 0 : at * type.size), 1);
+  return staged;
 }
 
 /// Calls `change(editor, archetype)` for each table of a plan that has rows, or for none. Tables that have
@@ -101,37 +107,45 @@ std::vector<Entity> World::spawn_columns(const Signature& bundle, std::size_t co
     }
     return entities;
   }
-  Internals::writable_state(*this);
-  Checkpoint checkpoint{*this, !resolved.archetype->trivial};
-  Internals::editor(*this).spawn_rows(
-      *resolved.archetype, entities,
-      [&](std::uint32_t column, std::byte* to, std::uint32_t first, std::uint32_t rows) {
-        const Type& type = *resolved.archetype->columns[column].type;
-        const Column& source = sources[column];
-        if (source.size == repeated) return fill_values(type, to, source.data, rows);
-        copy_values(type, to, offset_by(source.data, std::size_t{first} * type.size), rows);
-      });
-  checkpoint.keep();
+  std::vector<ValueList> staged;  // Copying these may throw, so it is done before anything changes.
+  staged.reserve(sources.size());
+  for (std::size_t column = 1; column < sources.size(); ++column) {
+    const Type& type = *resolved.archetype->columns[column].type;
+    if (type.trivial) continue;
+    staged.push_back(stage(type, sources[column].data, sources[column].size == repeated, count));
+    sources[column] = {staged.back().at(0), count};
+  }
+  const auto fill = [&](std::uint32_t column, std::byte* to, std::uint32_t first, std::uint32_t rows) {
+    const Type& type = *resolved.archetype->columns[column].type;
+    if (sources[column].size == repeated) return fill_values(type, to, sources[column].data, rows);
+    std::byte* from = offset_by(const_cast<void*>(sources[column].data), std::size_t{first} * type.size);
+    if (type.trivial) return copy_values(type, to, from, rows);
+    for (std::size_t at = 0; at < rows; ++at) move_value(type, to + at * type.size, from + at * type.size);
+  };
+  Internals::editor(*this).spawn_rows(*resolved.archetype, entities, fill);
   return entities;
 }
 
-void World::despawn_many(std::span<const Entity> entities) {
-  change_each(*this, entities, false, [&](Entity entity) {
-    if (scope_ || alive(entity)) despawn(entity);  // It may be listed twice.
-  });
+void World::despawn_many(EntityList entities) {
+  prepare(*this, entities, nullptr);
+  for (std::size_t at = 0; at < entities.size(); ++at) {
+    if (scope_ || alive(entities[at])) despawn(entities[at]);  // It may be listed twice.
+  }
 }
 
-void World::set_many(std::span<const Entity> entities, const Value& component) {
+void World::set_many(EntityList entities, const Value& component) {
   const Type& type = rules_->registry.resolve(component.type());
-  change_each(*this, entities, !type.trivial, [&](Entity entity) {
-    if (!type.trivial) return set(entity, component);
-    fill_place(type, place_component(entity, type), const_cast<void*>(component.data()));
-  });
+  prepare(*this, entities, &type);
+  const ValueList staged = stage(type, component.data(), true, type.trivial ? 1 : entities.size());
+  for (std::size_t at = 0; at < entities.size(); ++at) {
+    fill_place(type, place_component(entities[at], type), staged.at(type.trivial ? 0 : at));
+  }
 }
 
-void World::remove_many(std::span<const Entity> entities, const Type& type) {
+void World::remove_many(EntityList entities, const Type& type) {
   const Type& own = rules_->registry.resolve(type);
-  change_each(*this, entities, false, [&](Entity entity) { remove(entity, own); });
+  prepare(*this, entities, &own);
+  for (std::size_t at = 0; at < entities.size(); ++at) remove(entities[at], own);
 }
 
 void World::despawn_all(const Query& query) {

@@ -21,9 +21,20 @@ void* CommandBuffer::set(Entity entity, const Type& type) {
   return commands_.back().value;
 }
 
+Entity CommandBuffer::provisional_id(Entity caller) {
+  if (spawners_.empty() || spawners_.back().index != caller.index)
+    spawners_.push_back({caller.index, provisional_count_, 0});
+  ++provisional_count_;
+  return {caller.index, provisional_generation + spawners_.back().count++};
+}
+
 void CommandBuffer::settle(Entity& entity) const {
-  if (entity.generation == provisional_generation && entity.index < real_ids_.size())
-    entity = real_ids_[entity.index];
+  if (entity.generation < provisional_generation) return;
+  const std::uint32_t number = entity.generation - provisional_generation;
+  const auto spawner = std::ranges::lower_bound(spawners_, entity.index, {}, &Spawner::index);
+  if (spawner != spawners_.end() && spawner->index == entity.index && number < spawner->count) {
+    entity = real_ids_[spawner->first + number];
+  }
 }
 
 void CommandBuffer::settle_ids_in(const Type& type, void* value) const {
@@ -32,6 +43,7 @@ void CommandBuffer::settle_ids_in(const Type& type, void* value) const {
 
 bool CommandBuffer::settle_ids(const Editor& editor) {
   if (provisional_count_ == 0) return false;
+  std::ranges::sort(spawners_, {}, &Spawner::index);
   real_ids_.resize(provisional_count_);
   for (Entity& id : real_ids_) id = editor.reserve();
   for (Command& command : commands_) {
@@ -66,12 +78,10 @@ std::uint64_t CommandBuffer::apply(const Editor& editor) {
   return dropped;
 }
 
-void CommandBuffer::clear() noexcept {
-  for (const Command& command : commands_) {
-    if (command.value) destroy_values(*command.type, command.value);
+void CommandBuffer::cancel_from(std::size_t first) noexcept {
+  for (; commands_.size() > first; commands_.pop_back()) {
+    if (commands_.back().value) destroy_values(*commands_.back().type, commands_.back().value);
   }
-  commands_.clear();
-  values_.release();
 }
 
 namespace {
@@ -86,7 +96,7 @@ Entity accepted(const CommandBuffer& buffer, Handle entity) {
 
 Entity Commands::queue_spawn(const detail::Signature& bundle, void** places) {
   const detail::Bundle& resolved = buffer_->registry.bundle(bundle);
-  const Entity entity = buffer_->provisional_id();
+  const Entity entity = buffer_->provisional_id(*caller_);
   buffer_->spawn(entity, resolved, places);
   return entity;
 }

@@ -23,7 +23,7 @@ class CommandBuffer {
 
   CommandBuffer(Registry& game_registry, std::uint64_t world_lineage)
       : registry(game_registry), lineage(world_lineage) {}
-  ~CommandBuffer() { clear(); }
+  ~CommandBuffer() { cancel_from(0); }
   CommandBuffer(const CommandBuffer&) = delete;
   CommandBuffer& operator=(const CommandBuffer&) = delete;
 
@@ -39,7 +39,9 @@ class CommandBuffer {
   }
   void despawn(Entity entity) { commands_.push_back({Action::despawn, entity}); }
 
-  Entity provisional_id() { return {provisional_count_++, provisional_generation}; }
+  /// It is made of the calling entity's index and the spawn's number within that call. So it does not depend
+  /// on how rows were shared out among threads.
+  Entity provisional_id(Entity caller);
   /// Reserves a real id for each provisional one, and puts it in the commands. Returns whether there were
   /// any.
   bool settle_ids(const Editor& editor);
@@ -48,17 +50,24 @@ class CommandBuffer {
 
   /// Returns how many were dropped because their entity was dead.
   std::uint64_t apply(const Editor& editor);
-  void clear() noexcept;
+  void cancel_from(std::size_t first) noexcept;
 
   Registry& registry;
   const std::uint64_t lineage;
 
  private:
+  struct Spawner {
+    std::uint32_t index;
+    std::uint32_t first;  ///< Among the real ids.
+    std::uint32_t count;
+  };
+
   void settle(Entity& entity) const;
 
   std::vector<Command> commands_;
   std::pmr::monotonic_buffer_resource values_{std::pmr::new_delete_resource()};
   std::uint32_t provisional_count_ = 0;
+  std::vector<Spawner> spawners_;
   std::vector<Entity> real_ids_;
 };
 

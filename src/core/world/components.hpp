@@ -25,6 +25,12 @@ inline void remove_now(const Editor& editor, Registry& registry, Entity entity, 
   if (table.column(type.id) != no_column) editor.move(entity, registry.edge(*table.archetype, type));
 }
 
+/// After this, moving rows into the archetype's table copies nothing, and so cannot throw.
+inline void prepare_arrivals(State& state, const Archetype& archetype) {
+  if (!archetype.trivial && rows_of(state.table(archetype.id)) > 0)
+    own_end(writable_table(state, archetype.id), 1);
+}
+
 /// Fills such a place, and leaves `from` to be destroyed.
 inline void fill_place(const Type& type, void* place, void* from) noexcept {
   if (!type.is_tag()) move_value(type, place, from);

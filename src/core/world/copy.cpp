@@ -26,19 +26,22 @@ Parcel pack(Handle entity, const WorldView& from, World& to) {
 
 }  // namespace
 
-std::vector<Handle> copy(std::span<const Handle> entities, const WorldView& from, World& to) {
+std::vector<Handle> copy(EntityList entities, const WorldView& from, World& to) {
   std::vector<Parcel> parcels;
   std::unordered_map<Entity, std::size_t> positions;
-  bool can_throw = false;
-  for (const Handle entity : entities) {
-    can_throw |= !parcels.emplace_back(pack(entity, from, to)).bundle->archetype->trivial;
-    if (!positions.emplace(entity, positions.size()).second) {
-      throw Error{Code::invalid_argument, "entity " + to_string(entity) + " is listed twice; list it once"};
+  for (std::size_t at = 0; at < entities.size(); ++at) {
+    parcels.push_back(pack(entities[at], from, to));
+    if (!positions.emplace(entities[at], at).second) {
+      throw Error{Code::invalid_argument,
+                  "entity " + to_string(entities[at]) + " is listed twice; list it once"};
     }
   }
-  require_room(*Internals::writable_state(to), entities.size());
+  State& state = *Internals::writable_state(to);
+  require_room(state, entities.size());
+  if (!Internals::scope(to)) {
+    for (const Parcel& parcel : parcels) prepare_arrivals(state, *parcel.bundle->archetype);
+  }
 
-  Checkpoint checkpoint{to, can_throw && !Internals::scope(to)};
   const Editor editor = Internals::editor(to);
   Scope scope{&to, nullptr};
   Deferred& deferred = Internals::deferred(to);
@@ -59,17 +62,7 @@ std::vector<Handle> copy(std::span<const Handle> entities, const WorldView& from
     fill_places(places, parcels[at].values);
   }
   scope.close();
-  checkpoint.keep();
   return copies;
-}
-
-std::vector<Handle> copy(std::span<const Entity> entities, const WorldView& from, World& to) {
-  const std::vector<Handle> handles{entities.begin(), entities.end()};
-  return copy(std::span{handles}, from, to);
-}
-
-std::vector<Handle> copy(std::initializer_list<Handle> entities, const WorldView& from, World& to) {
-  return copy(std::span{entities}, from, to);
 }
 
 }  // namespace orrery

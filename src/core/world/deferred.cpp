@@ -1,7 +1,5 @@
 #include "core/world/deferred.hpp"
 
-#include <ranges>
-
 namespace orrery::detail {
 
 Entity Deferred::reserve(const Editor& editor) {
@@ -17,10 +15,13 @@ bool Deferred::touches(Entity entity, const Type& type) {
   return touched_.contains({entity, &type});
 }
 
-void Deferred::cancel(const Editor& editor) noexcept {
-  for (const Entity entity : std::views::reverse(reserved_)) {
-    if (editor.is_reserved(entity)) editor.free_id(entity.index);
+void Deferred::cancel(const Editor& editor, Scope::Mark mark) noexcept {
+  for (; reserved_.size() > mark.reserved; reserved_.pop_back()) {
+    if (editor.is_reserved(reserved_.back())) editor.free_id(reserved_.back().index);
   }
+  commands.cancel_from(mark.commands);
+  touched_.clear();
+  commands_in_touched_ = 0;
 }
 
 }  // namespace orrery::detail

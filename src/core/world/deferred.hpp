@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include <orrery/core/detail/loop.hpp>
+
 #include "core/world/command_buffer.hpp"
 
 namespace orrery::detail {
@@ -13,8 +15,9 @@ struct Deferred {
   Entity reserve(const Editor& editor);
   /// Whether a waiting command sets or removes this component, so that a later `set` must wait behind it.
   bool touches(Entity entity, const Type& type);
-  /// Frees the ids of the spawns that have not happened.
-  void cancel(const Editor& editor) noexcept;
+  Scope::Mark mark() const { return {commands.commands().size(), reserved_.size()}; }
+  /// Drops what came after the mark, and frees the ids of those spawns that have not happened.
+  void cancel(const Editor& editor, Scope::Mark mark) noexcept;
 
   CommandBuffer commands;
 

@@ -6,6 +6,7 @@ namespace orrery::detail {
 namespace {
 
 struct OwnedDirectory : Directory {
+  std::shared_ptr<const void> game;
   StateRef baseline;
   std::vector<std::uintptr_t> addresses;
   std::vector<const std::uintptr_t*> starts;
@@ -22,7 +23,8 @@ struct OwnedDirectory : Directory {
 
 }  // namespace
 
-std::shared_ptr<const Directory> make_directory(StateRef baseline, const Type& type, std::uint64_t lineage) {
+std::shared_ptr<const Directory> make_directory(StateRef baseline, const Type& type, std::uint64_t lineage,
+                                                std::shared_ptr<const void> game) {
   const auto made = std::make_shared<OwnedDirectory>();
   const State& state = *baseline;
   std::size_t blocks = 0;
@@ -35,6 +37,7 @@ std::shared_ptr<const Directory> make_directory(StateRef baseline, const Type& t
   }
   static_cast<Directory&>(*made) = {made->add(state.index(), 0, sizeof(Location)), made->starts.data(),
                                     state.index().rows, lineage, &type};
+  made->game = std::move(game);
   made->baseline = std::move(baseline);
   return made;
 }

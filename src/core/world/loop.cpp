@@ -6,7 +6,9 @@
 namespace orrery::detail {
 
 Scope::Scope(World* world, const Plan* plan) : world_(world), plan_(plan) {
-  if (world) outer_ = std::exchange(world->scope_, this);
+  if (!world) return;
+  outer_ = std::exchange(world->scope_, this);
+  if (world->deferred_) start_ = world->deferred_->mark();
 }
 
 void Scope::close() {
@@ -25,9 +27,9 @@ void Scope::close() {
 
 void Scope::abandon() noexcept {
   world_->scope_ = outer_;
-  if (outer_ || !world_->deferred_) return;
-  world_->deferred_->cancel({world_->state_, world_->rules_->generation_limit});
-  world_->deferred_.reset();
+  if (!world_->deferred_) return;
+  world_->deferred_->cancel({world_->state_, world_->rules_->generation_limit}, start_);
+  if (!outer_) world_->deferred_.reset();
 }
 
 bool Scope::reads(const Type& type) const {

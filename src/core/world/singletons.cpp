@@ -11,7 +11,7 @@ void World::set_resource(const Value& value) {
   State& state = *Internals::writable_state(*this);
   const CellKey key{CellKind::resource, &rules_->registry.resolve(value.type())};
   if (find_cell(state, key)) {  // In place, since a patch may hold it.
-    Value copy = value;
+    Value copy{*key.type, value.data()};
     void* place = writable_values(state, key).at(0);
     destroy_values(*key.type, place);
     return move_value(*key.type, place, copy.data());

@@ -2,6 +2,9 @@
 
 #include <orrery/core/world.hpp>
 
+#include <cstdio>
+#include <cstdlib>
+
 #include "core/schema/json.hpp"
 #include "core/schema/names.hpp"
 #include "core/world/deferred.hpp"
@@ -69,6 +72,11 @@ World& World::operator=(World&& other) noexcept {
 World::~World() = default;
 
 void World::swap(World& other) noexcept {
+  if (scope_ || other.scope_ || phase_ != Phase::idle || other.phase_ != Phase::idle) [[unlikely]] {
+    std::fputs("orrery: a world was moved or assigned inside its own loop or tick; do it afterwards\n",
+               stderr);
+    std::abort();
+  }
   WorldView::swap(other);
   std::swap(owns_state_, other.owns_state_);
   std::swap(locals_, other.locals_);

@@ -12,6 +12,11 @@ using namespace detail;
 
 namespace {
 
+const Plan& plan_of_nothing() {
+  static const Plan* const nothing = new Plan{{}};
+  return *nothing;
+}
+
 const ValueList* values_in(const WorldView& view, CellKind kind, const Type& type) {
   Rules* rules = Internals::rules(view);
   const Cell* cell =
@@ -78,13 +83,12 @@ std::span<const Type* const> WorldView::types_of(Handle entity) const {
 }
 
 const Plan& WorldView::plan(const Signature& signature) const {
-  if (rules_) return rules_->registry.plan(signature);
-  static const Plan* const nothing = new Plan{{}};
-  return *nothing;
+  return rules_ ? rules_->registry.plan(signature) : plan_of_nothing();
 }
 
 const Plan& WorldView::plan(const Query& query) const {
-  if (!rules_ || rules_ == query.rules_) return *query.plan_;
+  if (!rules_) return plan_of_nothing();
+  if (!rules_.owner_before(query.rules_) && !query.rules_.owner_before(rules_)) return *query.plan_;
   throw Error{Code::foreign_handle, "the query is from another game; make it with this world's game"};
 }
 
@@ -146,9 +150,9 @@ const State& WorldView::settled_state(std::string_view call) const {
 
 std::shared_ptr<const Directory> WorldView::directory(const Type& type) const {
   const State& state = settled_state("lookup");
-  if (!rules_) return make_directory(StateRef::share(&state), type, lineage_);
+  if (!rules_) return make_directory(StateRef::share(&state), type, lineage_, nullptr);
   const Type& own = rules_->registry.resolve(type);
-  return make_directory(project(state, rules_->registry, own), own, lineage_);
+  return make_directory(project(state, rules_->registry, own), own, lineage_, rules_);
 }
 
 std::uint64_t WorldView::hash() const { return hash_world(settled_state("hash"), tick_, seed_); }

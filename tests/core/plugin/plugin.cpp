@@ -24,3 +24,13 @@ extern "C" [[gnu::visibility("default")]] double read_other_health(orrery::World
                                                                    orrery::Entity entity) {
   return world.get<other::Health>(entity).points;
 }
+
+namespace {
+struct Cache {
+  std::string text = "the plug-in's own";
+};
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] void provide_cache(orrery::World& world) {
+  world.provide(std::make_shared<Cache>());
+}

@@ -12,6 +12,10 @@ struct Borrowed {
   int* target;
 };
 
+struct Tree {
+  std::vector<Tree> branches;
+};
+
 void make_mistakes(orrery::Game& game) {
   orrery::World world{game};
   world.spawn(Count{});
@@ -20,6 +24,15 @@ void make_mistakes(orrery::Game& game) {
 #endif
 #ifdef POINTER_FIELD
   world.spawn(Borrowed{});
+#endif
+#ifdef RECURSIVE
+  world.spawn(Tree{});
+#endif
+#ifdef AUTO_PARAMETER
+  world.each([](auto& count) { ++count.value; });
+#endif
+#ifdef PATCH_A_COPY
+  world.patch(world.spawn(Count{}), [](Count count) { ++count.value; });
 #endif
 #ifdef MUTABLE_SYSTEM
   game.system("count", [calls = 0](Count& count) mutable { count.value = ++calls; });

@@ -118,8 +118,8 @@ template <class T, bool Ignored>
 struct Binding<Service<T>, Ignored> : Wrapping<Service<T>, T> {
   using Binding::Wrapping::Wrapping;
   static void declare(Terms& terms, std::uint8_t slot) {
-    terms.push_back({std::is_const_v<T> ? Use::read_service : Use::write_service, slot, nullptr,
-                     cpp_name<std::remove_const_t<T>>});
+    terms.push_back(
+        {std::is_const_v<T> ? Use::read_service : Use::write_service, slot, nullptr, service_name<T>()});
   }
 };
 
@@ -148,9 +148,17 @@ struct Binding<Lookup<T>, Ignored> : Wrapping<Lookup<T>, Directory> {
 };
 
 template <bool Ignored>
-struct Binding<Commands, Ignored> : Wrapping<Commands, CommandBuffer> {
-  using Binding::Wrapping::Wrapping;
+struct Binding<Commands, Ignored> {
+  static constexpr bool in_loops = false, writes = false;
   static void declare(Terms& terms, std::uint8_t slot) { terms.push_back({Use::commands, slot}); }
+  Binding(const Batch& batch, std::size_t slot)
+      : entities(batch.entities), commands(*static_cast<CommandBuffer*>(batch.slots[slot])) {}
+  Commands& at(std::size_t row) {
+    commands.caller_ = entities + row;
+    return commands;
+  }
+  const Entity* entities;
+  Commands commands;
 };
 
 template <class T, bool Ignored>
@@ -225,7 +233,14 @@ struct ParameterList {
 
 /// `List` is the `ParameterList` of a function or of a lambda that names its parameter types.
 template <class F>
-struct Callable : Callable<decltype(&F::operator())> {};
+struct Callable {
+  static_assert(sizeof(F) == 0,
+                "Name the type of each parameter, not auto: the types say what is read and written");
+};
+
+template <class F>
+  requires requires { &F::operator(); }
+struct Callable<F> : Callable<decltype(&F::operator())> {};
 
 template <class Result, bool NoExcept, class... Parameters>
 struct Callable<Result (*)(Parameters...) noexcept(NoExcept)> {
@@ -247,13 +262,15 @@ template <class F>
 using ParametersOf = typename Callable<std::decay_t<F>>::List;
 
 template <class Parameter>
-std::remove_cvref_t<Parameter> only_parameter(ParameterList<Parameter>*);
+auto only_parameter(ParameterList<Parameter>*) {
+  static_assert(std::is_lvalue_reference_v<Parameter>, "Take the component as T&, or only a copy is edited");
+  return std::type_identity<std::remove_cvref_t<Parameter>>{};
+}
 
 /// `T`, or if that is void, the type of the one parameter of `F`.
 template <class T, class F>
 struct Patched : std::type_identity<T> {};
 template <class F>
-struct Patched<void, F>
-    : std::type_identity<decltype(only_parameter(static_cast<ParametersOf<F>*>(nullptr)))> {};
+struct Patched<void, F> : decltype(only_parameter(static_cast<ParametersOf<F>*>(nullptr))){};
 
 }  // namespace orrery::detail

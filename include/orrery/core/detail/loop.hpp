@@ -13,9 +13,15 @@ struct Match;
 struct Plan;
 
 /// The time during which user code holds references into a live world. Structural changes wait for the
-/// outermost scope's `close`, and are cancelled if it ends without one.
+/// outermost scope's `close`, and those made in a scope are cancelled if it ends without one.
 class Scope {
  public:
+  /// How much was waiting at some moment.
+  struct Mark {
+    std::size_t commands = 0;
+    std::size_t reserved = 0;
+  };
+
   /// `world` is null where nothing can change, as in a snapshot.
   Scope(World* world, const Plan* plan);
   ~Scope() {
@@ -36,6 +42,7 @@ class Scope {
   void abandon() noexcept;
 
   const Scope* outer_ = nullptr;
+  Mark start_;
 };
 
 /// Walks the rows of a query, a block at a time.
