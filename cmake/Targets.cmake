@@ -4,7 +4,8 @@
 add_custom_target(orrery_installed)
 
 # Installed files find each other wherever the prefix is, and the other libraries where they were
-# at build time, so that nothing has to be activated.
+# at build time, so that nothing has to be activated. The build folder has the same layout and uses the
+# same path: the one that CMake would pad for it has an empty entry, which means the current folder.
 find_library(ORRERY_CXX_RUNTIME libstdc++.so.6 REQUIRED)
 cmake_path(GET ORRERY_CXX_RUNTIME PARENT_PATH orrery_library_dir)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib" "${orrery_library_dir}")
@@ -21,7 +22,7 @@ function(orrery_module module)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${target} SHARED ${sources})
   add_library(Orrery::${module} ALIAS ${target})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${module})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${module} BUILD_WITH_INSTALL_RPATH ON)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                                        PRIVATE "${PROJECT_SOURCE_DIR}/src")
@@ -40,6 +41,7 @@ function(orrery_program target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME" "SOURCES;LINK")
   add_executable(${target} ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE ${arg_LINK})
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
   if(arg_NAME)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${arg_NAME})
   endif()
