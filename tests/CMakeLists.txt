@@ -7,5 +7,5 @@ target_compile_definitions(orrery_test_support PUBLIC ORRERY_SOURCE_DIR="${PROJE
 
 orrery_add_folders(${orrery_modules})
 if(NOT ORRERY_CORE_ONLY)
-  orrery_add_folders(project)
+  orrery_add_folders(manual project)
 endif()

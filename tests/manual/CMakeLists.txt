@@ -1,0 +1,38 @@
+# Builds each whole program in docs/*.md, and tests that it prints the text block that follows it.
+# The target orrery_manual_<page> builds those of one page.
+include(programs.cmake)
+
+add_custom_target(orrery_manual_tests)
+set(check "${CMAKE_COMMAND}" "-DEXAMPLES=${PROJECT_SOURCE_DIR}/examples")
+set(script -P "${CMAKE_CURRENT_SOURCE_DIR}/check.cmake")
+
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+foreach(page IN LISTS pages)
+  cmake_path(GET page STEM topic)
+  add_custom_target(orrery_manual_${topic})
+  add_dependencies(orrery_manual_tests orrery_manual_${topic})
+  orrery_extract_programs("${page}" "${CMAKE_CURRENT_BINARY_DIR}/${topic}" numbers)
+  foreach(number IN LISTS numbers)
+    set(target manual_${topic}_${number})
+    set(stem "${CMAKE_CURRENT_BINARY_DIR}/${topic}/${number}")
+    orrery_modules_included("${stem}.cpp" libraries)
+    add_executable(${target} "${stem}.cpp")
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+    target_link_libraries(${target} PRIVATE ${libraries})
+    add_dependencies(orrery_manual_${topic} ${target})
+    add_test(NAME manual.${topic}.${number}
+             COMMAND ${check} "-DPROGRAM=$<TARGET_FILE:${target}>" "-DSTEM=${stem}" ${script})
+    set_tests_properties(manual.${topic}.${number} PROPERTIES LABELS manual TIMEOUT 120)
+  endforeach()
+endforeach()
+
+# The check itself, on a page with mistakes. `echo` stands in for its programs.
+orrery_extract_programs("${CMAKE_CURRENT_SOURCE_DIR}/mistakes.md" "${CMAKE_CURRENT_BINARY_DIR}/mistakes" numbers)
+function(orrery_manual_mistake name number message)
+  add_test(NAME manual.Check.${name}
+           COMMAND ${check} -DPROGRAM=echo "-DSTEM=${CMAKE_CURRENT_BINARY_DIR}/mistakes/${number}" ${script})
+  set_tests_properties(manual.Check.${name} PROPERTIES LABELS manual PASS_REGULAR_EXPRESSION "${message}")
+endfunction()
+orrery_manual_mistake(FindsAProgramWithNoOutputBlock 1 "no text block follows")
+orrery_manual_mistake(FindsOutputThatDiffers 2 "says:\nthree; four\n.*printed:\none two\n")
