@@ -110,7 +110,7 @@ JPH::ShapeRefC make_primitive(Collider collider, const glm::vec3& sides) {
 JPH::ShapeRefC ShapeCache::shape(const World& world, const Body& body, const glm::vec3& scale) {
   const bool is_hull = body.collider == Collider::hull;
   const glm::vec3 factors = body.size * scale;
-  const Key key{body.collider, is_hull ? body.model : AssetId{}, factors.x, factors.y, factors.z};
+  const Key key{body.collider, is_hull ? body.model.value : 0, factors.x, factors.y, factors.z};
   const std::scoped_lock lock{mutex_};
   if (const auto found = shapes_.find(key); found != shapes_.end()) return found->second;
   forget_unused();
@@ -120,16 +120,19 @@ JPH::ShapeRefC ShapeCache::shape(const World& world, const Body& body, const glm
   return made;
 }
 
-const std::vector<glm::vec3>& ShapeCache::hull_corners(const World& world, AssetId model) {
-  if (const auto found = corners_.find(model); found != corners_.end()) return found->second;
+const std::vector<glm::vec3>& ShapeCache::hull_corners(const World& world, const AssetId& model) {
+  if (const auto found = corners_.find(model.value); found != corners_.end()) return found->second;
   if (model == AssetId{}) throw Error{Code::invalid_argument, "a hull needs a model. Set Body.model"};
-  return corners_.emplace(model, corners_of(*world.service<Assets>().model(model))).first->second;
+  return corners_.emplace(model.value, corners_of(*world.service<Assets>().model(model))).first->second;
 }
 
 /// A body that keeps changing size would otherwise fill the cache.
 void ShapeCache::forget_unused() {
   if (shapes_.size() < 2 * kept_ + 256) return;
   std::erase_if(shapes_, [](const auto& entry) { return entry.second->GetRefCount() == 1; });
+  std::set<std::uint64_t> models;
+  for (const auto& entry : shapes_) models.insert(std::get<std::uint64_t>(entry.first));
+  std::erase_if(corners_, [&](const auto& entry) { return !models.contains(entry.first); });
   kept_ = shapes_.size();
 }
 

@@ -24,13 +24,14 @@ class ShapeCache {
   JPH::ShapeRefC shape(const World& world, const Body& body, const glm::vec3& scale);
 
  private:
-  using Key = std::tuple<Collider, AssetId, float, float, float>;
+  /// Models are known by the values of their ids, since a whole id would hold its asset.
+  using Key = std::tuple<Collider, std::uint64_t, float, float, float>;
 
-  const std::vector<glm::vec3>& hull_corners(const World& world, AssetId model);
+  const std::vector<glm::vec3>& hull_corners(const World& world, const AssetId& model);
   void forget_unused();
 
   std::mutex mutex_;
-  std::map<AssetId, std::vector<glm::vec3>> corners_;
+  std::map<std::uint64_t, std::vector<glm::vec3>> corners_;
   std::map<Key, JPH::ShapeRefC> shapes_;
   std::size_t kept_ = 0;  ///< How many shapes the last sweep left.
 };

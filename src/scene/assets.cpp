@@ -1,115 +1,95 @@
-#include <algorithm>
-#include <cmath>
-#include <format>
-#include <glm/ext/matrix_transform.hpp>
-#include <limits>
-#include <mutex>
-#include <orrery/core/error.hpp>
+#include <orrery/core/world.hpp>
 #include <orrery/scene/assets.hpp>
-#include <orrery/scene/limits.hpp>
 
-#include "content_id.hpp"
-#include "gltf.hpp"
-#include "shapes.hpp"
+#include "asset_loader.hpp"
 
 namespace orrery {
-namespace {
 
-void require(bool condition, std::size_t part, std::string_view fault) {
-  if (!condition) throw Error{Code::invalid_argument, std::format("part {} of the model {}", part, fault)};
+using detail::AssetLibrary;
+
+Assets::Assets()
+    : library_{std::make_unique<AssetLibrary>()}, loader_{std::make_unique<detail::Loader>(*library_)} {}
+
+Assets::~Assets() = default;
+
+AssetId Assets::load(const std::filesystem::path& reference, const std::filesystem::path& folder) {
+  return library_->load(detail::parse_reference(reference.string(), folder), folder / reference);
 }
 
-void check_parts(const std::vector<Part>& parts) {
-  if (parts.empty()) {
-    throw Error{Code::invalid_argument, "the model has no triangles; give it a mesh made of triangles"};
-  }
-  std::size_t vertices = 0;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    require(parts[i].mesh && parts[i].material, i, "lacks a mesh or a material; give it both");
-    const Mesh& mesh = *parts[i].mesh;
-    vertices += std::max(mesh.vertices.size(), mesh.indices.size());
-    if (vertices > max_model_vertices) {
-      throw Error{Code::limit,
-                  std::format("the model has over {} vertices or indices; simplify it", max_model_vertices)};
-    }
-    require(!mesh.indices.empty() && mesh.indices.size() % 3 == 0, i,
-            "is not made of triangles; give three indices for each");
-    require(std::ranges::max(mesh.indices) < mesh.vertices.size(), i,
-            "has an index past its last vertex; mend the mesh");
-    const Image* texture = parts[i].material->texture.get();
-    require(texture == nullptr || (!texture->rgba.empty() &&
-                                   texture->rgba.size() == std::size_t{4} * texture->width * texture->height),
-            i, "has a texture whose size does not match its pixels; give four bytes for each");
-  }
+AssetLoad Assets::start_loading(const std::vector<std::string>& references,
+                                const std::filesystem::path& folder) {
+  return AssetLoad{loader_->start(references, folder)};
 }
 
-std::shared_ptr<const Model> make_model(std::vector<Part> parts) {
-  check_parts(parts);
-  Bounds bounds{glm::vec3{std::numeric_limits<float>::max()},
-                glm::vec3{std::numeric_limits<float>::lowest()}};
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    for (const Vertex& vertex : parts[i].mesh->vertices) {
-      const glm::vec3 position{parts[i].transform * glm::vec4{vertex.position, 1.0F}};
-      require(std::isfinite(position.x + position.y + position.z), i,
-              "has a vertex at no finite position; mend the mesh or its transform");
-      bounds = {glm::min(bounds.min, position), glm::max(bounds.max, position)};
-    }
-  }
-  if (bounds.min == bounds.max) {
-    throw Error{Code::invalid_argument, "all the model's vertices are at one point; check its scale"};
-  }
-  return std::make_shared<const Model>(Model{std::move(parts), bounds});
-}
-
-}  // namespace
-
-Assets::Assets() {
-  const auto white = std::make_shared<const Material>();
-  const auto add_shape = [&](AssetId id, Mesh mesh) {
-    models_[id] = make_model({{std::make_shared<const Mesh>(std::move(mesh)), white}});
-  };
-  add_shape(shapes::box, detail::box_mesh());
-  add_shape(shapes::sphere, detail::sphere_mesh());
-  add_shape(shapes::cylinder, detail::cylinder_mesh());
-  add_shape(shapes::plane, detail::plane_mesh());
-}
-
-AssetId Assets::load(const std::filesystem::path& file) {
-  try {
-    return add(detail::read_gltf(file));
-  } catch (const Error& error) {
-    throw Error{error.code(), std::format("cannot load '{}': {}", file.string(), error.what())};
-  }
+std::string Assets::reference(const AssetId& id, const std::filesystem::path& folder) const {
+  return detail::write_reference(library_->path_of(id), folder);
 }
 
 AssetId Assets::add(std::vector<Part> parts) {
-  auto made = make_model(std::move(parts));
-  const AssetId id = detail::content_id(made->parts);
-  const std::unique_lock lock{mutex_};
-  models_.try_emplace(id, std::move(made));
-  return id;
+  detail::ContentIds ids;
+  detail::Asset asset = detail::model_asset(std::move(parts), {}, ids);
+  detail::require_extent(asset.model.value());
+  return AssetLibrary::id_of(library_->add(std::move(asset)));
 }
 
-AssetId Assets::unit_sized(AssetId id) {
-  const auto original = model(id);
-  const glm::vec3 size = original->bounds.size();
-  const glm::mat4 shrink = glm::scale(glm::mat4{1.0F}, glm::vec3{1.0F / std::max({size.x, size.y, size.z})});
-  const glm::mat4 fit = glm::translate(shrink, -original->bounds.centre());
-  std::vector<Part> parts = original->parts;
-  for (Part& part : parts) part.transform = fit * part.transform;
-  return add(std::move(parts));
+AssetId Assets::add_material(Material material) {
+  detail::ContentIds ids;
+  return AssetLibrary::id_of(library_->add(detail::material_asset(std::move(material), ids)));
 }
 
-std::shared_ptr<const Model> Assets::model(AssetId id) const {
-  const std::shared_lock lock{mutex_};
-  const auto found = models_.find(id);
-  if (found == models_.end()) {
-    throw Error{Code::not_found,
-                std::format("no model has the id {:016x}; load the file that it came from, unchanged, into "
-                            "the game's Assets",
-                            id.value)};
+AssetId Assets::add_texture(Image image) {
+  return AssetLibrary::id_of(library_->add(detail::texture_asset(std::move(image))));
+}
+
+AssetId Assets::unit_sized(const AssetId& id) { return AssetLibrary::id_of(library_->unit_sized(id)); }
+
+std::shared_ptr<const Model> Assets::model(const AssetId& id) const {
+  const auto asset = library_->get(id, "model");
+  return {asset, &asset->model.value()};
+}
+
+std::shared_ptr<const Material> Assets::material(const AssetId& id) const {
+  const auto asset = library_->get(id, "material");
+  return {asset, &asset->material.value()};
+}
+
+std::shared_ptr<const Image> Assets::texture(const AssetId& id) const {
+  const auto asset = library_->get(id, "texture");
+  return {asset, asset->material.value().texture.get()};
+}
+
+AssetId Assets::mesh(const AssetId& model, std::size_t index) const {
+  const auto whole = library_->get(model, "model");
+  const auto found = whole->meshes.find(index);
+  if (found != whole->meshes.end()) return AssetLibrary::id_of({whole, found->second});
+  throw Error{Code::not_found, std::format("'{}' shows no mesh {}; give the mesh of one of its nodes",
+                                           reference(model), index)};
+}
+
+void Assets::hold(World& world) const {
+  std::map<std::uint64_t, AssetId> held;
+  const auto hold_id = [&](AssetId& id) {
+    if (!id) return;
+    AssetId& holding = held[id.value];
+    if (!holding) holding = AssetLibrary::id_of(library_->get_any(id));
+    id = holding;
+  };
+  const Game game = world.game();
+  for (const Type* type : game.types()) {
+    if (!has_assets(*type)) continue;
+    world.each(game.query({.write = {type->name}}), [&](const Rows& rows) {
+      auto* values = static_cast<std::byte*>(rows.write(0));
+      for (std::size_t row = 0; row < rows.size(); ++row)
+        visit_assets(*type, values + row * type->size, hold_id);
+    });
+    if (const void* resource = world.try_resource(*type)) {
+      Value value{*type, resource};
+      visit_assets(*type, value.data(), hold_id);
+      world.set_resource(value);
+    }
   }
-  return found->second;
 }
+
+AssetUsage Assets::usage() const { return library_->usage(); }
 
 }  // namespace orrery

@@ -11,15 +11,15 @@
 namespace orrery::detail {
 namespace {
 
+constexpr std::string_view png_mark = "\x89PNG";
+constexpr std::string_view jpeg_mark = "\xFF\xD8";
+
 Error damaged(std::string_view name, const char* reason) {
   return Error{Code::bad_data, std::format("{} is cut short or damaged ({}); save it again", name, reason)};
 }
 
 Image blank_image(std::uint32_t width, std::uint32_t height, std::string_view name) {
-  if (width > max_texture_side || height > max_texture_side) {
-    throw Error{Code::limit, std::format("{} is {} by {} pixels; scale it down to at most {} a side", name,
-                                         width, height, max_texture_side)};
-  }
+  check_texture_size(width, height, name);
   return {width, height, std::vector<std::uint8_t>(std::size_t{4} * width * height)};
 }
 
@@ -57,9 +57,18 @@ Image decode_jpeg(std::string_view bytes, std::string_view name) {
 
 }  // namespace
 
+void check_texture_size(std::uint32_t width, std::uint32_t height, std::string_view name) {
+  if (width > max_texture_side || height > max_texture_side) {
+    throw Error{Code::limit, std::format("{} is {} by {} pixels; scale it down to at most {} a side", name,
+                                         width, height, max_texture_side)};
+  }
+}
+
+bool is_image(std::string_view bytes) { return bytes.starts_with(png_mark) || bytes.starts_with(jpeg_mark); }
+
 Image decode_image(std::string_view bytes, std::string_view name) {
-  if (bytes.starts_with("\x89PNG")) return decode_png(bytes, name);
-  if (bytes.starts_with("\xFF\xD8")) return decode_jpeg(bytes, name);
+  if (bytes.starts_with(png_mark)) return decode_png(bytes, name);
+  if (bytes.starts_with(jpeg_mark)) return decode_jpeg(bytes, name);
   throw Error{Code::bad_data, std::format("{} is neither a PNG nor a JPEG; save it as one of those", name)};
 }
 

@@ -5,6 +5,12 @@
 
 namespace orrery::detail {
 
+/// Throws if a side is past the limit.
+void check_texture_size(std::uint32_t width, std::uint32_t height, std::string_view name);
+
+/// Whether the bytes start as a PNG or a JPEG does.
+bool is_image(std::string_view bytes);
+
 /// Decodes a PNG or a JPEG. Errors call it `name`.
 Image decode_image(std::string_view bytes, std::string_view name);
 

@@ -1,16 +1,17 @@
 #include "gltf_document.hpp"
 
 #include <algorithm>
+#include <array>
 #include <orrery/scene/limits.hpp>
-#include <set>
 #include <utility>
 #include <vector>
 
 namespace orrery::detail {
 namespace {
 
-constexpr int float_components = 5126;
 constexpr int triangle_list = 4;  // The modes above it are strips and fans; those below, points and lines.
+constexpr std::array<std::string_view, 3> supported_extensions{
+    "EXT_mesh_gpu_instancing", "KHR_materials_transmission", "KHR_texture_transform"};
 
 bool nests_within(const Json& value, int depth) {
   if (!value.is_structured()) return true;
@@ -19,24 +20,18 @@ bool nests_within(const Json& value, int depth) {
 }
 
 void check_extensions(const Json& document) {
-  const auto refuse = [](std::string_view name) {
-    throw Error{
-        Code::unsupported,
-        std::format("it needs the extension {}, which is not supported; export it without that", name)};
-  };
+  std::string refused;
   for (const std::string name : document.value("extensionsRequired", Json::array())) {
-    if (!name.starts_with("KHR_materials_") && name != "KHR_lights_punctual" &&
-        name != "KHR_texture_transform") {
-      refuse(name);
-    }
+    if (std::ranges::find(supported_extensions, name) != supported_extensions.end()) continue;
+    refused += (refused.empty() ? "" : " and ") + name;
   }
-  // Files seldom list this one as required, but without it they lose all but one instance.
-  for (const Json& node : document.value("nodes", Json::array())) {
-    if (node.contains("/extensions/EXT_mesh_gpu_instancing"_json_pointer)) refuse("EXT_mesh_gpu_instancing");
-  }
+  if (refused.empty()) return;
+  throw Error{
+      Code::unsupported,
+      std::format("it needs the extension {:.400}, which is not supported; export it without that", refused)};
 }
 
-/// assimp recurses through the nodes, and copies a subtree for each parent that it has.
+/// The nodes must form trees, which can be walked by recursion.
 void check_nodes(const Json& document) {
   const Json nodes = document.value("nodes", Json::array());
   const std::size_t none = nodes.size();
@@ -71,38 +66,17 @@ void check_accessors(const Json& document) {
 void check_attributes(const Json& document, const Json& primitive) {
   for (const auto& [name, index] : primitive.at("attributes").items()) {
     if (name != "POSITION" && name != "NORMAL" && !name.starts_with("TEXCOORD_")) continue;
-    if (document.at("accessors").at(index.get<std::size_t>()).at("componentType") != float_components) {
+    if (document.at("accessors").at(index.get<std::size_t>()).at("componentType") != gltf_number::f32) {
       throw Error{Code::unsupported,
                   std::format("its {:.20} values are not floats; export it without quantization", name)};
     }
   }
 }
 
-std::size_t primitive_triangles(const Json& document, const Json& primitive) {
-  const int mode = primitive.value("mode", triangle_list);
-  const Json& attributes = primitive.at("attributes");
-  if (mode < triangle_list || !attributes.contains("POSITION")) return 0;
-  const std::size_t accessor = primitive.value("indices", attributes["POSITION"]);
-  const std::size_t corners = document.at("accessors").at(accessor).at("count");
-  return mode == triangle_list ? corners / 3 : std::max<std::size_t>(corners, 2) - 2;
-}
-
-std::size_t triangles_under(const Json& document, const Json& nodes,
-                            const std::vector<std::size_t>& in_mesh) {
-  std::size_t count = 0;
-  for (const std::size_t index : nodes) {
-    const Json& node = document.at("nodes").at(index);
-    if (const std::size_t mesh = node.value("mesh", in_mesh.size()); mesh < in_mesh.size())
-      count += in_mesh[mesh];
-    count += triangles_under(document, node.value("children", Json::array()), in_mesh);
-  }
-  return count;
-}
-
 }  // namespace
 
 Json parse_document(std::string_view text) {
-  constexpr std::string_view remedy = "give a .gltf or .glb file";
+  constexpr std::string_view remedy = "give a .gltf or .glb model, or a PNG or JPEG texture";
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw bad_file("it is UTF-16 text, which glTF forbids; save it as UTF-8");
   }
@@ -143,18 +117,13 @@ void check_document(const Json& document) {
   }
 }
 
-std::size_t count_triangles(const Json& document) {
-  std::vector<std::size_t> in_mesh;
-  for (const Json& mesh : document["meshes"]) {
-    std::size_t& count = in_mesh.emplace_back();
-    for (const Json& primitive : mesh["primitives"]) count += primitive_triangles(document, primitive);
-  }
-  const Json& scene = document["scenes"].at(document.value("scene", std::size_t{0}));
-  const Json roots = scene.value("nodes", Json::array());
-  if (roots.get<std::set<std::size_t>>().size() < roots.size()) {
-    throw bad_file("its scene lists a node twice; export it again");
-  }
-  return triangles_under(document, roots, in_mesh);
+std::size_t primitive_triangles(const Json& document, const Json& primitive) {
+  const int mode = primitive.value("mode", triangle_list);
+  const Json& attributes = primitive.at("attributes");
+  if (mode < triangle_list || !attributes.contains("POSITION")) return 0;
+  const std::size_t accessor = primitive.value("indices", attributes["POSITION"]);
+  const std::size_t corners = document.at("accessors").at(accessor).at("count");
+  return mode == triangle_list ? corners / 3 : std::max<std::size_t>(corners, 2) - 2;
 }
 
 }  // namespace orrery::detail

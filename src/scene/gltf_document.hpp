@@ -2,18 +2,26 @@
 // `Json::exception`.
 #pragma once
 
-#include <format>
 #include <nlohmann/json.hpp>
-#include <orrery/core/error.hpp>
 #include <string_view>
+
+#include "asset_reader.hpp"
 
 namespace orrery::detail {
 
 using Json = nlohmann::json;
 
-template <class... Args>
-Error bad_file(std::format_string<Args...> message, Args&&... args) {
-  return Error{Code::bad_data, std::format(message, std::forward<Args>(args)...)};
+/// The values of "componentType".
+namespace gltf_number {
+inline constexpr int i8 = 5120;
+inline constexpr int u8 = 5121;
+inline constexpr int i16 = 5122;
+inline constexpr int u16 = 5123;
+inline constexpr int f32 = 5126;
+}  // namespace gltf_number
+
+inline Error not_valid_gltf(std::string_view cause) {
+  return bad_file("it is not valid glTF ({:.200}); export it again", cause);
 }
 
 Json parse_document(std::string_view text);
@@ -21,7 +29,7 @@ Json parse_document(std::string_view text);
 /// Throws for what assimp would misread, or spend unbounded time or memory on.
 void check_document(const Json& document);
 
-/// In the default scene of a checked document, with a mesh counted once for each node that shows it.
-std::size_t count_triangles(const Json& document);
+/// How many triangles a primitive of a checked document says that it has.
+std::size_t primitive_triangles(const Json& document, const Json& primitive);
 
 }  // namespace orrery::detail

@@ -21,7 +21,7 @@ Part triangle(float width = 1) {
 
 TEST(Shapes, FillTheUnitCubeAndFaceOutwards) {
   const Assets assets;
-  for (const AssetId id : {shapes::box, shapes::sphere, shapes::cylinder, shapes::plane}) {
+  for (const AssetId& id : {shapes::box, shapes::sphere, shapes::cylinder, shapes::plane}) {
     SCOPED_TRACE(id.value);
     const auto model = assets.model(id);
     const glm::vec3 corner{0.5F, id == shapes::plane ? 0.0F : 0.5F, 0.5F};

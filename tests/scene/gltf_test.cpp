@@ -95,12 +95,16 @@ TEST_F(Gltf, ReadsListsStripsAndFansWhole) {
 }
 
 TEST_F(Gltf, ReadsDataUris) {
-  const AssetId clean = assets.load(save());
+  const AssetId clean{assets.load(save()).value};
   document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64_of(buffer);
   document["images"][0]["uri"] = "data:image/png;base64," + base64_of(test::png_of(paint));
   EXPECT_EQ(assets.load(save("elsewhere/model.gltf", document.dump())), clean);
   document["buffers"][0]["uri"] = "data:application/octet-stream;base64," + base64_of(buffer.substr(0, 48));
-  expect_refused(save(), "not valid glTF");
+  expect_refused(save(), "cut short");
+  for (const char* damaged : {"data:;base64,AAA", "data:;base64,AA\u00e9", "data:,text"}) {
+    document["buffers"][0]["uri"] = damaged;
+    expect_refused(save(), "base64");
+  }
 }
 
 TEST_F(Gltf, ShowsTheDefaultSceneThroughItsNodes) {
@@ -147,7 +151,7 @@ TEST_F(BadGltf, AFileOfAnotherKindIsNamedForWhatItIs) {
   expect_refused(dir / "absent.glb", "does not exist");
   expect_refused(dir.path(), "is a folder");
   expect_refused(save("empty.glb", ""), "is empty");
-  expect_refused(dir / "paint.png", "not a glTF model");
+  expect_refused(save("picture.gif", "GIF89a"), "not a glTF model");
   expect_refused(save("store.glb", "SQLite format 3\0\x10\0\x01\x01"sv), "not a glTF model");
   expect_refused(save("package.gltf", R"({"name": "other"})"), "JSON but not a glTF model");
   expect_refused(save("old.gltf", R"({"asset": {"version": "1.0"}})"), "glTF 1.0");
@@ -198,8 +202,11 @@ TEST_F(BadGltf, AFaultInTheDocumentIsNamed) {
   expect_fault("/buffers/0/byteLength", R"("many")", "not valid glTF");
   expect_fault("/accessors/0/count", "3000", "not valid glTF");
   expect_fault("/accessors/1/componentType", "5123", "TEXCOORD_0 values are not floats");
+  expect_fault("/nodes/0/scale", "[1, 1]", "scale needs 3 numbers");
   expect_fault("/extensionsRequired", R"(["KHR_draco_mesh_compression"])", "KHR_draco_mesh_compression");
-  expect_fault("/nodes/0/extensions", R"({"EXT_mesh_gpu_instancing": {}})", "EXT_mesh_gpu_instancing");
+  expect_fault("/extensionsRequired",
+               R"(["KHR_texture_transform", "KHR_materials_sheen", "KHR_lights_punctual"])",
+               "extension KHR_materials_sheen and KHR_lights_punctual,");
 }
 
 TEST_F(BadGltf, AnyWrongValueLoadsOrIsRefused) {

@@ -2,23 +2,63 @@
 
 #include <compare>
 #include <cstdint>
+#include <memory>
+#include <orrery/core/function_ref.hpp>
+#include <orrery/core/reflect.hpp>
 
 namespace orrery {
 
-/// Names a model by its content, never by its path or the order of loading, so it is the same in
-/// every run and can be kept in a component. The default names nothing.
-struct AssetId {
+namespace detail {
+struct Asset;
+class AssetLibrary;
+}  // namespace detail
+
+/// Names a model, a material or a texture by its content, never by its path or the order of loading, so it
+/// is the same in every run and can be kept in any component. The default names nothing.
+///
+/// An id from `Assets` also holds its asset in memory, as does each copy of it, in whatever world, snapshot
+/// or message. Only `value` is compared, hashed and saved, so an id that was decoded holds nothing: see
+/// `Assets::hold`.
+class AssetId {
+ public:
+  constexpr AssetId() = default;
+  constexpr explicit AssetId(std::uint64_t number) : value{number} {}
+
+  explicit operator bool() const { return value != 0; }
+  friend bool operator==(const AssetId& left, const AssetId& right) { return left.value == right.value; }
+  friend auto operator<=>(const AssetId& left, const AssetId& right) { return left.value <=> right.value; }
+
   std::uint64_t value = 0;
 
-  friend constexpr auto operator<=>(AssetId, AssetId) = default;
+ private:
+  friend class detail::AssetLibrary;
+  std::shared_ptr<const detail::Asset> held_;
 };
 
-/// White models that every `Assets` holds. Each is centred and fills the cube from -0.5 to 0.5.
+/// White models that are always there. Each is centred and fills the cube from -0.5 to 0.5.
 namespace shapes {
-inline constexpr AssetId box{1};
-inline constexpr AssetId sphere{2};
-inline constexpr AssetId cylinder{3};  ///< Its axis is y.
-inline constexpr AssetId plane{4};     ///< Lies at y = 0 and faces up.
+inline constinit const AssetId box{1};
+inline constinit const AssetId sphere{2};
+inline constinit const AssetId cylinder{3};  ///< Its axis is y.
+inline constinit const AssetId plane{4};     ///< Lies at y = 0 and faces up.
 }  // namespace shapes
+
+/// Whether values of this type are `AssetId` objects.
+bool is_asset_id(const Type& type);
+/// Whether values of this type can have one in them, however deep.
+bool has_assets(const Type& type);
+/// Calls `visit` on every asset id in a value, however deep.
+void visit_assets(const Type& type, void* value, FunctionRef<void(AssetId&)> visit);
+
+/// To the schema, an id is a record of one number.
+template <bool InUnsaved>
+struct detail::Reflect<AssetId, InUnsaved> {
+  static Type make() {
+    Type type = native_type<AssetId>(Kind::record);
+    type.cpp_name = cpp_name<AssetId>;
+    type.fields.push_back({"value", &leaf_type(Kind::u64), 0});
+    return type;
+  }
+};
 
 }  // namespace orrery

@@ -5,13 +5,15 @@
 
 namespace orrery {
 
-/// For a model's file, and for each buffer and image beside it.
+/// For an asset's file, and for each buffer and image beside it.
 inline constexpr std::size_t max_asset_file_bytes = std::size_t{256} << 20U;
 inline constexpr std::uint32_t max_texture_side = 8192;
 /// For all the textures of one file together.
 inline constexpr std::size_t max_model_texels = std::size_t{4} * max_texture_side * max_texture_side;
 /// For vertices and for indices. A mesh counts once for each part that shows it.
 inline constexpr std::size_t max_model_vertices = 30'000'000;
+/// For a file's nodes and for its parts. Each instance counts.
+inline constexpr std::size_t max_model_nodes = 1'000'000;
 /// How deep a file's nodes may nest.
 inline constexpr std::size_t max_node_depth = 256;
 

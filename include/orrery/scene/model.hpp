@@ -2,12 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <glm/gtc/quaternion.hpp>
 #include <glm/mat4x4.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 #include <glm/vec4.hpp>
 #include <memory>
+#include <optional>
 #include <orrery/scene/image.hpp>
+#include <string>
 #include <vector>
 
 namespace orrery {
@@ -54,10 +57,22 @@ struct Bounds {
   [[nodiscard]] glm::vec3 size() const { return max - min; }
 };
 
-/// What an `AssetId` names. It is immutable and has at least one triangle.
+/// A node of a glTF file, placed in its parent's space.
+struct ModelNode {
+  std::string name;
+  std::optional<std::size_t> parent;  ///< Comes earlier in `Model::nodes`.
+  glm::vec3 position{0.0F};
+  glm::quat rotation = glm::quat::wxyz(1.0F, 0.0F, 0.0F, 0.0F);
+  glm::vec3 scale{1.0F};
+  std::optional<std::size_t> mesh;  ///< For `Assets::mesh`.
+  bool is_instance = false;         ///< Stands for one of its parent's `EXT_mesh_gpu_instancing` instances.
+};
+
+/// It is immutable and has at least one triangle.
 struct Model {
-  std::vector<Part> parts;
-  Bounds bounds;  ///< Of `positions()`.
+  std::vector<Part> parts;       ///< All that it shows, with the nodes' transforms applied.
+  Bounds bounds;                 ///< Of `positions()`.
+  std::vector<ModelNode> nodes;  ///< Empty unless it is a whole file.
 
   /// Every part's vertices in the model's space, in a repeatable order.
   [[nodiscard]] std::vector<glm::vec3> positions() const;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <glm/vec4.hpp>
+
+#include "gltf_file.hpp"
+
+namespace orrery::detail {
+
+/// The values of an accessor that must hold vectors of `width` floats or normalized signed integers.
+std::vector<glm::vec4> read_accessor(const GltfFile& file, std::size_t index, int width);
+
+}  // namespace orrery::detail

@@ -1,0 +1,230 @@
+#include "gltf_meshes.hpp"
+
+#include <assimp/GltfMaterial.h>
+#include <assimp/MemoryIOWrapper.h>
+#include <assimp/scene.h>
+
+#include <algorithm>
+#include <array>
+#include <assimp/Importer.hpp>
+#include <orrery/scene/limits.hpp>
+#include <span>
+
+#include "decode_image.hpp"
+
+namespace orrery::detail {
+namespace {
+
+constexpr const char* document_name = "model.gltf";
+
+/// assimp reads these and never the disk, because it ignores some faults and does not name the cause of
+/// others. The document has one node for each wanted mesh, under one root.
+class MemoryFiles final : public Assimp::IOSystem {
+ public:
+  MemoryFiles(const GltfFile& file, const std::set<std::size_t>& meshes) {
+    Json document = file.document;
+    for (const char* unused : {"animations", "cameras", "extensions", "extensionsRequired", "skins"}) {
+      document.erase(unused);
+    }
+    document["scene"] = 0;
+    document["scenes"] = Json::parse(R"([{"nodes": [0]}])");
+    Json& nodes = document["nodes"] = Json::parse("[{}]");
+    for (const std::size_t mesh : meshes) {
+      nodes[0]["children"].push_back(nodes.size());
+      nodes.push_back({{"mesh", mesh}});
+    }
+    for (std::size_t i = 0; i < file.buffers.size(); ++i) {
+      const std::string name = std::format("{}.bin", i);
+      document["buffers"][i]["uri"] = name;
+      files_[name] = file.buffers[i];
+    }
+    text_ = document.dump();
+    files_[document_name] = text_;
+  }
+
+  bool Exists(const char* name) const override { return files_.contains(name); }
+  [[nodiscard]] char getOsSeparator() const override { return '/'; }
+  void Close(Assimp::IOStream* stream) override { delete stream; }
+
+  Assimp::IOStream* Open(const char* name, const char* /*mode*/) override {
+    const auto found = files_.find(name);
+    if (found == files_.end()) return nullptr;
+    const std::string_view bytes = found->second;
+    return new Assimp::MemoryIOStream{reinterpret_cast<const std::uint8_t*>(std::to_address(bytes.begin())),
+                                      bytes.size()};
+  }
+
+ private:
+  std::string text_;
+  std::map<std::string, std::string_view, std::less<>> files_;
+};
+
+glm::vec3 to_glm(const aiVector3D& v) { return {v.x, v.y, v.z}; }
+glm::vec4 to_glm(const aiColor4D& c) { return {c.r, c.g, c.b, c.a}; }
+
+Wrap to_wrap(aiTextureMapMode mode) {
+  if (mode == aiTextureMapMode_Clamp) return Wrap::clamp;
+  return mode == aiTextureMapMode_Mirror ? Wrap::mirror : Wrap::repeat;
+}
+
+/// glTF asks for flat shading where a mesh has no normals, so each triangle gets its own vertices.
+Mesh with_flat_normals(const Mesh& mesh) {
+  Mesh flat;
+  for (std::size_t i = 0; i < mesh.indices.size(); i += 3) {
+    const auto corner = [&](std::size_t k) { return mesh.vertices[mesh.indices[i + k]]; };
+    const glm::dvec3 origin{corner(0).position};
+    const glm::dvec3 normal =
+        glm::cross(glm::dvec3{corner(1).position} - origin, glm::dvec3{corner(2).position} - origin);
+    for (std::size_t k = 0; k < 3; ++k) {
+      flat.indices.push_back(static_cast<std::uint32_t>(i + k));
+      flat.vertices.push_back(corner(k));
+      if (glm::length(normal) > 0) flat.vertices.back().normal = glm::normalize(normal);
+    }
+  }
+  return flat;
+}
+
+Mesh convert_mesh(const aiMesh& source, const aiMaterial& material) {
+  unsigned uv_set = 0;
+  material.Get(AI_MATKEY_UVWSRC_DIFFUSE(0), uv_set);
+  aiUVTransform fit;
+  material.Get(AI_MATKEY_UVTRANSFORM_DIFFUSE(0), fit);
+  if (fit.mRotation != 0) {
+    throw Error{
+        Code::unsupported,
+        "it rotates a texture with KHR_texture_transform, which is not supported; rotate its UVs instead"};
+  }
+
+  Mesh mesh;
+  mesh.vertices.resize(source.mNumVertices);
+  for (unsigned i = 0; i < source.mNumVertices; ++i) {
+    Vertex& vertex = mesh.vertices[i];
+    vertex.position = to_glm(source.mVertices[i]);
+    if (source.HasNormals()) vertex.normal = to_glm(source.mNormals[i]);
+    if (source.HasVertexColors(0)) vertex.colour = to_glm(source.mColors[0][i]);
+    if (source.HasTextureCoords(uv_set)) {
+      const aiVector3D uv = source.mTextureCoords[uv_set][i];
+      // assimp turned the texture upside down.
+      vertex.uv = {uv.x * fit.mScaling.x + fit.mTranslation.x,
+                   1 - (uv.y * fit.mScaling.y + fit.mTranslation.y)};
+    }
+  }
+  // assimp gives an alpha of 0 to colours that have none.
+  if (std::ranges::all_of(mesh.vertices, [](const Vertex& vertex) { return vertex.colour.a == 0; })) {
+    for (Vertex& vertex : mesh.vertices) vertex.colour.a = 1;
+  }
+  for (const aiFace& face : std::span{source.mFaces, source.mNumFaces}) {
+    if (face.mNumIndices == 3) mesh.indices.insert(mesh.indices.end(), face.mIndices, face.mIndices + 3);
+  }
+  return source.HasNormals() ? std::move(mesh) : with_flat_normals(mesh);
+}
+
+Material untextured_material(const aiMaterial& source) {
+  Material made;
+  aiColor4D colour{1};
+  source.Get(AI_MATKEY_COLOR_DIFFUSE, colour);
+  made.colour = to_glm(colour);
+  source.Get(AI_MATKEY_TWOSIDED, made.double_sided);
+
+  aiString mode;
+  source.Get(AI_MATKEY_GLTF_ALPHAMODE, mode);
+  if (mode == aiString{"MASK"}) source.Get(AI_MATKEY_GLTF_ALPHACUTOFF, made.alpha_cutoff);
+  made.see_through = mode == aiString{"BLEND"};
+
+  // Nothing refracts, so glass keeps some of its colour in order to be seen at all.
+  float transmission = 0;
+  source.Get(AI_MATKEY_TRANSMISSION_FACTOR, transmission);
+  if (transmission > 0 && made.alpha_cutoff == 0) {
+    made.colour.a = (made.see_through ? made.colour.a : 1) * (1 - 0.7F * transmission);
+    made.see_through = true;
+  }
+  return made;
+}
+
+/// Converts each material and texture once, when a mesh first shows it.
+class Converter {
+ public:
+  Converter(const aiScene& scene, AssetReader& reader) : scene_{scene}, reader_{reader} {}
+
+  /// Has no material if it has no triangles.
+  Part part(unsigned index) {
+    reader_.check_wanted();
+    const aiMesh& source = *scene_.mMeshes[index];
+    auto mesh = std::make_shared<const Mesh>(convert_mesh(source, *scene_.mMaterials[source.mMaterialIndex]));
+    return {mesh, mesh->indices.empty() ? nullptr : material(source.mMaterialIndex)};
+  }
+
+ private:
+  std::shared_ptr<const Material> material(unsigned index) {
+    auto& known = materials_[index];
+    if (known) return known;
+    const aiMaterial& source = *scene_.mMaterials[index];
+    Material made = untextured_material(source);
+    aiString uri;
+    std::array<aiTextureMapMode, 3> wrap{};
+    if (source.GetTexture(aiTextureType_DIFFUSE, 0, &uri, nullptr, nullptr, nullptr, nullptr, wrap.data()) ==
+        AI_SUCCESS) {
+      made.texture = texture(uri.C_Str());
+      made.wrap_u = to_wrap(wrap[0]);
+      made.wrap_v = to_wrap(wrap[1]);
+    }
+    return known = std::make_shared<const Material>(std::move(made));
+  }
+
+  std::shared_ptr<const Image> texture(const std::string& uri) {
+    auto& known = textures_[uri];
+    if (known) return known;
+    reader_.check_wanted();
+    const aiTexture* embedded = uri.starts_with('*') ? scene_.GetEmbeddedTexture(uri.c_str()) : nullptr;
+    Image image =
+        embedded != nullptr
+            ? decode_image({reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth},
+                           "a texture inside it")
+            : decode_image(reader_.read_beside("texture", uri), std::format("its texture '{}'", uri));
+    texels_ += std::size_t{image.width} * image.height;
+    if (texels_ > max_model_texels) {
+      throw Error{Code::limit,
+                  std::format("its textures have over {} pixels in all; scale them down", max_model_texels)};
+    }
+    return known = std::make_shared<const Image>(std::move(image));
+  }
+
+  const aiScene& scene_;
+  AssetReader& reader_;
+  std::map<unsigned, std::shared_ptr<const Material>> materials_;
+  std::map<std::string, std::shared_ptr<const Image>> textures_;
+  std::size_t texels_ = 0;
+};
+
+}  // namespace
+
+GltfMeshes read_meshes(const GltfFile& file, const std::set<std::size_t>& wanted, AssetReader& reader) {
+  if (wanted.empty()) return {};
+  Assimp::Importer importer;
+  importer.SetIOHandler(new MemoryFiles{file, wanted});  // The importer deletes it.
+  const aiScene* scene = importer.ReadFile(document_name, 0);
+  if (scene == nullptr) throw not_valid_gltf(importer.GetErrorString());
+
+  GltfMeshes read;
+  Converter converter{*scene, reader};
+  const aiNode* const* node = scene->mRootNode->mChildren;
+  for (const std::size_t mesh : wanted) {
+    const Json& primitives = file.document.at("meshes").at(mesh).at("primitives");
+    const std::span<const unsigned> imported{(*node)->mMeshes, (*node)->mNumMeshes};
+    ++node;
+    for (std::size_t i = 0; i < imported.size(); ++i) {
+      const Json& primitive = primitives.at(i);
+      Part part = converter.part(imported[i]);
+      // assimp drops a triangle with an index out of range, and carries on.
+      if (part.mesh->indices.size() / 3 < primitive_triangles(file.document, primitive)) {
+        throw bad_file("some of mesh {}'s triangles are damaged; copy or export it again", mesh);
+      }
+      if (!part.material) continue;
+      if (primitive.contains("material")) read.materials[primitive["material"]] = part.material;
+      read.meshes[mesh].push_back(std::move(part));
+    }
+  }
+  return read;
+}
+
+}  // namespace orrery::detail
