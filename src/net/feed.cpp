@@ -126,7 +126,7 @@ SharedMessage encode_update(protocol::Message kind, const Delta& delta,
 }  // namespace
 
 Feed::Feed(Snapshot first) : snapshot_(std::move(first)), components_(snapshot_.game().replicated()) {
-  welcome_ = std::make_shared<Bytes>(encode(protocol::Welcome{snapshot_.game().tick_rate(), components_}));
+  welcome_ = std::make_shared<Bytes>(encode(protocol::Welcome{snapshot_.tick_rate(), components_}));
   baseline_ = encode_update(protocol::Message::baseline, diff({}, snapshot_), components_, hash_);
 }
 

@@ -10,6 +10,7 @@
 #include <orrery/core/error.hpp>
 #include <orrery/core/side_state.hpp>
 #include <orrery/core/snapshot.hpp>
+#include <orrery/core/usage.hpp>
 #include <orrery/core/value.hpp>
 #include <orrery/core/world_view.hpp>
 
@@ -35,6 +36,15 @@ struct WorldOptions {
   std::uint64_t seed = 0;
   std::string name = {};  ///< For messages and start hooks. It is not part of the state.
   std::vector<Parameter> parameters = {};
+  std::optional<double> tick_rate = {};  ///< The default is the game's.
+};
+
+/// How a caller looks into one tick.
+struct TickWatch {
+  /// Is set to the thread time of each system, in the order of `World::systems`.
+  std::vector<double>* system_seconds = nullptr;
+  /// Reads the world once the last system has run. If it throws, the tick fails and is undone.
+  const FunctionRef<void(const World&)>* check = nullptr;
 };
 
 struct DroppedCommands {
@@ -177,6 +187,9 @@ class World : public WorldView {
     return *static_cast<T*>(service(detail::cpp_name<T>));
   }
 
+  /// Drops this world's own services, and first its side states, which may use them. Not inside a tick.
+  void drop_services();
+
   /// A module's `SideState` in this world. Where there is none yet, `make` builds it from the bytes that
   /// the last one saved, or from null if it must start cold.
   SideState& side_state(std::string_view name,
@@ -187,10 +200,21 @@ class World : public WorldView {
   /// Runs one tick. Systems receive `inputs` as events. If a system throws, the world is as it was before,
   /// and this throws a `TickError`. Memory corruption and endless loops are not contained.
   void step(std::span<const Value> inputs = {});
+  void step(std::span<const Value> inputs, const TickWatch& watch);
+  /// Decides `Tick::dt`, and so is part of the state. Not inside a loop or a tick, nor is `reseed`.
+  void set_tick_rate(double rate);
+  /// Random streams follow this seed from now on. Nothing else changes.
+  void reseed(std::uint64_t seed);
   /// Switches a system on or off in this world. The switch is part of the state.
   void enable(std::string_view system, bool on);
   /// Counts commands whose entity had died, by the system that queued them. Not part of the state.
   std::vector<DroppedCommands> dropped_commands() const;
+
+  // Tracking. These visit each block, and each value that holds text or a list.
+
+  MemoryUse memory() const;
+  /// In the order in which they run.
+  std::vector<SystemUse> systems() const;
 
   // Worlds as values. None of these may be called inside a loop or a tick.
 
@@ -203,8 +227,11 @@ class World : public WorldView {
   void restore(const Snapshot& snapshot);
   /// Throws `Code::wrong_base` unless the world's state is the delta's base.
   void apply(const Delta& delta);
-  /// Starts again as a new world with this seed and these parameters, in a new lineage. Services stay.
+  /// Starts again as a new world with this seed, tick rate and parameters, in a new lineage. Services stay.
   void reset();
+  /// Starts again from a snapshot of the same game, in a new lineage. Services stay. It allocates only for a
+  /// side state that this world has never had.
+  void reset(const Snapshot& start);
 
  private:
   friend class Snapshot;

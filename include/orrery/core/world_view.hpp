@@ -21,6 +21,8 @@ class WorldView {
   /// The number of the last tick, or of the one that is running.
   std::uint64_t tick() const { return tick_; }
   std::uint64_t seed() const { return seed_; }
+  /// Ticks a second: the game's, unless the world has been given its own.
+  double tick_rate() const;
   Game game() const;
 
   /// Throws `Code::dead_entity` or `Code::not_found`.

@@ -93,10 +93,7 @@ void Game::on_start(std::function<void(World&)> hook) {
 
 void Game::set_tick_rate(double rate) {
   rules_->require_open("set the tick rate");
-  if (!(rate >= 1e-6 && rate <= 1e6)) {
-    throw Error{Code::invalid_argument,
-                "a tick rate is from 0.000001 to 1,000,000 ticks a second, not " + std::to_string(rate)};
-  }
+  require_tick_rate(rate);
   rules_->tick_rate = rate;
 }
 

@@ -6,11 +6,21 @@
 
 namespace orrery::detail {
 
+void require_tick_rate(double rate) {
+  if (!(rate >= 1e-6 && rate <= 1e6)) {
+    throw Error{Code::invalid_argument,
+                "a tick rate is from 0.000001 to 1,000,000 ticks a second, not " + std::to_string(rate)};
+  }
+}
+
 void Rules::freeze_now() {
   const std::scoped_lock lock{mutex_};
   if (frozen_) return;
-  for (System& system : systems) system.dt = static_cast<float>(system.every / tick_rate);
-  schedule_.emplace(systems, stages);
+  const std::vector<const System*>& order = schedule_.emplace(systems, stages).order;
+  for (System& system : systems) {
+    system.dt = static_cast<float>(system.every / tick_rate);
+    system.position = static_cast<std::uint32_t>(std::ranges::find(order, &system) - order.begin());
+  }
   frozen_ = true;
 }
 

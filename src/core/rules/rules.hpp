@@ -9,6 +9,11 @@
 
 namespace orrery::detail {
 
+inline constexpr double default_tick_rate = 60;
+
+/// Throws `Code::invalid_argument` for a rate that no game or world may have.
+void require_tick_rate(double rate);
+
 /// What a `Game` refers to.
 class Rules {
  public:
@@ -29,7 +34,7 @@ class Rules {
 
   // Settings
   std::uint32_t generation_limit = max_generation_limit;
-  double tick_rate = 60;
+  double tick_rate = default_tick_rate;
   const Type* parameters = nullptr;
   std::deque<System> systems;
   std::vector<std::string> stages{"inputs", "agents", "systems", "physics"};

@@ -24,8 +24,9 @@ struct System {
   SystemFunction function;
   const Plan* plan = nullptr;  ///< Null for a system that is called once a tick.
   std::uint32_t every = 1;
-  std::uint32_t uses = 0;  ///< A bit for each `Use`.
-  float dt = 0;
+  std::uint32_t uses = 0;      ///< A bit for each `Use`.
+  float dt = 0;                ///< At the game's rate.
+  std::uint32_t position = 0;  ///< In the order of a tick.
   Terms extras;  ///< The terms that select no rows. As in `terms`, the types are the game's own.
   std::function<bool(const World&)> condition;
   std::string name;

@@ -11,13 +11,9 @@ std::size_t prefix_size(std::uint32_t capacity) {
   return sizeof(BlockHeader) + (capacity == block_rows ? sizeof(RowMask) : 0);
 }
 
-std::size_t total_size(const Type& type, std::uint32_t capacity) {
-  return prefix_size(capacity) + std::size_t{capacity} * type.size;
-}
-
 void free_block(std::byte* block, const Type& type) noexcept {
   const std::uint32_t capacity = header_of(block).capacity;
-  give_memory(block - prefix_size(capacity), total_size(type, capacity));
+  give_memory(block - prefix_size(capacity), block_size(type, capacity));
 }
 
 template <class Construct>
@@ -38,8 +34,12 @@ std::byte* copy_block(const std::byte* source, const Type& type, std::uint32_t r
 
 }  // namespace
 
+std::size_t block_size(const Type& type, std::uint32_t capacity) {
+  return prefix_size(capacity) + std::size_t{capacity} * type.size;
+}
+
 std::byte* make_block(const Type& type, std::uint32_t capacity) {
-  std::byte* block = static_cast<std::byte*>(take_memory(total_size(type, capacity))) + prefix_size(capacity);
+  std::byte* block = static_cast<std::byte*>(take_memory(block_size(type, capacity))) + prefix_size(capacity);
   auto* header = new (block - sizeof(BlockHeader)) BlockHeader;
   header->capacity = capacity;
   if (capacity == block_rows) header->version = unique_number();

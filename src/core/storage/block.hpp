@@ -35,6 +35,8 @@ inline RowMask& written_rows(const std::byte* block) {
 
 inline constexpr std::uintptr_t freely_writable = BlockLink::owned | BlockLink::untracked;
 
+/// Bytes, with the header.
+std::size_t block_size(const Type& type, std::uint32_t capacity);
 std::byte* make_block(const Type& type, std::uint32_t capacity);
 /// A new block with `rows` copies of one value.
 std::byte* filled_block(const Type& type, std::uint32_t capacity, const void* value, std::uint32_t rows);

@@ -10,10 +10,6 @@ namespace {
 
 constexpr std::uint32_t first_capacity = 4;
 
-std::size_t table_size(std::size_t width, std::uint32_t block_room) {
-  return sizeof(Table) + width * block_room * sizeof(BlockLink);
-}
-
 void release_blocks(Table& table, std::uint32_t first, std::uint32_t end) noexcept {
   for (std::uint32_t block = first; block < end; ++block) {
     BlockLink* links = table.links(block);

@@ -39,6 +39,10 @@ inline const void* component_at(const Table& table, const Type& type, std::uint3
   return column == tag_column ? tag_storage() : nullptr;
 }
 
+inline std::size_t table_size(std::size_t width, std::uint32_t block_room) {
+  return sizeof(Table) + width * block_room * sizeof(BlockLink);
+}
+
 Table* make_table(const Archetype& archetype, std::uint32_t block_room);
 void release(Table* table) noexcept;
 

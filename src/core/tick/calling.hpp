@@ -3,7 +3,7 @@
 /// What both kinds of tick do to call a system.
 
 #include "core/storage/cells.hpp"
-#include "core/world/internals.hpp"
+#include "core/world/tick_rate.hpp"
 
 namespace orrery::detail {
 
@@ -25,7 +25,7 @@ inline void bind_readers(World& world, const System& system, Batch& batch) {
   static constexpr Entity none;
   batch.size = 1;
   batch.entities = &none;
-  batch.tick = {world.tick(), world.seed(), system.dt};
+  batch.tick = {world.tick(), world.seed(), seconds_of(world, system.every, system.dt)};
   for (const Term& term : system.extras) {
     if (term.use == Use::random)
       batch.random = Random{world.seed()}.keyed(world.tick()).keyed(system.name_hash);

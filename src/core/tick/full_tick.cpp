@@ -1,11 +1,11 @@
 #include "core/tick/full_tick.hpp"
 
-#include <chrono>
 #include <deque>
 
 #include <orrery/core/workers.hpp>
 
 #include "core/tick/calling.hpp"
+#include "core/tick/stopwatch.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -14,13 +14,6 @@ namespace {
 constexpr float least_piece_nanoseconds = 15'000;
 /// Enough for threads to even out rows of unequal cost.
 constexpr std::size_t pieces_a_thread = 16;
-
-template <class Work>
-float nanoseconds_of(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<float, std::nano>{std::chrono::steady_clock::now() - start}.count();
-}
 
 }  // namespace
 
@@ -33,6 +26,8 @@ void FullTick::run(std::span<const Value> inputs) {
   apply_commands();
   running_ = nullptr;
   mail_.publish(*Internals::writable_state(world_));
+  Internals::phase(world_) = Phase::shared;
+  if (watch_.check) (*watch_.check)(world_);
 }
 
 void FullTick::deliver(std::span<const Value> inputs) {
@@ -46,7 +41,7 @@ void FullTick::deliver(std::span<const Value> inputs) {
 
 void FullTick::run_group(const Group& group) {
   const auto run_in_order = [&] {
-    for (const System* system : group.systems) run_alone(*system);
+    for (const System* system : group.systems) run_charged(watch_, *system, [&] { run_alone(*system); });
   };
   const bool divisible = group.systems.size() > 1 || group.systems[0]->splittable();
   if (world_.size() < least_entities_for_threads || !divisible) return run_in_order();
@@ -128,16 +123,21 @@ float FullTick::run_on_threads(const Group& group, std::size_t pieces_each) {
   for (std::size_t at = 0; at < turns.size(); ++at) end_turn(turns[at], pieces[at]);
 
   float spent = 0;
-  for (const Task& task : tasks) spent += task.nanoseconds;
+  for (const Task& task : tasks) {
+    charge(watch_, task.turn->system(), task.nanoseconds);
+    spent += task.nanoseconds;
+  }
   return spent;
 }
 
 void FullTick::apply_commands() {
   for (const Queued& queued : queued_) {
     running_ = queued.system;
-    if (const std::uint64_t dropped = queued.commands->apply(Internals::editor(world_))) {
-      Internals::locals(world_).dropped_in_tick[queued.system->name] += dropped;
-    }
+    run_charged(watch_, *running_, [&] {
+      if (const std::uint64_t dropped = queued.commands->apply(Internals::editor(world_))) {
+        Internals::locals(world_).dropped_in_tick[queued.system->name] += dropped;
+      }
+    });
   }
   queued_.clear();
 }

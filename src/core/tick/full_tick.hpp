@@ -7,7 +7,8 @@ namespace orrery::detail {
 /// Runs any schedule once. It undoes nothing.
 class FullTick {
  public:
-  FullTick(World& world, const Schedule& schedule) : world_(world), schedule_(schedule), mail_(schedule) {}
+  FullTick(World& world, const Schedule& schedule, const TickWatch& watch)
+      : world_(world), schedule_(schedule), watch_(watch), mail_(schedule) {}
 
   void run(std::span<const Value> inputs);
   /// After `run` has thrown, the system to blame, if any.
@@ -30,6 +31,7 @@ class FullTick {
 
   World& world_;
   const Schedule& schedule_;
+  const TickWatch& watch_;
   Mail mail_;
   const System* running_ = nullptr;
   std::vector<Queued> queued_;

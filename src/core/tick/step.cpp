@@ -3,6 +3,7 @@
 #include "core/schema/names.hpp"
 #include "core/tick/calling.hpp"
 #include "core/tick/full_tick.hpp"
+#include "core/tick/stopwatch.hpp"
 
 namespace orrery {
 
@@ -64,19 +65,24 @@ void run_with_journal(World& world, const System& system, Journal& journal) {
 }
 
 /// For a small world whose systems are all plain.
-void quick_tick(World& world, const Schedule& schedule) {
+void quick_tick(World& world, const Schedule& schedule, const TickWatch& watch) {
   Internals::writable_state(world);
   Journal journal;
   ++Internals::tick(world);
   Internals::phase(world) = Phase::shared;
-  for (const System* system : schedule.order) {
-    try {
-      if (has_turn(world, *system) && may_run(world, *system)) run_with_journal(world, *system, journal);
-    } catch (...) {
-      journal.undo();
-      Internals::phase(world) = Phase::idle;
-      throw_tick_error(system, Internals::tick(world)--);
+  const System* running = nullptr;
+  try {
+    for (const System* system : schedule.order) {
+      running = system;
+      if (has_turn(world, *system) && may_run(world, *system))
+        run_charged(watch, *system, [&] { run_with_journal(world, *system, journal); });
     }
+    running = nullptr;
+    if (watch.check) (*watch.check)(world);
+  } catch (...) {
+    journal.undo();
+    Internals::phase(world) = Phase::idle;
+    throw_tick_error(running, Internals::tick(world)--);
   }
   Internals::phase(world) = Phase::idle;
 }
@@ -86,14 +92,14 @@ bool has_events(const State& state) {
 }
 
 [[gnu::noinline]] void undoable_full_tick(World& world, const Schedule& schedule,
-                                          std::span<const Value> inputs) {
+                                          std::span<const Value> inputs, const TickWatch& watch) {
   for (const Value& input : inputs) Internals::registry(world).resolve(input.type());
   const auto end = [&](bool succeeded) {
     Internals::phase(world) = Phase::idle;
     if (Locals* locals = Internals::existing_locals(world)) locals->end_tick(succeeded);
   };
-  Checkpoint checkpoint{world, schedule.can_fail};
-  FullTick tick{world, schedule};
+  Checkpoint checkpoint{world, schedule.can_fail || watch.check};
+  FullTick tick{world, schedule, watch};
   ++Internals::tick(world);
   try {
     tick.run(inputs);
@@ -122,11 +128,17 @@ void detail::throw_tick_error(const System* system, std::uint64_t tick) {
 }
 
 void World::step(std::span<const Value> inputs) {
+  static constexpr TickWatch unwatched;
+  step(inputs, unwatched);
+}
+
+void World::step(std::span<const Value> inputs, const TickWatch& watch) {
   Internals::require_idle(*this, "step");
   const Schedule& schedule = rules_->schedule();
+  if (watch.system_seconds) watch.system_seconds->assign(schedule.order.size(), 0);
   const bool quick = schedule.plain && state_->live < least_entities_for_threads &&
                      Journal::fits(schedule, state_->live) && inputs.empty() && !has_events(*state_);
-  quick ? quick_tick(*this, schedule) : undoable_full_tick(*this, schedule, inputs);
+  quick ? quick_tick(*this, schedule, watch) : undoable_full_tick(*this, schedule, inputs, watch);
 }
 
 }  // namespace orrery

@@ -32,11 +32,12 @@ std::shared_ptr<const SavedSideStates> SideStates::save() {
 }
 
 void SideStates::load(const SavedSideStates* saved) {
-  decltype(sides_) loaded;
-  if (saved) {
-    for (const auto& [name, bytes] : saved->by_name) loaded[name].saved = bytes;
-  }
-  sides_.swap(loaded);
+  static const SavedSideStates none;
+  const auto& by_name = (saved ? *saved : none).by_name;
+  // Entries are kept for reuse, and whatever can throw comes first.
+  for (const auto& [name, bytes] : by_name) sides_.try_emplace(name);
+  for (auto& [name, side] : sides_) side = {};
+  for (const auto& [name, bytes] : by_name) sides_.find(name)->second.saved = bytes;
 }
 
 void SideStates::end_tick(bool succeeded) noexcept {

@@ -59,7 +59,7 @@ Loop::Loop(const WorldView& view, const Plan& plan)
           &plan),
       view_(&view),
       match_(plan.first()) {
-  batch.tick = {view.tick_, view.seed_, view.rules_ ? static_cast<float>(1 / view.rules_->tick_rate) : 0};
+  batch.tick = {view.tick_, view.seed_, view.rules_ ? static_cast<float>(1 / view.tick_rate()) : 0};
 }
 
 /// Each batch is at the end of a chain of pointers. This asks for the start of the next, and for the table of

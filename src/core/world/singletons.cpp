@@ -37,6 +37,13 @@ void World::provide(std::string_view name, std::shared_ptr<void> service) {
   Internals::locals(*this).services.provide(name, std::move(service));
 }
 
+void World::drop_services() {
+  Internals::require_idle(*this, "drop_services");
+  if (!locals_) return;
+  locals_->side_states.load(nullptr);
+  locals_->services = {};
+}
+
 std::shared_ptr<void> Internals::service(const World& world, std::string_view name) {
   std::shared_ptr<void> found = world.locals_ ? world.locals_->services.find(name) : nullptr;
   if (!found) found = world.rules_->service(name);

@@ -41,6 +41,7 @@ World::World(const Game& game, const WorldOptions& options) {
   lineage_ = unique_number();
   seed_ = options.seed;
   if (!options.name.empty()) rename(options.name);
+  if (options.tick_rate) set_tick_rate(*options.tick_rate);
   const std::optional<Value> parameters = parameter_values(game, options.parameters);
   start(parameters ? &*parameters : nullptr);
 }
@@ -145,6 +146,7 @@ void World::reset() {
   restore({});
   seed_ = before.seed();
   try {
+    set_tick_rate(before.tick_rate());
     start(parameters ? &*parameters : nullptr);
   } catch (...) {
     restore(before);
@@ -152,6 +154,18 @@ void World::reset() {
     throw;
   }
   if (locals_) locals_->dropped.clear();
+}
+
+void World::reset(const Snapshot& start) {
+  Internals::require_idle(*this, "reset");
+  restore(start);
+  lineage_ = unique_number();
+  if (locals_) locals_->dropped.clear();
+}
+
+void World::reseed(std::uint64_t seed) {
+  Internals::require_idle(*this, "reseed");
+  seed_ = seed;
 }
 
 }  // namespace orrery
