@@ -104,6 +104,25 @@ TEST(Values, AMovedFromWorldIsEmptyAndUsable) {
   EXPECT_THAT(healths(moved), ElementsAre(1));
 }
 
+TEST(Values, LargeWorldsKeepTheirOwnMemoryAsOthersComeAndGo) {
+  struct Wide {
+    std::array<int, 40> numbers;
+  };
+  const Game game;
+  std::vector<World> worlds;
+  Random random{1};
+  for (int turn = 0; turn < 24; ++turn) {
+    World& world = worlds.emplace_back(game, WorldOptions{.seed = static_cast<std::uint64_t>(turn)});
+    world.spawn_many(4000 + random.below(300'000), Health{turn});
+    world.spawn_many(2000, Health{turn}, Wide{});
+    if (worlds.size() > 3) worlds.erase(worlds.begin() + random.below(4));
+    if (turn % 5 == 0) release_spare_memory();
+  }
+  for (const World& world : worlds) {
+    EXPECT_EQ(healths(world), std::vector<int>(world.size(), static_cast<int>(world.seed())));
+  }
+}
+
 TEST(Hash, CoversEverythingThatDecidesTheFuture) {
   using Edit = std::function<void(World&, const std::vector<Entity>&)>;
   const std::vector<Edit> edits = {
@@ -192,6 +211,27 @@ TEST(Copy, IsWholeOrNotAtAll) {
   EXPECT_TRUE(fails([&] { orrery::copy({fine, Entity{9, 1}}, from, to); }, Code::dead_entity));
   EXPECT_TRUE(fails([&] { orrery::copy({fine, fine}, from, to); }, Code::invalid_argument, {"twice"}));
   EXPECT_EQ(to.hash(), before);
+}
+
+TEST(Unsaved, EditsReachNoSystemAndNoEncodedDelta) {
+  Game game;
+  game.system("watch", [](Changes<Cache> seen, Emit<Score> emit) {
+    seen.each([&](Entity, const Cache* before, const Cache*) { emit({before ? 1 : 0}); });
+  });
+  World world{game};
+  const Entity first = world.spawn(Cache{{}, 1});
+  const Entity second = world.spawn(Cache{{}, 2});
+  world.set_resource(Cache{{}, 3});
+  world.step();
+  const Snapshot before = world.snapshot();
+  world.patch(second, [](Cache& cache) { ++cache.hits; });
+  world.step();
+  EXPECT_THAT(world.events<Score>(), IsEmpty());
+
+  world.despawn(first);
+  const Snapshot decoded = Delta::decode(before, diff(before, world.snapshot()).encode()).after();
+  EXPECT_EQ(decoded.get<Cache>(second).hits, 0);
+  EXPECT_EQ(reload(world, game).resource<Cache>().hits, 0);
 }
 
 }  // namespace
