@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 #include <limits>
@@ -13,6 +14,9 @@ namespace orrery::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// In the order of `Command`.
+constexpr std::string_view command_names[] = {"run", "serve", "sweep", "inspect"};
 
 constexpr std::uint64_t max_worlds = 1'000'000;
 constexpr std::uint64_t max_ticks = 1'000'000'000;
@@ -55,16 +59,21 @@ CLI::Option* add_file(CLI::App& app, const std::string& name, const std::string&
   });
 }
 
-void add_world_options(CLI::App& app, bool takes_game, Arguments& arguments) {
+void add_switch(CLI::App& app, const std::string& name, bool& value, const std::string& help) {
+  app.add_flag_callback(name, [&value] { value = true; }, help)->disable_flag_override();
+}
+
+void add_json(CLI::App& app, Arguments& arguments) {
+  add_switch(app, "--json", arguments.json, "Prints the result as JSON");
+}
+
+void add_game_options(CLI::App& app, bool takes_game, Arguments& arguments) {
   if (takes_game) {
     add_file(app, "GAME", "", arguments.game,
-             "A glTF or GLB model. Each world drops copies of it on a floor; --set takes count, friction and "
-             "bounce")
+             "A scene file; or a glTF or GLB model, of which each world drops copies on a floor, with the "
+             "parameters count, friction and bounce")
         ->required();
   }
-  add_count(app, "--worlds", "N", arguments.worlds, 1, max_worlds,
-            "How many worlds: w0, w1, ... (default 1)");
-  add_count(app, "--seed", "S", arguments.seed, 0, max_seed, "World i has seed S+i (default 0)");
   add_count(app, "--threads", "N", arguments.threads, 1, Workers::max_threads,
             "Results do not depend on it (default: one a core)");
   const auto set = [&arguments](const std::string& text) {
@@ -76,25 +85,64 @@ void add_world_options(CLI::App& app, bool takes_game, Arguments& arguments) {
   };
   add_text(app, "--set", "KEY=VALUE", "Sets one of the game's parameters; may be repeated", set)
       ->trigger_on_parse();
+}
+
+void add_world_options(CLI::App& app, Arguments& arguments) {
+  add_count(app, "--worlds", "N", arguments.worlds, 1, max_worlds,
+            "How many worlds: w0, w1, ... (default 1)");
+  add_count(app, "--seed", "S", arguments.seed, 0, max_seed, "World i has seed S+i (default 0)");
   add_file(app, "--store", "STORE", arguments.store, "A SQLite file that keeps the worlds, and resumes them");
 }
 
 void add_run_options(CLI::App& app, Arguments& arguments) {
   add_count(app, "--ticks", "T", arguments.ticks, 0, max_ticks, "The tick to stop at (default 300)");
   add_file(app, "--picture", "FILE", arguments.picture, "Draws the worlds at the end, in one PNG");
-  app.add_flag_callback(
-         "--json", [&arguments] { arguments.json = true; }, "Prints the result as JSON")
-      ->disable_flag_override();
+  add_json(app, arguments);
+}
+
+Shard read_shard(const std::string& text) {
+  const std::size_t slash = text.find('/');
+  const auto index = read_number<std::uint64_t>(text.substr(0, slash));
+  const auto count = read_number<std::uint64_t>(slash == std::string::npos ? "" : text.substr(slash + 1));
+  if (!index || !count) throw UsageError{"--shard takes I/N, such as 2/8, not '" + text + "'"};
+  return {*index, *count};
+}
+
+void add_sweep_options(CLI::App& app, Arguments& arguments) {
+  SweepOptions& sweep = arguments.sweep;
+  const auto vary = [&sweep](const std::string& text) {
+    sweep.grid.push_back(as_usage("--vary: ", [&] { return parse_axis(text); }));
+  };
+  add_text(app, "--vary", "KEY=VALUES", "A list (1,2,5) or a range (FROM:TO:STEP) to try; may be repeated",
+           vary)
+      ->trigger_on_parse();
+  add_count(app, "--seeds", "N", sweep.seeds, 1, SweepOptions::max_runs,
+            "How many runs for each combination of values (default " + std::to_string(sweep.seeds) + ")");
+  add_count(app, "--seed", "S", arguments.seed, 0, max_seed, "The first seed (default 0)");
+  add_count(app, "--ticks", "T", arguments.ticks, 0, max_ticks,
+            "The tick at which a run stops, unless the game ends it sooner (default 300)");
+  add_count(app, "--warm-up", "T", sweep.warm_up, 0, max_ticks,
+            "Runs one world to this tick, and forks each run from it");
+  add_file(app, "--out", "FILE", arguments.out,
+           "The table, from which it resumes (default sweep.csv). The summary and the plot go beside it");
+  add_text(app, "--title", "TEXT", "The plot's title",
+           [&sweep](const std::string& text) { sweep.title = text; });
+  CLI::Option* shard = add_text(app, "--shard", "I/N", "Runs one of N shares, into a table of its own",
+                                [&sweep](const std::string& text) { sweep.shard = read_shard(text); });
+  const auto merge = [&sweep](const std::vector<std::string>& files) {
+    sweep.merge.assign(files.begin(), files.end());
+  };
+  app.add_option_function<std::vector<std::string>>("--merge", merge,
+                                                    "Joins the shards' tables, and runs nothing")
+      ->type_name("FILE")
+      ->excludes(shard);
+  add_json(app, arguments);
 }
 
 void add_serve_options(CLI::App& app, Arguments& arguments) {
   add_text(app, "--listen", "HOST:PORT", "Port 0 takes a free one (default " + to_string(Address{}) + ")",
            [&arguments](const std::string& text) {
-             try {
-               arguments.listen = parse_address(text);
-             } catch (const Error& error) {
-               throw UsageError{std::string{"--listen: "} + error.what()};
-             }
+             arguments.listen = as_usage("--listen: ", [&] { return parse_address(text); });
            });
   add_text(app, "--for", "SECONDS", "Stops after this long (default: at SIGINT or SIGTERM)",
            [&arguments](const std::string& text) {
@@ -134,6 +182,12 @@ void check_together(const Arguments& arguments) {
 
 }  // namespace
 
+std::optional<Command> command_named(std::string_view word) {
+  const auto* found = std::ranges::find(command_names, word);
+  if (found == std::end(command_names)) return std::nullopt;
+  return static_cast<Command>(found - command_names);
+}
+
 std::optional<Arguments> parse_arguments(const std::string& program, bool takes_game, int argc,
                                          const char* const* argv) {
   Arguments arguments;
@@ -143,11 +197,22 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   app.require_subcommand(0, 1);
 
   CLI::App& run = *app.add_subcommand("run", "Steps worlds as fast as they go, until a tick");
-  add_world_options(run, takes_game, arguments);
+  add_game_options(run, takes_game, arguments);
+  add_world_options(run, arguments);
   add_run_options(run, arguments);
   CLI::App& serve = *app.add_subcommand("serve", "Steps worlds in real time, and sends them to clients");
-  add_world_options(serve, takes_game, arguments);
+  add_game_options(serve, takes_game, arguments);
+  add_world_options(serve, arguments);
   add_serve_options(serve, arguments);
+  CLI::App& sweep =
+      *app.add_subcommand("sweep", "Runs a grid of parameters and seeds, and writes a table and a plot");
+  add_game_options(sweep, takes_game, arguments);
+  add_sweep_options(sweep, arguments);
+  CLI::App& inspect =
+      *app.add_subcommand("inspect", "Counts what a scene or model draws, and gives its bounds");
+  add_file(inspect, "FILE", "", arguments.game, "A scene file, or a glTF or GLB model")->required();
+  add_json(inspect, arguments);
+  const std::string choices = "run, serve, sweep or inspect";
 
   try {
     app.parse(argc, argv);
@@ -157,13 +222,14 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   } catch (const CLI::ExtrasError&) {
     const std::string word = app.remaining(true).at(0);
     if (word.starts_with('-')) throw UsageError{"there is no flag '" + word + "' here"};
-    if (!run && !serve) throw UsageError{"there is no command '" + word + "'. Name run or serve"};
+    if (app.get_subcommands().empty())
+      throw UsageError{"there is no command '" + word + "'. Name " + choices};
     throw UsageError{"'" + word + "' is one argument too many"};
   } catch (const CLI::ParseError& error) {
     throw UsageError{error.what()};
   }
-  if (!run && !serve) throw UsageError{"name a command: run or serve"};
-  arguments.command = run ? Command::run : Command::serve;
+  if (app.get_subcommands().empty()) throw UsageError{"name a command: " + choices};
+  arguments.command = *command_named(app.get_subcommands()[0]->get_name());
   check_together(arguments);
   return arguments;
 }

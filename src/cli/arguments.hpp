@@ -4,9 +4,11 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <orrery/core/world.hpp>
+#include <orrery/host/sweep.hpp>
 #include <orrery/net/address.hpp>
 
 namespace orrery::cli {
@@ -17,11 +19,21 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-enum class Command : std::uint8_t { run, serve };
+/// Calls `check`, and turns an `Error` from it into wrong usage.
+template <class F>
+auto as_usage(const std::string& prefix, F check) {
+  try {
+    return check();
+  } catch (const Error& error) {
+    throw UsageError{prefix + error.what()};
+  }
+}
+
+enum class Command : std::uint8_t { run, serve, sweep, inspect };
 
 struct Arguments {
   Command command = Command::run;
-  std::optional<std::string> game;  ///< Empty for a C++ game.
+  std::optional<std::string> game;  ///< Or the file to inspect. Empty for a C++ game.
   std::uint64_t worlds = 1;
   std::uint64_t seed = 0;
   std::uint64_t threads = 0;
@@ -34,7 +46,13 @@ struct Arguments {
 
   Address listen;
   std::optional<double> seconds;
+
+  SweepOptions sweep;  ///< What only a sweep takes.
+  std::optional<std::string> out;
 };
+
+/// Empty if the word names none.
+std::optional<Command> command_named(std::string_view word);
 
 /// Empty once `--help` or `--version` has been answered. Throws `UsageError`.
 std::optional<Arguments> parse_arguments(const std::string& program, bool takes_game, int argc,

@@ -9,42 +9,11 @@
 #include <ranges>
 #include <utility>
 
-#include <nlohmann/json.hpp>
-
 namespace orrery::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-/// People see this many worlds, and this many failures.
+/// People see this many failures.
 constexpr std::size_t shown = 8;
-
-std::string json_of(const Report& report) {
-  Json json{{"worlds", Json::array()}};
-  for (const WorldReport& world : report.worlds) {
-    json["worlds"].push_back({{"name", world.name},
-                              {"tick", world.tick},
-                              {"entities", world.entities},
-                              {"hash", hex(world.hash)},
-                              {"state", world.error ? "failed" : "ok"},
-                              {"error", world.error ? Json(*world.error) : Json()}});
-  }
-  if (report.error) json["error"] = *report.error;
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
-std::string text_of(const Report& report) {
-  constexpr std::string_view row = "{:<8}{:>10}{:>10}  {:<18}{}\n";
-  std::string text;
-  if (!report.worlds.empty()) text = std::format(row, "world", "tick", "entities", "hash", "state");
-  for (const WorldReport& world : report.worlds | std::views::take(shown)) {
-    text += std::format(row, world.name, world.tick, world.entities, hex(world.hash),
-                        world.error ? "failed" : "ok");
-  }
-  if (report.worlds.size() > shown) text += std::format("and {} more\n", report.worlds.size() - shown);
-  for (const std::string& line : report.summary) text += line + "\n";
-  return text;
-}
 
 void flush_output() {
   std::cout.flush();
@@ -52,12 +21,6 @@ void flush_output() {
 }
 
 }  // namespace
-
-std::string hex(std::uint64_t value) { return std::format("{:016x}", value); }
-
-std::string count_of(std::uint64_t count, const std::string& noun) {
-  return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 Console::~Console() { release_output(); }
 
@@ -85,11 +48,9 @@ bool Console::print(const Report& report) {
   release_output();
   std::cout << (json_ ? json_of(report) : text_of(report)) << std::flush;
 
-  std::size_t failed = 0;
-  for (const WorldReport& world : report.worlds) {
-    if (world.error && ++failed <= shown) warn(*world.error);
-  }
-  if (failed > shown) warn(count_of(failed - shown, "more world") + " failed");
+  const std::vector<std::string> failures = report.failures();
+  for (const std::string& failure : failures | std::views::take(shown)) warn(failure);
+  if (failures.size() > shown) warn(std::format("{} more failed", failures.size() - shown));
   if (report.error) warn(*report.error);
   if (!std::cout) warn("cannot write the result to standard output. Check where it is sent");
   return static_cast<bool>(std::cout);

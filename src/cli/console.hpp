@@ -1,32 +1,11 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "cli/report.hpp"
 
 namespace orrery::cli {
-
-struct WorldReport {
-  std::string name;
-  std::uint64_t tick = 0;
-  std::size_t entities = 0;
-  std::uint64_t hash = 0;
-  std::optional<std::string> error;
-};
-
-/// What a command has to say at its end, also when it ended with an error.
-struct Report {
-  std::vector<WorldReport> worlds;
-  std::vector<std::string> summary;  ///< Lines for people.
-  std::optional<std::string> error;  ///< A failure that is not one world's.
-};
-
-/// Sixteen digits.
-std::string hex(std::uint64_t value);
-/// "1 world", "2 worlds".
-std::string count_of(std::uint64_t count, const std::string& noun);
 
 /// Standard output and standard error.
 class Console {

@@ -12,37 +12,42 @@ namespace {
 
 using namespace cli;
 
+void execute(const Game* own_game, const std::string& program, const Arguments& arguments,
+             const Console& console, Report& report) {
+  if (arguments.command == Command::inspect) return cli::inspect(arguments, console, report);
+  const LoadedGame game = own_game ? LoadedGame{*own_game, "C++ " + program, "the C++ game '" + program + "'"}
+                                   : load_game(*arguments.game, console);
+  if (arguments.command == Command::run) return run(game, arguments, console, report);
+  if (arguments.command == Command::serve) return serve(game, arguments, console, report);
+  cli::sweep(game, arguments, console, report);
+}
+
 int dispatch(const Game* own_game, int argc, const char* const* argv) {
   const std::span words{argv, static_cast<std::size_t>(argc)};
   const std::string program = words.empty() ? "orrery" : std::filesystem::path{words[0]}.filename().string();
   Console console{program};
+  const std::string first = words.size() > 1 ? words[1] : "";
+  const std::optional<Command> command = command_named(first);
   Report report;
+  report.lists_worlds = command == Command::run;
   try {
     const std::optional<Arguments> arguments = parse_arguments(program, own_game == nullptr, argc, argv);
     if (!arguments) return 0;
     if (arguments->json) console.use_json();
-    const LoadedGame game = own_game
-                                ? LoadedGame{*own_game, "C++ " + program, "the C++ game '" + program + "'"}
-                                : load_game(*arguments->game);
-    (arguments->command == Command::run ? run : serve)(game, *arguments, console, report);
+    execute(own_game, program, *arguments, console, report);
   } catch (const UsageError& error) {
     // The flags may not have been read as far as this one.
     if (std::ranges::count(words, std::string_view{"--json"}) > 0) console.use_json();
     report.error = error.what();
     console.print(report);
-    const std::string_view first = words.size() > 1 ? words[1] : "";
-    const std::string command = first == "run" || first == "serve" ? " " + std::string{first} : "";
-    console.warn("see '" + program + command + " --help'");
+    console.warn("see '" + program + (command ? " " + first : "") + " --help'");
     return 2;
   } catch (const std::bad_alloc&) {
-    report.error = "out of memory. Use fewer --worlds, or smaller ones";
+    report.error = "out of memory. Use fewer worlds, or smaller ones";
   } catch (const std::exception& error) {
     report.error = error.what();
   }
-  const bool failed = report.error || std::ranges::any_of(report.worlds, [](const WorldReport& world) {
-                        return world.error.has_value();
-                      });
-  return console.print(report) && !failed ? 0 : 1;
+  return console.print(report) && !report.error && report.failures().empty() ? 0 : 1;
 }
 
 }  // namespace

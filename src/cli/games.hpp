@@ -7,6 +7,8 @@
 #include <orrery/scene/asset_id.hpp>
 #include <orrery/scene/assets.hpp>
 
+#include "cli/console.hpp"
+
 namespace orrery::cli {
 
 /// A game, and what a store notes to know it again.
@@ -17,7 +19,14 @@ struct LoadedGame {
 };
 
 /// What the GAME argument names.
-LoadedGame load_game(const std::filesystem::path& path);
+LoadedGame load_game(const std::filesystem::path& path, const Console& console);
+
+/// Tells a scene file from a model by its name. Throws for what can be neither.
+bool names_scene(const std::filesystem::path& path);
+
+/// Each world starts with a scene file's entities, under physics. It warns of components that it does not
+/// know.
+LoadedGame scene_game(const std::filesystem::path& path, const Console& console);
 
 /// Each world drops copies of a model in a heap, and has a camera that frames it.
 Game heap_game(const std::shared_ptr<Assets>& assets, AssetId model);

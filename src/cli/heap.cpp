@@ -7,6 +7,7 @@
 
 #include <orrery/core/error.hpp>
 #include <orrery/core/world.hpp>
+#include <orrery/host/measures.hpp>
 #include <orrery/physics/physics.hpp>
 
 #include "cli/framing.hpp"
@@ -125,6 +126,18 @@ void frame_copies(World& world, float radius) {
   world.set_resource(framing.camera());
 }
 
+/// The greatest `reach` of any copy's centre.
+Measure farthest(std::string name, std::string description, float (*reach)(glm::vec3)) {
+  const auto read = [reach](const WorldView& world) {
+    float most = 0;
+    world.each([&](const Transform& transform, With<Velocity>) {
+      most = std::max(most, reach(transform.position));
+    });
+    return most;
+  };
+  return {std::move(name), read, std::move(description)};
+}
+
 }  // namespace
 
 Game heap_game(const std::shared_ptr<Assets>& assets, AssetId model) {
@@ -148,6 +161,9 @@ Game heap_game(const std::shared_ptr<Assets>& assets, AssetId model) {
   add_physics(game);
   game.stage_after("camera", "physics");
   game.system("frame", [radius](World& world) { frame_copies(world, radius); }).in("camera");
+  add_measure(game, farthest("height", "The highest copy, in metres", [](glm::vec3 at) { return at.y; }));
+  add_measure(game, farthest("radius", "The farthest copy from the middle, in metres",
+                             [](glm::vec3 at) { return glm::length(glm::vec2{at.x, at.z}); }));
   return game;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 
 namespace indicators {
 class ProgressBar;
@@ -12,16 +13,18 @@ namespace orrery::cli {
 /// A bar on standard error if that is a terminal, and otherwise nothing. It is wiped at its end.
 class Progress {
  public:
-  Progress(std::uint64_t first_tick, std::uint64_t last_tick);
+  /// Whether it works out the time left, or leaves that to the caller's note.
+  enum class Estimate : std::uint8_t { own, none };
+
+  Progress(std::uint64_t total, Estimate estimate);
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  void show(std::uint64_t tick);
+  bool visible() const { return bar_ != nullptr; }
+  void show(std::uint64_t done, const std::string& note);
 
  private:
-  std::uint64_t first_tick_;
-  std::uint64_t last_tick_;
   std::unique_ptr<indicators::ProgressBar> bar_;
 };
 

@@ -22,11 +22,7 @@ constexpr auto slice_time = 100ms;
 constexpr std::uint64_t max_slice_ticks = 256;
 
 Renderer prepare_picture(const Game& game, const Arguments& arguments) {
-  try {
-    static_cast<void>(TileGrid{arguments.worlds});
-  } catch (const Error& error) {
-    throw UsageError{std::string{"--picture: "} + error.what()};
-  }
+  as_usage("--picture: ", [&] { return TileGrid{arguments.worlds}; });
   check_png_writable(*arguments.picture);
   const std::shared_ptr<Assets> assets = game.service<Assets>();
   return Renderer{assets ? assets : std::make_shared<Assets>()};
@@ -38,7 +34,10 @@ std::uint64_t step_worlds(Session& session, std::uint64_t last_tick, const StopS
   std::uint64_t tick = last_tick;
   for (const World& world : host.worlds()) tick = std::min(tick, world.tick());
 
-  Progress progress{tick, last_tick};
+  const std::uint64_t first_tick = tick;
+  Progress progress{last_tick - first_tick, Progress::Estimate::own};
+  const auto show = [&] { progress.show(tick - first_tick, "tick " + std::to_string(tick)); };
+  show();
   auto shown = Clock::now();
   std::size_t running = host.worlds().size();
   std::uint64_t slice_ticks = 1;
@@ -53,7 +52,7 @@ std::uint64_t step_worlds(Session& session, std::uint64_t last_tick, const StopS
     if (end - start > slice_time * 2) slice_ticks = (slice_ticks + 1) / 2;
     if (tick < last_tick) session.commit_if_due();
     if (end - shown >= slice_time || tick == last_tick) {
-      progress.show(tick);
+      show();
       shown = end;
     }
   }

@@ -27,7 +27,8 @@ using Asking = ProgramTest;
 TEST_F(Asking, HelpListsTheCommandsAndTheirFlags) {
   const Outcome help = run("orrery --help");
   EXPECT_EQ(help.status, 0);
-  EXPECT_THAT(help.out, AllOf(HasSubstr("run"), HasSubstr("serve"), HasSubstr("Exit status")));
+  EXPECT_THAT(help.out, AllOf(HasSubstr("run"), HasSubstr("serve"), HasSubstr("sweep"), HasSubstr("inspect"),
+                              HasSubstr("Exit status")));
   const std::string run_help = run("orrery run --help").out;
   for (const char* flag :
        {"GAME", "--worlds", "--ticks", "--seed", "--threads", "--set", "--store", "--picture", "--json"}) {
@@ -67,8 +68,8 @@ TEST_F(Refusing, AFileOfTheWrongKind) {
 }
 
 TEST_F(Refusing, WrongUsage) {
-  expect_refusal("orrery", 2, {"run or serve", "--help"});
-  expect_refusal("orrery fly rocket.glb", 2, {"fly", "run or serve"});
+  expect_refusal("orrery", 2, {"run, serve, sweep or inspect", "--help"});
+  expect_refusal("orrery fly rocket.glb", 2, {"fly", "run, serve, sweep or inspect"});
   expect_refusal("orrery run", 2, {"GAME", "orrery run --help"});
   expect_refusal("tumble run rocket.glb", 2, {"rocket.glb", "tumble run --help"});
   expect_refusal("orrery serve rocket.glb --listen 7477", 2,

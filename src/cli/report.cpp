@@ -1,0 +1,108 @@
+#include "cli/report.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <ranges>
+
+namespace orrery::cli {
+namespace {
+
+/// People see this many.
+constexpr std::size_t shown_worlds = 8;
+constexpr std::size_t shown_variants = 24;
+
+using Cells = std::vector<std::string>;
+
+/// The first column is set left and the others right. `total` counts the rows left out too, but not the
+/// header.
+std::string table_text(const std::vector<Cells>& rows, std::size_t total) {
+  const auto letters = [](const std::string& cell) -> std::size_t {
+    return std::ranges::count_if(cell, [](char byte) { return (byte & 0xC0) != 0x80; });
+  };
+  std::vector<std::size_t> widths(rows[0].size());
+  for (const Cells& row : rows) {
+    for (std::size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], letters(row[at]));
+  }
+  std::string text;
+  for (const Cells& row : rows) {
+    for (std::size_t at = 0; at < row.size(); ++at) {
+      const std::string padding(widths[at] - letters(row[at]), ' ');
+      text += at == 0 ? row[at] + padding : "  " + padding + row[at];
+    }
+    text += '\n';
+  }
+  if (total >= rows.size()) text += std::format("and {} more\n", total - rows.size() + 1);
+  return text;
+}
+
+std::string worlds_text(const std::vector<WorldReport>& worlds) {
+  std::vector<Cells> rows{{"world", "tick", "entities", "hash", "state"}};
+  for (const WorldReport& world : worlds | std::views::take(shown_worlds)) {
+    rows.push_back({world.name, std::to_string(world.tick), std::to_string(world.entities), hex(world.hash),
+                    world.error ? "failed" : "ok"});
+  }
+  return table_text(rows, worlds.size());
+}
+
+std::string spread_text(const Spread& spread) {
+  const auto rounded = [](double number, int digits) {
+    const bool whole = std::abs(number) >= std::pow(10, digits - 1) && std::abs(number) < 1e12;
+    return whole ? std::format("{:.0f}", number) : std::format("{:.{}g}", number, digits);
+  };
+  if (spread.count == 0) return "-";
+  return rounded(spread.mean, 4) + (spread.count > 1 ? " ± " + rounded(spread.deviation, 2) : "");
+}
+
+std::string sweep_text(const SweepReport& sweep) {
+  std::vector<Cells> rows(1);
+  for (const SweepAxis& axis : sweep.options.grid) rows[0].push_back(axis.parameter);
+  rows[0].emplace_back("runs");
+  for (const Measure& measure : sweep.measures) rows[0].push_back(measure.name);
+  if (!sweep.endings.empty()) rows[0].emplace_back("last tick");
+  for (const SweepVariant& variant : sweep.result.variants | std::views::take(shown_variants)) {
+    Cells& row = rows.emplace_back(variant.values);
+    row.push_back(std::to_string(variant.runs - variant.failed));
+    for (const Spread& spread : variant.measures) row.push_back(spread_text(spread));
+    if (!sweep.endings.empty()) row.push_back(spread_text(variant.tick));
+  }
+  return table_text(rows, sweep.result.variants.size());
+}
+
+std::string inspection_text(const Inspection& inspection) {
+  const auto point = [](glm::vec3 at) { return std::format("{:g}, {:g}, {:g}", at.x, at.y, at.z); };
+  return std::format("instances  {}\ntriangles  {}\nmin        {}\nmax        {}\nsize       {}\n",
+                     inspection.instances, inspection.triangles, point(inspection.bounds.min),
+                     point(inspection.bounds.max), point(inspection.bounds.size()));
+}
+
+}  // namespace
+
+std::vector<std::string> Report::failures() const {
+  std::vector<std::string> errors;
+  for (const WorldReport& world : worlds) {
+    if (world.error) errors.push_back(*world.error);
+  }
+  if (!sweep) return errors;
+  for (const SweepRun& run : sweep->result.runs) {
+    if (run.error) errors.push_back(std::format("run {} with seed {}: {}", run.number, run.seed, *run.error));
+  }
+  return errors;
+}
+
+std::string text_of(const Report& report) {
+  std::string text;
+  if (!report.worlds.empty()) text += worlds_text(report.worlds);
+  if (report.sweep && !report.sweep->options.summary.empty()) text += sweep_text(*report.sweep);
+  if (report.inspection) text += inspection_text(*report.inspection);
+  for (const std::string& line : report.summary) text += line + "\n";
+  return text;
+}
+
+std::string hex(std::uint64_t value) { return std::format("{:016x}", value); }
+
+std::string count_of(std::uint64_t count, const std::string& noun) {
+  return std::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace orrery::cli

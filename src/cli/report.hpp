@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <orrery/host/sweep.hpp>
+#include <orrery/scene/inspect.hpp>
+
+namespace orrery::cli {
+
+struct WorldReport {
+  std::string name;
+  std::uint64_t tick = 0;
+  std::size_t entities = 0;
+  std::uint64_t hash = 0;
+  std::optional<std::string> error;
+};
+
+struct SweepReport {
+  SweepOptions options;
+  std::vector<Measure> measures;
+  std::vector<Ending> endings;
+  SweepResult result;
+};
+
+/// What a command has to say at its end, also when it ended with an error.
+struct Report {
+  bool lists_worlds = false;  ///< Even if there are none.
+  std::vector<WorldReport> worlds;
+  std::optional<SweepReport> sweep;
+  std::optional<Inspection> inspection;
+  std::vector<std::string> summary;  ///< Lines for people.
+  std::optional<std::string> error;  ///< A failure that is not one world's or run's.
+
+  /// The errors of the worlds or runs that failed.
+  std::vector<std::string> failures() const;
+};
+
+std::string text_of(const Report& report);
+/// One line.
+std::string json_of(const Report& report);
+
+/// Sixteen digits.
+std::string hex(std::uint64_t value);
+/// "1 world", "2 worlds".
+std::string count_of(std::uint64_t count, const std::string& noun);
+
+}  // namespace orrery::cli
