@@ -19,9 +19,8 @@ struct Plan {
   void add(const GpuModel& model, bool mirrored, std::uint32_t size) {
     if (size == 0) return;
     const std::uint32_t batch = batch_of(model.index, mirrored);
-    const Bounds& bounds = model.source->bounds;
-    const std::uint32_t lists =
-        model.source->triangles() <= max_clipped_triangles ? lists_per_batch : viewers;
+    const Bounds& bounds = model.bounds;
+    const std::uint32_t lists = model.triangles <= max_clipped_triangles ? lists_per_batch : viewers;
     batches[batch] = {.centre = bounds.centre(),
                       .first = slots,
                       .half_size = bounds.size() / 2.0F,
@@ -52,7 +51,7 @@ DrawList Culler::cull(WGPUCommandEncoder encoder, const InstanceBuffer& instance
   lists_ = instances.size() == 0 ? 0 : models.batches() * lists_per_batch;
   if (lists_ == 0) return {};
   Plan plan{.batches = std::vector<BatchRecord>(models.batches())};
-  for (const auto& [id, model] : models.all()) {
+  for (const auto& [key, model] : models.all()) {
     for (const bool mirrored : {false, true})
       plan.add(model, mirrored, instances.batch_size(batch_of(model.index, mirrored)));
   }

@@ -25,14 +25,15 @@ class Follower {
   struct Holder {
     std::uint32_t generation = 0;
     std::uint32_t slot = 0;
+    bool is_child = false;  ///< Its `WorldTransform` says where it is, and its `Transform` does not.
   };
 
   [[nodiscard]] bool has_slot(Entity entity) const {
     return entity.index < holders_.size() && holders_[entity.index].generation == entity.generation;
   }
   void apply_changes(const Snapshot& now);
-  void show(Entity entity, const Transform& transform, const Drawn& drawn);
-  void move(Entity entity, const Transform& transform);
+  void show(const Snapshot& now, Entity entity, const Transform& transform, const Drawn& drawn);
+  void move(Entity entity, const glm::mat4x3& matrix);
   void hide(Entity entity);
 
   std::uint32_t world_;

@@ -1,5 +1,6 @@
 #include "gpu_models.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <glm/gtc/color_space.hpp>
@@ -64,13 +65,51 @@ GpuModels::GpuModels(Gpu& gpu, std::shared_ptr<const Assets> assets)
                         .viewDimension = WGPUTextureViewDimension_2D}},
            {.visibility = WGPUShaderStage_Fragment, .sampler = {.type = WGPUSamplerBindingType_Filtering}},
            {.visibility = WGPUShaderStage_Vertex,
-            .buffer = {.type = WGPUBufferBindingType_ReadOnlyStorage}}})} {}
+            .buffer = {.type = WGPUBufferBindingType_ReadOnlyStorage}}})},
+      white_{upload(Image{1, 1, {255, 255, 255, 255}})} {}
 
-const GpuModel& GpuModels::get(AssetId id) {
-  if (const auto found = models_.find(id); found != models_.end()) return found->second;
-  GpuModel model{.source = assets_->model(id), .index = static_cast<std::uint32_t>(models_.size())};
-  for (const Part& part : model.source->parts) model.parts.push_back(upload(part));
-  return models_[id] = std::move(model);
+const GpuModel& GpuModels::get(const Drawn& drawn) {
+  const Key key{drawn.model.value, drawn.material.value};
+  if (const auto found = models_.find(key); found != models_.end()) return found->second;
+  const auto source = assets_->model(drawn.model);
+  const auto material = drawn.material ? assets_->material(drawn.material) : nullptr;
+  GpuModel model{.sources = {source},
+                 .bounds = source->bounds,
+                 .triangles = source->triangles(),
+                 .index = static_cast<std::uint32_t>(models_.size())};
+  if (material) model.sources.emplace_back(material);
+  for (const Part& part : source->parts)
+    model.parts.push_back(upload(part, material ? *material : *part.material));
+  if (!free_indices_.empty()) {
+    model.index = free_indices_.back();
+    free_indices_.pop_back();
+  }
+  return models_[key] = std::move(model);
+}
+
+void GpuModels::drop_freed(const InstanceBuffer& instances) {
+  std::erase_if(models_, [&](const auto& entry) {
+    const GpuModel& model = entry.second;
+    const bool is_shown = instances.batch_size(batch_of(model.index, false)) > 0 ||
+                          instances.batch_size(batch_of(model.index, true)) > 0;
+    if (is_shown || std::ranges::none_of(model.sources, [](const auto& source) { return source.expired(); }))
+      return false;
+    free_indices_.push_back(model.index);
+    return true;
+  });
+  const auto is_unused = [](const auto& entry) { return entry.second.copy.expired(); };
+  std::erase_if(meshes_, is_unused);
+  std::erase_if(textures_, is_unused);
+}
+
+template <class Source, class Copy>
+std::shared_ptr<const Copy> GpuModels::copy_of(const std::shared_ptr<const Source>& source,
+                                               Copies<Source, Copy>& copies) {
+  Copied<Copy>& known = copies[source.get()];
+  std::shared_ptr<const Copy> copy = known.source.expired() ? nullptr : known.copy.lock();
+  if (!copy) copy = std::make_shared<const Copy>(upload(*source));
+  known = {source, copy};
+  return copy;
 }
 
 template <class T>
@@ -80,31 +119,30 @@ Buffer GpuModels::upload(std::span<const T> values, WGPUBufferUsage usage) {
   return buffer;
 }
 
-GpuPart GpuModels::upload(const Part& part) {
-  const Material& material = *part.material;
+GpuPart GpuModels::upload(const Part& part, const Material& material) {
   const PartRecord record{part.transform, material.colour, material.alpha_cutoff,
                           material.see_through ? 1U : 0U};
+  const auto mesh = copy_of(part.mesh, meshes_);
+  const auto texture = material.texture ? copy_of(material.texture, textures_) : nullptr;
   return {
-      .mesh = &mesh(part.mesh),
+      .mesh = mesh,
+      .texture = texture,
       .material = gpu_.bind(material_layout_, {whole(upload(std::span{&record, 1}, WGPUBufferUsage_Uniform)),
-                                               {.textureView = texture(material.texture)},
+                                               {.textureView = texture ? texture->view : white_.view},
                                                {.sampler = sampler(material.wrap_u, material.wrap_v)},
-                                               whole(mesh(part.mesh).corners)}),
+                                               whole(mesh->corners)}),
       .mirrored = glm::determinant(part.transform) < 0,
       .double_sided = material.double_sided};
 }
 
-const GpuMesh& GpuModels::mesh(const std::shared_ptr<const Mesh>& source) {
-  if (const auto found = meshes_.find(source); found != meshes_.end()) return found->second;
-  return meshes_[source] = {upload(std::span{source->vertices}, WGPUBufferUsage_Vertex),
-                            upload(std::span{source->indices}, WGPUBufferUsage_Index),
-                            upload<CornerRecord>(corners_of(*source), WGPUBufferUsage_Storage),
-                            static_cast<std::uint32_t>(source->indices.size())};
+GpuMesh GpuModels::upload(const Mesh& mesh) {
+  return {upload(std::span{mesh.vertices}, WGPUBufferUsage_Vertex),
+          upload(std::span{mesh.indices}, WGPUBufferUsage_Index),
+          upload<CornerRecord>(corners_of(mesh), WGPUBufferUsage_Storage),
+          static_cast<std::uint32_t>(mesh.indices.size())};
 }
 
-WGPUTextureView GpuModels::texture(const std::shared_ptr<const Image>& source) {
-  if (const auto found = textures_.find(source); found != textures_.end()) return found->second.view;
-  Image image = source ? *source : Image{1, 1, {255, 255, 255, 255}};
+Texture GpuModels::upload(Image image) {
   const auto levels = static_cast<std::uint32_t>(std::bit_width(std::max(image.width, image.height)));
   Texture made =
       gpu_.texture("a texture", {.usage = WGPUTextureUsage_TextureBinding | WGPUTextureUsage_CopyDst,
@@ -115,7 +153,7 @@ WGPUTextureView GpuModels::texture(const std::shared_ptr<const Image>& source) {
     if (level > 0) image = halved(image);
     gpu_.write(made.handle, level, {image.width, image.height, 1}, image.rgba);
   }
-  return (textures_[source] = std::move(made)).view;
+  return made;
 }
 
 WGPUSampler GpuModels::sampler(Wrap u, Wrap v) {

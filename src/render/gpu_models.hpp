@@ -2,9 +2,11 @@
 
 #include <map>
 #include <orrery/scene/assets.hpp>
+#include <orrery/scene/components.hpp>
 #include <vector>
 
 #include "gpu.hpp"
+#include "instance_buffer.hpp"
 
 namespace orrery::render {
 
@@ -16,14 +18,18 @@ struct GpuMesh {
 };
 
 struct GpuPart {
-  const GpuMesh* mesh = nullptr;
-  BindGroup material;  ///< Its `PartRecord`, texture, sampler and corners.
+  std::shared_ptr<const GpuMesh> mesh;
+  std::shared_ptr<const Texture> texture;  ///< Null if it is plain.
+  BindGroup material;                      ///< Its `PartRecord`, texture, sampler and corners.
   bool mirrored = false;
   bool double_sided = false;
 };
 
+/// A model with its own materials, or with one other in their place.
 struct GpuModel {
-  std::shared_ptr<const Model> source;
+  std::vector<std::weak_ptr<const void>> sources;  ///< The assets that it is a copy of.
+  Bounds bounds;
+  std::size_t triangles = 0;
   std::uint32_t index = 0;
   std::vector<GpuPart> parts;
 };
@@ -34,32 +40,54 @@ constexpr std::uint32_t batch_of(std::uint32_t model, bool mirrored) {
 }
 constexpr std::uint32_t model_of(std::uint32_t batch) { return batch / 2; }
 
-/// Uploads each model, mesh and texture once, when it is first drawn.
+/// Uploads each model, mesh and texture once, when it is first drawn. It holds no asset.
 class GpuModels {
  public:
+  /// The values of a model's id and a material's.
+  using Key = std::pair<std::uint64_t, std::uint64_t>;
+
   GpuModels(Gpu& gpu, std::shared_ptr<const Assets> assets);
 
-  /// Throws if the assets have no such model.
-  const GpuModel& get(AssetId id);
+  /// Throws if the assets have no such model or material.
+  const GpuModel& get(const Drawn& drawn);
+  /// Frees the copies of freed assets, once no instance shows them.
+  void drop_freed(const InstanceBuffer& instances);
 
-  [[nodiscard]] const std::map<AssetId, GpuModel>& all() const { return models_; }
-  [[nodiscard]] std::uint32_t batches() const { return static_cast<std::uint32_t>(2 * models_.size()); }
+  [[nodiscard]] const std::map<Key, GpuModel>& all() const { return models_; }
+  [[nodiscard]] std::uint32_t batches() const {
+    return static_cast<std::uint32_t>(2 * (models_.size() + free_indices_.size()));
+  }
+  [[nodiscard]] std::size_t meshes() const { return meshes_.size(); }
+  [[nodiscard]] std::size_t textures() const { return textures_.size(); }
   [[nodiscard]] WGPUBindGroupLayout material_layout() const { return material_layout_; }
 
  private:
+  template <class Copy>
+  struct Copied {
+    std::weak_ptr<const void> source;  ///< Once it has expired, its address may be another's.
+    std::weak_ptr<const Copy> copy;
+  };
+  template <class Source, class Copy>
+  using Copies = std::map<const Source*, Copied<Copy>>;
+
   template <class T>
   Buffer upload(std::span<const T> values, WGPUBufferUsage usage);
-  GpuPart upload(const Part& part);
-  const GpuMesh& mesh(const std::shared_ptr<const Mesh>& source);
-  WGPUTextureView texture(const std::shared_ptr<const Image>& source);
+  GpuPart upload(const Part& part, const Material& material);
+  GpuMesh upload(const Mesh& mesh);
+  Texture upload(Image image);
+  template <class Source, class Copy>
+  std::shared_ptr<const Copy> copy_of(const std::shared_ptr<const Source>& source,
+                                      Copies<Source, Copy>& copies);
   WGPUSampler sampler(Wrap u, Wrap v);
 
   Gpu& gpu_;
   std::shared_ptr<const Assets> assets_;
   BindGroupLayout material_layout_;
-  std::map<AssetId, GpuModel> models_;
-  std::map<std::shared_ptr<const Mesh>, GpuMesh> meshes_;
-  std::map<std::shared_ptr<const Image>, Texture> textures_;
+  std::map<Key, GpuModel> models_;
+  std::vector<std::uint32_t> free_indices_;
+  Copies<Mesh, GpuMesh> meshes_;
+  Copies<Image, Texture> textures_;
+  Texture white_;
   std::map<std::pair<Wrap, Wrap>, Sampler> samplers_;
 };
 

@@ -13,17 +13,19 @@ namespace orrery::render {
 /// The batch of a free slot.
 inline constexpr std::uint32_t no_batch = 0xFFFF'FFFF;
 
-/// One drawn entity.
+/// One drawn entity. It has axes, since a child of an unevenly scaled parent may be sheared.
 struct InstanceRecord {
   glm::vec3 position{};
   std::uint32_t batch = no_batch;
-  glm::vec4 rotation{};  ///< A quaternion, with w last.
-  glm::vec3 scale{};
+  glm::vec3 x_axis{};
   std::uint32_t world = 0;
-  glm::vec4 tint{};
+  glm::vec3 y_axis{};
+  std::uint32_t tint_rg = 0;  ///< Two half floats.
+  glm::vec3 z_axis{};
+  std::uint32_t tint_ba = 0;
 };
 
-/// The instances that show one model with one handedness, in all worlds.
+/// The instances that show one model with one material and handedness, in all worlds.
 struct BatchRecord {
   glm::vec3 centre{};       ///< Of the model's bounds.
   std::uint32_t first = 0;  ///< Where its lists of visible slots start.
@@ -40,6 +42,8 @@ struct ViewRecord {
   glm::vec4 placement{};  ///< The scale (xy) and offset (zw) from the view's clip space to the target's.
   glm::vec3 eye{};        ///< For the sun: the direction towards it.
   float texel_size = 0;   ///< For the sun: the width of a pixel in the world.
+  glm::vec3 light{};      ///< For the sun: its colour. For the camera: the sky's.
+  float spare = 0;
 };
 
 struct PartRecord {

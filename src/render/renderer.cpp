@@ -17,6 +17,7 @@ struct Renderer::Parts {
       if (world == followers.size()) followers.emplace_back(world, instances, models);
       followers[world].follow(worlds[world]);
     }
+    models.drop_freed(instances);
     instances.upload();
   }
 
@@ -47,13 +48,7 @@ Image Renderer::draw(std::span<const Snapshot> worlds, std::uint32_t max_width) 
   auto& [gpu, models, instances, views, culler, painter, followers, last_stats] = *parts_;
   const std::uint64_t written_before = gpu.bytes_written();
   const TileGrid grid{worlds.size(), max_width};
-  std::vector<Camera> cameras;
-  cameras.reserve(worlds.size());
-  for (const Snapshot& world : worlds) {
-    const auto* camera = world.try_resource<Camera>();
-    cameras.push_back(camera != nullptr ? *camera : Camera{});
-  }
-  const WGPUBindGroupEntry view_binding = views.assign(gpu, render::make_views(cameras, grid));
+  const WGPUBindGroupEntry view_binding = views.assign(gpu, render::make_views(worlds, grid));
   parts_->follow(worlds);
 
   const render::Encoder encoder = gpu.encoder();
@@ -69,8 +64,15 @@ Image Renderer::draw(std::span<const Snapshot> worlds, std::uint32_t max_width) 
   last_stats = {.bytes_uploaded = gpu.bytes_written() - written_before,
                 .instances = instances.size(),
                 .visible = culler.read_visible(),
-                .draws = frame.list.draws.size()};
+                .draws = frame.list.draws.size(),
+                .meshes = models.meshes(),
+                .textures = models.textures()};
   return picture;
+}
+
+void Renderer::forget_worlds() {
+  parts_->follow({});
+  parts_->stats = {.meshes = parts_->models.meshes(), .textures = parts_->models.textures()};
 }
 
 const RenderStats& Renderer::stats() const { return parts_->stats; }

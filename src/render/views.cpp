@@ -6,11 +6,11 @@
 #include <glm/ext/matrix_clip_space.hpp>
 #include <glm/ext/matrix_transform.hpp>
 #include <orrery/core/error.hpp>
+#include <orrery/scene/transforms.hpp>
 
 namespace orrery::render {
 namespace {
 
-constexpr glm::vec3 towards_sun{-0.42F, 0.78F, 0.46F};
 constexpr std::uint32_t widest_shadow_map = 3072;
 /// How far shadows reach from a camera's target, in half heights of the view there.
 constexpr float shadow_reach = 2.0F;
@@ -29,28 +29,33 @@ ViewRecord placed(const glm::mat4& to_clip, glm::vec3 eye, const Tile& tile, glm
           .eye = eye};
 }
 
+/// The top of a view along `ahead`.
+glm::vec3 up_for(glm::vec3 ahead) {
+  const bool is_vertical = std::hypot(ahead.x, ahead.z) < 1e-4F * std::abs(ahead.y);
+  return is_vertical ? glm::vec3{0, 0, -1} : glm::vec3{0, 1, 0};
+}
+
 /// Depth runs from 1 at the near plane to 0 at infinity, which suits floats at any scale.
 glm::mat4 camera_to_clip(const Camera& camera, float aspect) {
   const glm::vec3 ahead = camera.target - camera.eye;
-  const bool is_vertical = std::hypot(ahead.x, ahead.z) < 1e-4F * std::abs(ahead.y);
   const float zoom = 1 / std::tan(glm::radians(camera.fov_degrees) / 2);
   glm::mat4 projection{0.0F};
   projection[0][0] = zoom / aspect;
   projection[1][1] = zoom;
   projection[2][3] = -1;
   projection[3][2] = glm::length(ahead) / 100;
-  return projection *
-         glm::lookAt(camera.eye, camera.target, is_vertical ? glm::vec3{0, 0, -1} : glm::vec3{0, 1, 0});
+  return projection * glm::lookAt(camera.eye, camera.target, up_for(ahead));
 }
 
-ViewRecord sun_view(const Camera& camera, const Tile& cell, glm::vec2 map_size) {
+ViewRecord sun_view(const Camera& camera, const Light& light, const Tile& cell, glm::vec2 map_size) {
   const float radius = shadow_reach * glm::distance(camera.eye, camera.target) *
                        std::tan(glm::radians(camera.fov_degrees) / 2);
   const glm::mat4 to_clip =
       glm::orthoRH_ZO(-radius, radius, -radius, radius, 4 * radius, -8 * radius) *
-      glm::translate(glm::lookAt(glm::vec3{0}, -towards_sun, {0, 1, 0}), -camera.target);
-  ViewRecord view = placed(to_clip, glm::normalize(towards_sun), cell, map_size);
+      glm::translate(glm::lookAt(glm::vec3{0}, light.direction, up_for(light.direction)), -camera.target);
+  ViewRecord view = placed(to_clip, -glm::normalize(light.direction), cell, map_size);
   view.texel_size = 2 * radius / static_cast<float>(cell.width);
+  view.light = light.colour;
   return view;
 }
 
@@ -65,24 +70,37 @@ void check(const Camera& camera, std::size_t world) {
                           world)};
 }
 
+void check(const Light& light, std::size_t world) {
+  if (std::isnormal(glm::length(light.direction)) && std::isfinite(glm::length(light.colour + light.ambient)))
+    return;
+  throw Error{
+      Code::invalid_argument,
+      std::format(
+          "cannot draw world {}: its Light needs finite colours, and a finite direction that is not zero",
+          world)};
+}
+
 }  // namespace
 
 glm::uvec2 shadow_map_size(const TileGrid& grid) {
   return glm::uvec2{grid.columns(), grid.rows()} * shadow_cell(grid);
 }
 
-std::vector<ViewRecord> make_views(std::span<const Camera> cameras, const TileGrid& grid) {
+std::vector<ViewRecord> make_views(std::span<const Snapshot> worlds, const TileGrid& grid) {
   const std::uint32_t side = shadow_cell(grid);
   std::vector<ViewRecord> views;
-  views.reserve(viewers * cameras.size());
-  for (std::uint32_t world = 0; world < cameras.size(); ++world) {
-    const Camera& camera = cameras[world];
+  views.reserve(viewers * worlds.size());
+  for (std::uint32_t world = 0; world < worlds.size(); ++world) {
+    const Camera camera = active_camera(worlds[world]);
+    const Light light = active_light(worlds[world]);
     check(camera, world);
+    check(light, world);
     const Tile tile = grid.tile(world);
     const float aspect = static_cast<float>(tile.width) / static_cast<float>(tile.height);
     views.push_back(placed(camera_to_clip(camera, aspect), camera.eye, tile, {grid.width(), grid.height()}));
+    views.back().light = light.ambient;
     const Tile cell{world % grid.columns() * side, world / grid.columns() * side, side, side};
-    views.push_back(sun_view(camera, cell, shadow_map_size(grid)));
+    views.push_back(sun_view(camera, light, cell, shadow_map_size(grid)));
   }
   return views;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <orrery/core/snapshot.hpp>
 #include <orrery/render/tiles.hpp>
-#include <orrery/scene/components.hpp>
 #include <span>
 #include <vector>
 
@@ -12,7 +12,7 @@ namespace orrery::render {
 /// The shadow map is a grid like the picture's, of square cells.
 glm::uvec2 shadow_map_size(const TileGrid& grid);
 
-/// Each world's views, in the order of `Viewer`. Throws if a camera cannot be looked through.
-std::vector<ViewRecord> make_views(std::span<const Camera> cameras, const TileGrid& grid);
+/// Each world's views, in the order of `Viewer`. Throws for a camera or a light that cannot be used.
+std::vector<ViewRecord> make_views(std::span<const Snapshot> worlds, const TileGrid& grid);
 
 }  // namespace orrery::render

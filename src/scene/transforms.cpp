@@ -47,7 +47,7 @@ glm::quat rotation_of(glm::mat3 axes) {
 }  // namespace
 
 glm::mat4x3 to_matrix(const Transform& transform) {
-  const glm::mat3 axes = glm::mat3_cast(transform.rotation);
+  const glm::mat3 axes = glm::mat3_cast(glm::normalize(transform.rotation));
   const glm::vec3& scale = transform.scale;
   return {axes[0] * scale.x, axes[1] * scale.y, axes[2] * scale.z, transform.position};
 }

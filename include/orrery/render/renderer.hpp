@@ -15,8 +15,10 @@ namespace orrery {
 struct RenderStats {
   std::uint64_t bytes_uploaded = 0;  ///< Instances, cameras, and any model drawn for the first time.
   std::size_t instances = 0;
-  std::size_t visible = 0;  ///< The instances that culling kept.
-  std::size_t draws = 0;    ///< Indirect draws, for the cameras and for shadows.
+  std::size_t visible = 0;   ///< The instances that culling kept.
+  std::size_t draws = 0;     ///< Indirect draws, for the cameras and for shadows.
+  std::size_t meshes = 0;    ///< On the GPU afterwards.
+  std::size_t textures = 0;  ///< On the GPU afterwards.
 };
 
 /// Draws any number of worlds on one GPU, each in its own tile of one picture. An entity appears if
@@ -35,7 +37,11 @@ class Renderer {
   /// call's world i is uploaded, so keep the worlds in one order.
   Image draw(std::span<const Snapshot> worlds, std::uint32_t max_width = 0);
 
-  /// Of the last `draw` that succeeded.
+  /// A renderer holds the snapshots that it last drew, and so their assets. This lets go of them without
+  /// drawing others. Like `draw`, it frees the GPU's copies of assets that have been freed.
+  void forget_worlds();
+
+  /// Of the last `draw` or `forget_worlds` that succeeded.
   [[nodiscard]] const RenderStats& stats() const;
   [[nodiscard]] const std::string& adapter() const;
 

@@ -9,12 +9,10 @@
 @group(2) @binding(0) var shadow_map: texture_depth_2d;
 @group(2) @binding(1) var shadow_sampler: sampler_comparison;
 
-// Linear light. A white surface that faces the sun comes out just white.
-const sun_light = vec3f(0.72, 0.65, 0.54);
-const sky_light = vec3f(0.36, 0.42, 0.53);
-const ground_light = vec3f(0.27, 0.24, 0.22);
-const sky_top = vec3f(0.33, 0.52, 0.80);
-const sky_bottom = vec3f(0.76, 0.84, 0.92);
+// As multiples of the sky's light: what the ground throws back, and the backdrop.
+const ground_light = vec3f(0.75, 0.571, 0.415);
+const sky_top = vec3f(0.917, 1.238, 1.509);
+const sky_bottom = vec3f(2.111, 2.0, 1.736);
 
 struct Vertex {
   @location(0) position: vec3f,
@@ -68,7 +66,7 @@ fn for_sun(vertex: Vertex) -> ShadowFragment {
   let view = views[instance.world * viewers + sun];
   let clip = view.to_clip * vec4f(world_position(instance, vertex.position), 1.0);
   return ShadowFragment(into_tile(view, clip), view.tile, vertex.uv, vertex.colour.a * part.colour.a,
-                        instance.tint.a);
+                        instance_tint(instance).a);
 }
 
 @fragment
@@ -93,6 +91,8 @@ struct LitFragment {
   @location(6) to_eye: vec3f,
   @location(7) in_sun_view: vec3f,
   @location(8) @interpolate(flat) tint_alpha: f32,
+  @location(9) @interpolate(flat) sun_light: vec3f,
+  @location(10) @interpolate(flat) sky_light: vec3f,
 }
 
 @vertex
@@ -109,10 +109,10 @@ fn for_camera(vertex: Vertex) -> LitFragment {
   // Looking for shadow a little off the sunny side keeps a surface from shading itself.
   let lift = normal * sign(dot(normal, sun_view.eye)) * 2.0 + sun_view.eye;
   let in_sun_view = sun_view.to_clip * vec4f(position + lift * sun_view.texel_size, 1.0);
-  let colour = vertex.colour * part.colour * vec4f(instance.tint.rgb, 1.0);
+  let colour = vertex.colour * part.colour * vec4f(instance_tint(instance).rgb, 1.0);
   return LitFragment(into_tile(view, view.to_clip * vec4f(position, 1.0)), view.tile, sun_view.tile,
                      sun_view.eye, vertex.uv, colour, normal, view.eye - position, in_sun_view.xyz,
-                     instance.tint.a);
+                     instance_tint(instance).a, sun_view.light, view.light);
 }
 
 // From 0 in full shadow to 1. Shadows fade out towards the edge of the sun's view.
@@ -136,8 +136,8 @@ fn lit_fragment(in: LitFragment, @builtin(front_facing) is_front: bool) -> @loca
     discard;
   }
   let normal = normalize(select(-in.normal, in.normal, is_front));
-  let direct = sun_light * max(dot(normal, in.to_sun), 0.0) * sunshine(in.in_sun_view, in.shadow_cell);
-  let ambient = mix(ground_light, sky_light, normal.y * 0.5 + 0.5);
+  let direct = in.sun_light * max(dot(normal, in.to_sun), 0.0) * sunshine(in.in_sun_view, in.shadow_cell);
+  let ambient = in.sky_light * mix(ground_light, vec3f(1.0), normal.y * 0.5 + 0.5);
   let gloss = 0.15 * pow(max(dot(normal, normalize(in.to_sun + normalize(in.to_eye))), 0.0), 48.0);
   return vec4f(colour.rgb * (direct + ambient) + gloss * direct, opacity(colour.a, in.tint_alpha));
 }
@@ -151,7 +151,8 @@ struct SkyFragment {
 fn sky_vertex(@builtin(vertex_index) corner: u32, @builtin(instance_index) world: u32) -> SkyFragment {
   let at = vec2f(vec2u(corner & 1u, corner >> 1u));
   let clip = vec4f(at * 2.0 - 1.0, 0.0, 1.0);
-  return SkyFragment(into_tile(views[world * viewers + camera], clip), mix(sky_bottom, sky_top, at.y));
+  let view = views[world * viewers + camera];
+  return SkyFragment(into_tile(view, clip), view.light * mix(sky_bottom, sky_top, at.y));
 }
 
 @fragment
