@@ -15,6 +15,10 @@ void each_ancestor(const WorldView& world, Handle entity, Visit visit) {
   }
 }
 
+/// These edit the parent's `Children` alone, and do nothing where it is already so.
+void enlist(World& world, Entity child, Entity parent);
+void unlist(World& world, Entity child, Entity parent);
+
 /// Despawns these and, as far as `Children` tells, their descendants.
 void despawn_with_descendants(World& world, std::vector<Entity> entities);
 

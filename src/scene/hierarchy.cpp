@@ -13,25 +13,6 @@ namespace {
 
 void require_alive(const WorldView& world, Handle entity) { world.types_of(entity); }
 
-void unlist(World& world, Entity child) {
-  const Entity parent = parent_of(world, child);
-  const auto* listed = world.try_get<Children>(parent);
-  if (!listed) return;
-  const auto place = std::ranges::lower_bound(listed->entities, child);
-  if (place == listed->entities.end() || *place != child) return;
-  const auto at = place - listed->entities.begin();
-  world.patch(parent, [&](Children& children) { children.entities.erase(children.entities.begin() + at); });
-  if (world.get<Children>(parent).entities.empty()) world.remove<Children>(parent);
-}
-
-void enlist(World& world, Entity child, Entity parent) {
-  if (!world.has<Children>(parent)) return world.set(parent, Children{{child}});
-  world.patch(parent, [&](Children& children) {
-    const auto place = std::ranges::lower_bound(children.entities, child);
-    if (place == children.entities.end() || *place != child) children.entities.insert(place, child);
-  });
-}
-
 bool would_circle(const WorldView& world, Entity child, Entity parent) {
   // Only links that were written directly can lead back to a childless entity, and the next update finds the
   // circles that this misses. Looking all the way up would make building a chain quadratic.
@@ -79,6 +60,24 @@ void scene::refuse_circle(Entity entity) {
               "entity " + to_string(entity) + " is its own ancestor; remove a Parent to break the circle"};
 }
 
+void scene::unlist(World& world, Entity child, Entity parent) {
+  const auto* listed = world.try_get<Children>(parent);
+  if (!listed) return;
+  const auto place = std::ranges::lower_bound(listed->entities, child);
+  if (place == listed->entities.end() || *place != child) return;
+  const auto at = place - listed->entities.begin();
+  world.patch(parent, [&](Children& children) { children.entities.erase(children.entities.begin() + at); });
+  if (world.get<Children>(parent).entities.empty()) world.remove<Children>(parent);
+}
+
+void scene::enlist(World& world, Entity child, Entity parent) {
+  if (!world.has<Children>(parent)) return world.set(parent, Children{{child}});
+  world.patch(parent, [&](Children& children) {
+    const auto place = std::ranges::lower_bound(children.entities, child);
+    if (place == children.entities.end() || *place != child) children.entities.insert(place, child);
+  });
+}
+
 void scene::despawn_with_descendants(World& world, std::vector<Entity> entities) {
   const std::unordered_set<Entity> tops{entities.begin(), entities.end()};
   for (std::size_t at = 0; at < entities.size(); ++at) {
@@ -104,10 +103,10 @@ void set_parent(World& world, Handle child, Handle parent, Keep keep) {
     if (keep == Keep::world_pose && world.has<Transform>(child)) {
       world.set(child, pose_under(world, child, parent));
     }
-    unlist(world, child);
+    scene::unlist(world, child, parent_of(world, child));
     world.set(child, Parent{parent});
   }
-  enlist(world, child, parent);
+  scene::enlist(world, child, parent);
 }
 
 void detach(World& world, Handle child, Keep keep) {
@@ -118,14 +117,14 @@ void detach(World& world, Handle child, Keep keep) {
     const auto* last = parent_of(world, child) ? nullptr : world.try_get<WorldTransform>(child);
     world.set(child, to_transform(last ? last->matrix : world_matrix(world, child)));
   }
-  unlist(world, child);
+  scene::unlist(world, child, parent_of(world, child));
   world.remove<Parent>(child);
   world.remove<WorldTransform>(child);
 }
 
 void despawn_tree(World& world, Handle root) {
   require_alive(world, root);
-  unlist(world, root);
+  scene::unlist(world, root, parent_of(world, root));
   scene::despawn_with_descendants(world, {root});
 }
 

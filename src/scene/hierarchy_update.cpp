@@ -1,6 +1,8 @@
 /// Deriving `Children` and `WorldTransform` from what changed.
 
 #include <algorithm>
+#include <array>
+#include <unordered_map>
 
 #include <orrery/scene/transforms.hpp>
 
@@ -63,6 +65,8 @@ class Update {
   /// `covered` is for an entity that moved or is under one that did.
   enum class Mark : std::uint8_t { unknown, moved, on_path, still, covered };
 
+  static constexpr std::uint32_t marks_a_page = 256;
+
   bool holds(const Link& link) const {
     const auto* parent = world_.try_get<Parent>(link.child);
     return parent && parent->entity == link.parent;
@@ -89,6 +93,12 @@ class Update {
   }
 
   void relist(Entity parent, std::span<const Link> links) {
+    // A null child says that someone else wrote the list, which may then be out of order.
+    if (links.size() <= 8 && links[0].child) {
+      for (const Link& link : links)
+        (holds(link) ? scene::enlist : scene::unlist)(world_, link.child, parent);
+      return;
+    }
     const auto* old = world_.try_get<Children>(parent);
     std::vector<Entity> list = old ? old->entities : std::vector<Entity>{};
     if (!std::ranges::is_sorted(list)) std::ranges::sort(list);
@@ -109,11 +119,7 @@ class Update {
     }
   }
 
-  Mark& mark(Entity entity) {
-    if (entity.index >= marks_.size())
-      marks_.resize(std::max<std::size_t>(entity.index + 1, 2 * marks_.size()));
-    return marks_[entity.index];
-  }
+  Mark& mark(Entity entity) { return marks_[entity.index / marks_a_page][entity.index % marks_a_page]; }
 
   /// The entities that moved and have no ancestor that did. No link is followed twice.
   std::vector<Entity> topmost_moved() {
@@ -179,7 +185,8 @@ class Update {
   World& world_;
   std::vector<Link> doubted_;
   std::vector<Entity> moved_;
-  std::vector<Mark> marks_;  ///< By index.
+  /// By index, in pages, so that a small change in a large world costs little.
+  std::unordered_map<std::uint32_t, std::array<Mark, marks_a_page>> marks_;
   std::vector<std::pair<Entity, glm::mat4x3>> waiting_;
 };
 

@@ -1,0 +1,401 @@
+/// From one file's JSON to a scene.
+
+#include "scene/scene_reader.hpp"
+
+#include <algorithm>
+
+#include "core/schema/names.hpp"
+
+namespace orrery::scene {
+namespace {
+
+using detail::quote;
+using detail::suggest;
+using Form = JsonValue::Form;
+using Keys = std::initializer_list<std::string_view>;
+
+void require_fields(const JsonValue& object, Keys keys) { object.require_fields(keys); }
+
+/// Null where it is omitted or null.
+const JsonValue* member(const JsonValue& object, std::string_view key, Form form, const char* wanted) {
+  const JsonValue* found = object.find(key);
+  if (!found || found->is(Form::null)) return nullptr;
+  if (!found->is(form)) found->refuse_unlike(wanted);
+  return found;
+}
+
+std::string_view id_in(const JsonValue& json) {
+  if (!json.is(Form::text) && !json.is(Form::number)) json.refuse_unlike("an entity's id in quotes");
+  return json.text();
+}
+
+std::vector<std::string_view> keys_of(const auto& map) {
+  std::vector<std::string_view> keys;
+  for (const auto& [key, value] : map) keys.emplace_back(key);
+  std::ranges::sort(keys);
+  return keys;
+}
+
+/// About x, then y, then z.
+glm::quat read_angles(const JsonValue& json, JsonReadHook hook) {
+  const JsonValue* angles = json.find("degrees");
+  if (!angles || json.size() != 1) json.refuse_unlike("[x, y, z, w] or {\"degrees\": [x, y, z]}");
+  glm::vec3 degrees;
+  read_json(*angles, type_of<glm::vec3>(), &degrees, hook);
+  return glm::quat{glm::dquat{glm::radians(glm::dvec3{degrees})}};
+}
+
+/// The prefabs that one file can name. Its own are read when they are first needed.
+class PrefabFinder {
+ public:
+  PrefabFinder(Reading& reading, const Source& source, Prefabs& found)
+      : reading_(reading), source_(source), found_(found) {}
+
+  void define_all(const JsonValue& definitions);
+  const Prefabs::value_type& find(const JsonValue& name);
+
+ private:
+  const Prefabs::value_type& define(const JsonValue& definition, const JsonValue& user);
+
+  Reading& reading_;
+  const Source& source_;
+  Prefabs& found_;
+  std::map<std::string_view, const JsonValue*> definitions_;  ///< Null once it has been started.
+};
+
+/// Reads the entities of a scene or of a prefab, which are all that their references can name.
+class TreeReader {
+ public:
+  TreeReader(Reading& reading, const Source& source, PrefabFinder& prefabs)
+      : reading_(reading), source_(source), prefabs_(prefabs) {}
+
+  Tree read_prefab(const JsonValue& definition) {
+    require_fields(definition, {"prefab", "name", "components", "overrides", "children"});
+    add_entry(definition, std::nullopt);
+    entries_[0].id = root_id;
+    Node no_resources;
+    build(definition);
+    if (tree_[0].find<Parent>()) definition.refuse("cannot give its root a Parent; give each instance one");
+    return finish(no_resources);
+  }
+
+  void read_scene(const JsonValue& root, Contents& contents) {
+    if (const JsonValue* list = member(root, "entities", Form::list, "a list")) {
+      for (const JsonValue& entity : *list) add_entry(entity, std::nullopt);
+    }
+    build(root);
+    if (const JsonValue* resources = member(root, "resources", Form::object, "an object")) {
+      read_components(*resources, contents.resources);
+    }
+    contents.entities = finish(contents.resources);
+  }
+
+  /// The hook for values.
+  bool operator()(const JsonValue& json, const Type& type, void* value) {
+    if (type.kind == Kind::entity) {
+      *static_cast<Entity*>(value) = json.is(Form::null) ? Entity{} : reference_named_by(json);
+    } else if (type.kind == Kind::quaternion && json.is(Form::object) && type.element->kind == Kind::f32) {
+      *static_cast<glm::quat*>(value) = read_angles(json, *this);
+    } else if (type.kind == Kind::record && !json.is(Form::object) && is_asset_id(type)) {
+      if (!json.is(Form::text) && !json.is(Form::null)) json.refuse_unlike("a path or a shape in quotes");
+      *static_cast<AssetId*>(value) =
+          json.is(Form::null) ? AssetId{} : reading_.asset_named_by(json, source_);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+ private:
+  /// An entity as the file has it, which may stand for a whole instance.
+  struct Entry {
+    const JsonValue* json;
+    std::optional<std::size_t> enclosing;
+    const Prefabs::value_type* prefab = nullptr;
+    std::string id = {};
+    std::size_t place = 0;  ///< Of its first node.
+  };
+
+  /// The entries with no id that have one name.
+  struct Namesakes {
+    std::size_t count = 0;
+    std::size_t last_number = 1;
+    bool first_is_made_up = false;  ///< False if another entry gave that name as its id.
+  };
+
+  void add_entry(const JsonValue& json, std::optional<std::size_t> enclosing) {
+    require_fields(json, {"id", "prefab", "name", "parent", "components", "overrides", "children"});
+    const std::size_t own = entries_.size();
+    const JsonValue* prefab =
+        member(json, "prefab", Form::text, "a prefab's name or a file's path in quotes");
+    entries_.push_back({&json, enclosing, prefab ? &prefabs_.find(*prefab) : nullptr});
+    if (const JsonValue* children = member(json, "children", Form::list, "a list")) {
+      for (const JsonValue& child : *children) add_entry(child, own);
+    }
+  }
+
+  void build(const JsonValue& whole) {
+    std::size_t size = 0;
+    for (Entry& entry : entries_) {
+      entry.place = std::exchange(size, size + (entry.prefab ? entry.prefab->second.tree->size() : 1));
+    }
+    reading_.count_entities(size, whole);
+    tree_.resize(size);
+    removed_.resize(size);
+    places_.reserve(size);
+
+    // Given ids come first, so that made-up ones can avoid them.
+    std::vector<Entry*> unnamed;
+    for (Entry& entry : entries_) {
+      if (const JsonValue* id = entry.json->find("id"); id && !id->is(Form::null)) {
+        entry.id = id_in(*id);
+        if (entry.id.empty() || entry.id == root_id)
+          id->refuse("cannot be " + quote(entry.id) + "; choose another");
+      }
+      entry.id.empty() ? unnamed.push_back(&entry) : place_nodes(entry);
+    }
+    for (Entry* entry : unnamed) {
+      make_up_id(*entry);
+      place_nodes(*entry);
+    }
+    for (const Entry& entry : entries_) {
+      reading_.reached(*entry.json, source_);
+      Node& node = tree_[entry.place];
+      if (entry.enclosing) node.set(Value::of(Parent{reference_to(entries_[*entry.enclosing].place)}));
+      read_members(*entry.json, node);
+      each_override(entry, [&](const JsonValue& changes, std::size_t place) {
+        if (changes.is(Form::null)) return;
+        require_fields(changes, {"name", "parent", "components"});
+        read_members(changes, tree_[place]);
+      });
+    }
+  }
+
+  /// Its name, or else its prefab's, with a number if that is taken.
+  void make_up_id(Entry& entry) {
+    const JsonValue* name = member(*entry.json, "name", Form::text, "text in quotes");
+    std::string stem{name ? name->text() : ""};
+    if (stem.empty() && entry.prefab) stem = std::filesystem::path{entry.prefab->first}.stem().string();
+    if (stem.empty() || stem == root_id) stem = "entity";
+    std::ranges::replace(stem, '/', '-');
+    Namesakes& namesakes = namesakes_[stem];
+    namesakes.first_is_made_up |= !places_.contains(stem);
+    ++namesakes.count;
+    entry.id = stem;
+    while (places_.contains(entry.id)) entry.id = stem + "-" + std::to_string(++namesakes.last_number);
+  }
+
+  void place_nodes(const Entry& entry) {
+    reading_.reached(source_.document.root(), source_);
+    const std::size_t count = entry.prefab ? entry.prefab->second.tree->size() : 1;
+    for (std::size_t at = 0; entry.prefab && at < count; ++at) {
+      Node& node = tree_[entry.place + at] = (*entry.prefab->second.tree)[at];
+      node.erase(type_of<PrefabInstance>().name);
+      node.erase(type_of<PrefabPart>().name);
+      node.each_reference([&](Entity& reference) { reference.index += entry.place; });
+      node.set(at == 0 ? Value::of(PrefabInstance{entry.prefab->first})
+                       : Value::of(PrefabPart{reference_to(entry.place), node.id}));
+      node.id = part_id(entry.id, node.id);
+    }
+    tree_[entry.place].id = entry.id;
+    each_override(entry, [&](const JsonValue& changes, std::size_t place) {
+      removed_[place] = changes.is(Form::null);
+    });
+    for (std::size_t place = entry.place; place < entry.place + count; ++place) {
+      if (removed_[place] || places_.emplace(tree_[place].id, place).second) continue;
+      const JsonValue* id = entry.json->find("id");
+      (id ? id : entry.json)
+          ->refuse("gives a second entity the id " + quote(tree_[place].id) + "; change one");
+    }
+  }
+
+  template <class Visit>
+  void each_override(const Entry& entry, Visit visit) {
+    const JsonValue* overrides = member(*entry.json, "overrides", Form::object, "an object");
+    if (!overrides) return;
+    if (!entry.prefab) overrides->refuse("needs a \"prefab\" beside it; give one, or use \"components\"");
+    const Tree& prefab = *entry.prefab->second.tree;
+    auto& parts = parts_[&prefab];
+    for (std::size_t at = parts.size() + 1; at < prefab.size(); ++at) parts.emplace(prefab[at].id, at);
+    for (const JsonValue& changes : *overrides) {
+      const auto part = parts.find(changes.key());
+      if (part == parts.end()) {
+        changes.refuse("is no part of " + quote(entry.prefab->first) + "; " +
+                       suggest(changes.key(), keys_of(parts)));
+      }
+      visit(changes, entry.place + part->second);
+    }
+  }
+
+  Entity reference_named_by(const JsonValue& json) const {
+    const std::string_view id = id_in(json);
+    const auto found = places_.find(id);
+    if (found == places_.end()) {
+      json.refuse("names " + quote(id) + ", which is no entity's id; " + suggest(id, keys_of(places_)));
+    }
+    const auto namesakes = namesakes_.find(std::string{id.substr(0, id.find('/'))});
+    if (namesakes != namesakes_.end() && namesakes->second.first_is_made_up && namesakes->second.count > 1) {
+      json.refuse("names " + quote(id) +
+                  ", but several entities go by that name; give the one you mean an \"id\"");
+    }
+    return reference_to(found->second);
+  }
+
+  void read_members(const JsonValue& json, Node& node) {
+    const JsonValue* components = member(json, "components", Form::object, "an object");
+    const auto read_shorthand = [&](std::string_view key, const Type& type) {
+      const JsonValue* given = json.find(key);
+      if (!given) return;
+      if (components && components->find(type.name)) given->refuse("is also given as a component; keep one");
+      if (given->is(Form::null)) return node.erase(type.name);
+      read_json(*given, *type.fields[0].type, node.ensure(type).data(), *this);
+    };
+    node.components.reserve(node.components.size() + 2 + (components ? components->size() : 0));
+    read_shorthand("name", type_of<Name>());
+    read_shorthand("parent", type_of<Parent>());
+    if (components) read_components(*components, node);
+    if (const auto* parent = node.find<Parent>(); parent && !parent->entity)
+      node.erase(type_of<Parent>().name);
+  }
+
+  void read_components(const JsonValue& components, Node& node) {
+    for (const JsonValue& json : components) {
+      const Type* type = reading_.type_named_by(json, source_);
+      if (!type) {
+        keep_unknown(json, node);
+      } else if (is_derived(*type) || is_bookkeeping(*type)) {
+        json.refuse("is worked out when the scene loads; remove it");
+      } else if (json.is(Form::null)) {
+        node.erase(type->name);
+      } else if (type->unsaved) {
+        node.ensure(*type);
+      } else {
+        Value& value = node.ensure(*type);
+        read_json(json, value.type(), value.data(), *this);
+      }
+    }
+  }
+
+  static void keep_unknown(const JsonValue& json, Node& node) {
+    const Type& holder = type_of<UnknownComponents>();
+    auto& kept = static_cast<UnknownComponents*>(node.ensure(holder).data())->components;
+    auto place = std::ranges::lower_bound(kept, json.key(), {}, &UnknownComponent::name);
+    if (place != kept.end() && place->name == json.key()) place = kept.erase(place);
+    if (!json.is(Form::null)) kept.insert(place, {std::string{json.key()}, json.dump()});
+    if (kept.empty()) node.erase(holder.name);
+  }
+
+  Tree finish(Node& resources) {
+    if (const auto place = find_circle(tree_)) {
+      const Entry& entry = *(std::ranges::upper_bound(entries_, *place, {}, &Entry::place) - 1);
+      entry.json->refuse("makes " + quote(tree_[*place].id) + " its own ancestor; change a parent");
+    }
+    if (std::ranges::count(removed_, true) > 0) drop_removed(resources);
+    return std::move(tree_);
+  }
+
+  /// With their descendants. References to them become null.
+  void drop_removed(Node& resources) {
+    std::vector<bool> decided = removed_;
+    std::vector<std::size_t> path;
+    for (std::size_t start = 0; start < tree_.size(); ++start) {
+      std::size_t at = start;
+      for (const Parent* parent = nullptr; !decided[at] && (parent = tree_[at].find<Parent>());
+           at = parent->entity.index) {
+        path.push_back(at);
+      }
+      for (; !path.empty(); path.pop_back()) {
+        decided[path.back()] = true;
+        removed_[path.back()] = removed_[at];
+      }
+    }
+    std::vector<Entity> moved(tree_.size());
+    Tree kept;
+    for (std::size_t place = 0; place < tree_.size(); ++place) {
+      if (removed_[place]) continue;
+      moved[place] = reference_to(kept.size());
+      kept.push_back(std::move(tree_[place]));
+    }
+    const auto move = [&](Entity& reference) { reference = moved[reference.index]; };
+    resources.each_reference(move);
+    for (Node& node : kept) {
+      node.each_reference(move);
+      if (const auto* part = node.find<PrefabPart>(); part && !part->instance)
+        node.erase(type_of<PrefabPart>().name);
+    }
+    tree_ = std::move(kept);
+  }
+
+  Reading& reading_;
+  const Source& source_;
+  PrefabFinder& prefabs_;
+  std::vector<Entry> entries_;
+  Tree tree_;
+  std::vector<bool> removed_;
+  std::unordered_map<std::string_view, std::size_t> places_;
+  std::unordered_map<std::string, Namesakes> namesakes_;
+  std::map<const Tree*, std::unordered_map<std::string_view, std::size_t>> parts_;
+};
+
+void PrefabFinder::define_all(const JsonValue& definitions) {
+  for (const JsonValue& definition : definitions) {
+    if (definition.key().empty() || names_a_file(definition.key())) {
+      definition.refuse("has a name that is empty or like a scene file's; choose another");
+    }
+    definitions_.emplace(definition.key(), &definition);
+  }
+  for (const JsonValue& definition : definitions) {
+    if (!found_.contains(definition.key())) define(definition, definition);
+  }
+}
+
+const Prefabs::value_type& PrefabFinder::find(const JsonValue& name) {
+  const std::string_view text = name.text();
+  if (const auto known = found_.find(text); known != found_.end()) return *known;
+  if (names_a_file(text)) return *found_.emplace(text, reading_.prefab_in_file(name, source_)).first;
+  if (const auto own = definitions_.find(text); own != definitions_.end()) {
+    if (!own->second) name.refuse("puts " + quote(text) + " inside itself; break the circle");
+    return define(*own->second, name);
+  }
+  const Prefabs& games = reading_.game_prefabs();
+  if (const auto known = games.find(text); known != games.end()) return *found_.insert(*known).first;
+  std::vector<std::string_view> valid = keys_of(definitions_);
+  std::ranges::copy(keys_of(games), std::back_inserter(valid));
+  name.refuse("names " + quote(text) + ", which is not a prefab or a .json file; " + suggest(text, valid),
+              Code::not_found);
+}
+
+const Prefabs::value_type& PrefabFinder::define(const JsonValue& definition, const JsonValue& user) {
+  definitions_[definition.key()] = nullptr;
+  reading_.enter_prefab(user);
+  auto tree = std::make_shared<const Tree>(TreeReader{reading_, source_, *this}.read_prefab(definition));
+  reading_.leave_prefab();
+  return *found_.emplace(definition.key(), Prefab{Prefab::Origin::scene, {}, std::move(tree)}).first;
+}
+
+}  // namespace
+
+Contents read_contents(Reading& reading, const Source& source) {
+  const JsonValue& root = source.document.root();
+  try {
+    const JsonValue* version = member(root, "version", Form::number, "a number");
+    if (version && version->text() != format_version &&
+        version->text() != std::string{format_version} + ".0") {
+      version->refuse("is " + version->dump() + ", and this build reads 1; use a newer Orrery",
+                      Code::unsupported);
+    }
+    // A dump has a tick and a hash, and editors look for a schema.
+    require_fields(root, {"version", "resources", "prefabs", "entities", "tick", "hash", "$schema"});
+    Contents contents;
+    PrefabFinder prefabs{reading, source, contents.prefabs};
+    if (const JsonValue* own = member(root, "prefabs", Form::object, "an object")) prefabs.define_all(*own);
+    TreeReader{reading, source, prefabs}.read_scene(root, contents);
+    return contents;
+  } catch (const JsonError& error) {
+    const std::string path = root.path_to(error.value());
+    throw Error{error.code(), "cannot load " + source.place_of(error.culprit()) + ": " +
+                                  (path.empty() ? "the scene" : path.substr(1)) + " " + error.what()};
+  }
+}
+
+}  // namespace orrery::scene
