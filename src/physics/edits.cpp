@@ -1,6 +1,7 @@
 #include "physics/edits.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace orrery::physics {
 namespace {
@@ -11,14 +12,17 @@ std::optional<T> copy_of(const T* value) {
 }
 
 BodyParts parts_of(const WorldView& world, Entity entity) {
-  return {copy_of(world.try_get<Body>(entity)), copy_of(world.try_get<Transform>(entity)),
+  const auto* placement = world.try_get<Placement>(entity);
+  return {copy_of(world.try_get<Body>(entity)),
+          copy_of(placement ? &placement->pose : world.try_get<Transform>(entity)),
           copy_of(world.try_get<Velocity>(entity)), copy_of(world.try_get<BodyLink>(entity))};
 }
 
 }  // namespace
 
 Edits gather_edits(const WorldView& world, const Changes<Body>& bodies, const Changes<BodyLink>& links,
-                   const Changes<Transform>& transforms, const Changes<Velocity>& velocities) {
+                   const Changes<Transform>& transforms, const Changes<Placement>& placements,
+                   const Changes<Velocity>& velocities) {
   Edits edits;
   const auto edit_of = [&](Entity entity) -> Edit& {
     const auto [place, is_new] = edits.try_emplace(entity);
@@ -39,8 +43,18 @@ Edits gather_edits(const WorldView& world, const Changes<Body>& bodies, const Ch
   links.each([&](Entity entity, const BodyLink* before, const BodyLink*) {
     edit_of(entity).before.link = copy_of(before);
   });
+  // A pose was the `Placement` where there was one, and else the `Transform`.
+  std::set<Entity> newly_placed;
+  placements.added([&](Entity entity, const Placement&) {
+    newly_placed.insert(entity);
+    edit_of(entity).before.transform = copy_of(world.try_get<Transform>(entity));
+  });
   transforms.each([&](Entity entity, const Transform* before, const Transform*) {
-    if (is_or_was_body(entity)) edit_of(entity).before.transform = copy_of(before);
+    if (!is_or_was_body(entity) || (world.has<Placement>(entity) && !newly_placed.contains(entity))) return;
+    edit_of(entity).before.transform = copy_of(before);
+  });
+  placements.each([&](Entity entity, const Placement* before, const Placement*) {
+    if (before) edit_of(entity).before.transform = before->pose;
   });
   velocities.each([&](Entity entity, const Velocity* before, const Velocity*) {
     if (!is_or_was_body(entity)) return;

@@ -15,7 +15,7 @@ namespace orrery::physics {
 /// One entity's physical components at one moment.
 struct BodyParts {
   std::optional<Body> body;
-  std::optional<Transform> transform;
+  std::optional<Transform> transform;  ///< In the world's space.
   std::optional<Velocity> velocity;
   std::optional<BodyLink> link;
 
@@ -40,7 +40,8 @@ struct Edit {
 using Edits = std::map<Entity, Edit>;
 
 Edits gather_edits(const WorldView& world, const Changes<Body>& bodies, const Changes<BodyLink>& links,
-                   const Changes<Transform>& transforms, const Changes<Velocity>& velocities);
+                   const Changes<Transform>& transforms, const Changes<Placement>& placements,
+                   const Changes<Velocity>& velocities);
 
 struct LinkedBody {
   Entity entity;

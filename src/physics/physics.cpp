@@ -1,5 +1,8 @@
 #include <orrery/physics/physics.hpp>
 
+#include <orrery/scene/hierarchy.hpp>
+
+#include "physics/placement.hpp"
 #include "physics/solver.hpp"
 
 namespace orrery {
@@ -27,10 +30,18 @@ void simulate(const physics::Turn& turn, float seconds) {
 
 void add_physics(Game& game) {
   physics::start_jolt();
+  game.declare<Gravity>();
+  add_hierarchy(game);
+  add_hierarchy_update(game, "physics hierarchy").in("physics").when(physics::has_child_bodies);
+  game.system("physics placement", [](World& world) { physics::place_children(world); })
+      .in("physics")
+      .when(physics::has_child_bodies);
   const auto system = [shapes = std::make_shared<physics::ShapeCache>()](
                           World& world, const Tick& tick, Changes<Body> bodies, Changes<BodyLink> links,
-                          Changes<Transform> transforms, Changes<Velocity> velocities) {
-    const physics::Edits edits = physics::gather_edits(world, bodies, links, transforms, velocities);
+                          Changes<Transform> transforms, Changes<physics::Placement> placements,
+                          Changes<Velocity> velocities) {
+    const physics::Edits edits =
+        physics::gather_edits(world, bodies, links, transforms, placements, velocities);
     simulate({world, edits, *shapes}, tick.dt);
   };
   game.system("physics", system).in("physics").when(has_bodies);

@@ -6,6 +6,7 @@
 #include <format>
 
 #include "physics/checks.hpp"
+#include "physics/placement.hpp"
 
 namespace orrery::physics {
 namespace {
@@ -62,7 +63,7 @@ void copy_motion(const JPH::Body& body, Transform& transform, Velocity& velocity
 
 void copy_motion(const JPH::Body& body, World& world) {
   Velocity velocity;
-  world.patch(entity_of(body), [&](Transform& transform) { copy_motion(body, transform, velocity); });
+  edit_pose(world, entity_of(body), [&](Transform& pose) { copy_motion(body, pose, velocity); });
   world.set(entity_of(body), velocity);
 }
 
@@ -199,8 +200,11 @@ void Solver::write_motion(World& world) {
   }
   // A loop costs a fraction as much a body, but visits and copies the sleeping ones too.
   if (4 * simulation_->awake().size() > simulation_->size()) {
-    world.each([&](const BodyLink& link, Transform& transform, Velocity& velocity) {
+    world.each([&](const BodyLink& link, Transform& transform, Velocity& velocity, Without<Placement>) {
       if (link.awake) copy_motion(*simulation_->body(JPH::BodyID{link.id}), transform, velocity);
+    });
+    world.each([&](const BodyLink& link, With<Placement>) {
+      if (link.awake) copy_motion(*simulation_->body(JPH::BodyID{link.id}), world);
     });
   } else {
     for (const JPH::BodyID id : simulation_->awake()) copy_motion(*simulation_->body(id), world);

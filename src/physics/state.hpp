@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <orrery/physics/components.hpp>
+#include <orrery/scene/components.hpp>
 
 namespace orrery::physics {
 
@@ -14,6 +15,14 @@ struct BodyLink {
   bool awake = false;  ///< So that a solver that starts cold lets resting bodies rest.
 
   friend bool operator==(const BodyLink&, const BodyLink&) = default;
+};
+
+/// A body that has a parent, in the world's space. The way to its `Transform` and back rounds, so the
+/// solver's own pose is kept, and stands for as long as the `WorldTransform` is the one that it led to.
+struct Placement {
+  Transform pose;
+  glm::mat4x3 source{1.0F};
+  Motion motion = Motion::fixed;  ///< That for which its ancestors were checked.
 };
 
 /// A resource: the gravity under which the sleeping bodies came to rest. Absent while that is the default.

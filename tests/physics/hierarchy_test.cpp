@@ -1,0 +1,102 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <orrery/scene/hierarchy.hpp>
+#include <orrery/scene/transforms.hpp>
+
+#include "physics/scenes.hpp"
+
+namespace orrery::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+const glm::quat tilt = glm::angleAxis(0.7F, glm::normalize(glm::vec3{1, 2, 3}));
+
+class ChildBodies : public testing::Test {
+ public:
+  glm::vec3 place(Handle entity) const { return world_matrix(world, entity)[3]; }
+
+  World world{physics_game()};
+  Handle floor = add_floor(world);
+};
+
+TEST_F(ChildBodies, AreSolidWhereTheirParentPutsThemFromTheFirstTick) {
+  const Handle group = world.spawn(Transform{.position = {0, 1, 0}, .scale = glm::vec3{2}});
+  world.spawn(Transform{.position = {3, 0, 0}}, Parent{group}, Body{.motion = Motion::fixed});
+  const Handle box = add_body(world, {6.8F, 2.5F, 0}, {.size = {0.2F, 1, 0.2F}});
+  run(world, 90);
+  EXPECT_NEAR(place(box).y, 2.5F, 0.03F);
+
+  world.patch(group, [](Transform& transform) { transform.position.z = 10; });
+  run(world, 30);
+  EXPECT_LT(place(box).y, 1.5F);
+}
+
+TEST_F(ChildBodies, FallStraightDownUnderATurnedOrMirroredParentAndThenSleep) {
+  for (const glm::vec3 scale : {glm::vec3{2}, glm::vec3{2, -2, 2}}) {
+    const Handle box = world.spawn(Transform{.position = {5 * scale.y, 3, 1}, .scale = {1, 1, -1}}, Body{});
+    set_parent(world, box, world.spawn(Transform{{1, 2, 3}, tilt, scale}), Keep::world_pose);
+    const glm::vec3 own_scale = world.get<Transform>(box).scale;
+    run(world, 150);
+    EXPECT_LT(glm::distance(place(box), {5 * scale.y, 0.5F, 1}), 0.05F);
+    EXPECT_EQ(world.get<WorldTransform>(box).matrix[3], place(box));
+    EXPECT_EQ(world.get<Transform>(box).scale, own_scale);
+    EXPECT_FALSE(is_awake(world, box));
+  }
+  const Snapshot resting = world.snapshot();
+  world.step();
+  EXPECT_THAT(diff(resting, world.snapshot()).changed_components(), testing::IsEmpty());
+}
+
+TEST_F(ChildBodies, ContinueBitForBitInAFork) {
+  const Handle group = world.spawn(Transform{{0, 3, 0}, tilt, glm::vec3{0.7F}});
+  std::vector<Handle> boxes;
+  for (const float y : {0.0F, 1.5F, 3.0F, 4.5F}) {
+    boxes.push_back(world.spawn(Transform{.position = {0, y, 0}}, Parent{group}, Body{}));
+  }
+  const Handle loose = add_body(world, {0, 9, 0});
+  run(world, 50);
+  detach(world, boxes[0]);
+  set_parent(world, loose, group);
+  World fork = world.fork();
+  run(world, 60);
+  run(fork, 60);
+  EXPECT_EQ(fork.hash(), world.hash());
+}
+
+TEST_F(ChildBodies, StopBeingSolidWhenTheirParentIsDespawned) {
+  const Handle group = world.spawn(Transform{.position = {0, 3, 0}});
+  world.spawn(Transform{}, Parent{group}, Body{.motion = Motion::fixed});
+  const Handle box = add_body(world, {0, 4, 0});
+  run(world, 60);
+  world.despawn(group);
+  run(world, 90);
+  EXPECT_NEAR(place(box).y, 0.5F, 0.03F);
+}
+
+TEST_F(ChildBodies, CarryChildrenThatHaveNoBodyInTheSameTick) {
+  const Handle box = add_body(world, {0, 9, 0});
+  const Handle hat = world.spawn(Transform{.position = {0, 1, 0}}, Parent{box});
+  run(world, 10);
+  EXPECT_LT(place(box).y, 8.9F);
+  EXPECT_FLOAT_EQ(world.get<WorldTransform>(hat).matrix[3].y, place(box).y + 1);
+}
+
+TEST_F(ChildBodies, AreRefusedWhereTheSolverCannotFollow) {
+  const auto expect_refusal = [&](const Transform& own, const Body& body, const char* words) {
+    return [&, own, body, words](auto... parents_components) {
+      World trial = world.fork();
+      trial.spawn(own, body, Parent{trial.spawn(parents_components...)});
+      EXPECT_THAT([&] { trial.step(); }, ThrowsMessage<TickError>(HasSubstr(words)));
+    };
+  };
+  const Transform stretched{.scale = {1, 3, 1}};
+  expect_refusal({}, {.motion = Motion::fixed}, "whose body moves")(Transform{}, Body{});
+  expect_refusal({.rotation = tilt}, {.motion = Motion::fixed}, "shears it")(stretched);
+  expect_refusal({}, {}, "moves under an ancestor with an uneven scale")(stretched);
+}
+
+}  // namespace
+}  // namespace orrery::test
