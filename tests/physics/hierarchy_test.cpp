@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <orrery/scene/compare.hpp>
 #include <orrery/scene/hierarchy.hpp>
 #include <orrery/scene/transforms.hpp>
 
@@ -96,6 +97,22 @@ TEST_F(ChildBodies, AreRefusedWhereTheSolverCannotFollow) {
   expect_refusal({}, {.motion = Motion::fixed}, "whose body moves")(Transform{}, Body{});
   expect_refusal({.rotation = tilt}, {.motion = Motion::fixed}, "shears it")(stretched);
   expect_refusal({}, {}, "moves under an ancestor with an uneven scale")(stretched);
+}
+
+TEST(Courtyard, KnocksTheTopCrateOffAndSavesWhatIsLeft) {
+  const Game game = physics_game();
+  const Scene scene = Scene::load(game, ORRERY_SOURCE_DIR "/examples/scenes/courtyard.json");
+  EXPECT_THAT(scene.warnings(), testing::IsEmpty());
+  World world{game};
+  scene.spawn(world);
+  run(world, 300);
+  Entity top;
+  world.each([&](Entity entity, const SceneId& id) { top = id.text == "Crates/top" ? entity : top; });
+  EXPECT_LT(world_matrix(world, top)[3].y, 1.5F);
+  World reloaded{game};
+  Scene::parse(game, Scene::of(world, {scene}).to_json()).spawn(reloaded);
+  EXPECT_EQ(to_text(compare(world, reloaded)), "");
+  EXPECT_NO_THROW(run(reloaded, 2));
 }
 
 }  // namespace
