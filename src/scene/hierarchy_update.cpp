@@ -38,7 +38,8 @@ class Update {
         ++left, ++right;
       }
     }
-    if (after) doubted_.push_back({entity, Entity{}});
+    // Without its list, a root that also moved would pass for one that has no children.
+    after ? doubted_.push_back({entity, Entity{}}) : moved_.push_back(entity);
   }
 
   void operator()(Entity entity, const Transform* /*before*/, const Transform* /*after*/) {
