@@ -1,1 +1,1 @@
-orrery_module(host USES core)
+orrery_module(host USES core scene)

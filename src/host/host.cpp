@@ -1,140 +1,228 @@
+/// What is done to a host's worlds between ticks.
+
 #include <orrery/host/host.hpp>
 
-#include <algorithm>
-#include <exception>
-#include <mutex>
 #include <utility>
 
-#include <orrery/core/error.hpp>
+#include "host/budget.hpp"
+#include "host/parts.hpp"
 
 namespace orrery {
-namespace {
 
-/// Enough for threads to even out unequal worlds, and few enough that handing them out costs nothing.
-constexpr std::size_t runs_per_thread = 16;
+using namespace detail;
 
-/// Fills in the system and the message from the exception that is being handled.
-void explain(Failure& failure) {
-  try {
-    throw;
-  } catch (const TickError& error) {
-    failure.system = error.system();
-    failure.message = error.what();
-    try {
-      std::rethrow_if_nested(error);
-    } catch (const std::exception& cause) {
-      failure.message = cause.what();
-    } catch (...) {
-      failure.message = "it threw something that is not a std::exception";
-    }
-  } catch (const std::exception& error) {
-    failure.message = error.what();
+Hosted& Host::Parts::admit(std::string name, World&& world, WorldSettings settings, bool is_fork) {
+  roster.require_free(name);
+  require_valid(settings, world);
+  std::optional<Snapshot> start = settings.keeps_template ? std::optional{world.snapshot()} : std::nullopt;
+  std::unique_ptr<BusMember> member = takes_messages(world.game()) ? std::make_unique<BusMember>() : nullptr;
+  if (const Outbox* outbox = member && is_fork ? world.try_resource<Outbox>() : nullptr)
+    member->inherited = outbox->sent;
+
+  Hosted& hosted = roster.add(std::move(name), std::move(world));
+  hosted.start = std::move(start);
+  hosted.member = std::move(member);
+  hosted.time_every = time_every;
+  hosted.configure(std::move(settings));
+  roster.set_state(hosted, WorldState::running);
+  bus.join(hosted);
+  return hosted;
+}
+
+void Host::Parts::go_to_template(Hosted& hosted) {
+  hosted.go_to_template();
+  bus.rejoin(hosted);
+  if (hosted.state != WorldState::paused) roster.set_state(hosted, WorldState::running);
+}
+
+Host::Host(unsigned threads) : Host(HostOptions{.threads = threads}) {}
+
+Host::Host(const HostOptions& options) : parts_(std::make_unique<Parts>(*this, options)) {
+  if (options.time_every == 0 || !options.clock) {
+    throw Error{Code::invalid_argument, "a host needs a clock, and a time_every of 1 or more"};
   }
 }
 
-template <class T>
-T take_unordered(std::vector<T>& list, std::size_t place) {
-  std::swap(list[place], list.back());
-  T taken = std::move(list.back());
-  list.pop_back();
-  return taken;
+Host::~Host() = default;
+
+Host::Parts& Host::parts() const {
+  if (parts_->ticking)
+    throw Error{Code::misuse, "a system cannot use its host. Send a message, or use post()"};
+  return *parts_;
 }
 
-}  // namespace
-
-std::string to_string(const Failure& failure) {
-  return "world '" + failure.world + "' failed at tick " + std::to_string(failure.tick) +
-         (failure.system.empty() ? "" : " in system '" + failure.system + "'") + ": " + failure.message;
+World& Host::create(std::string name, const Game& game, WorldOptions options, WorldSettings settings) {
+  parts().roster.require_free(name);
+  options.name = name;
+  settings.keeps_template = false;
+  return add(std::move(name), World{game, options}, std::move(settings));
 }
 
-World& Host::add(std::string name, World world) {
-  if (name.empty()) throw Error{Code::invalid_argument, "a hosted world needs a name. Give it one"};
-  if (places_.contains(name)) {
-    throw Error{Code::invalid_argument,
-                "the host already has a world named '" + name + "'. Remove it, or choose another name"};
-  }
-  if (worlds_.size() == worlds_.capacity()) {
-    // All the room is made first, so that running out of memory cannot leave the lists unequal.
-    const std::size_t room = std::max<std::size_t>(8, 2 * worlds_.size());
-    failures_.reserve(room);
-    entries_.reserve(room);
-    worlds_.reserve(room);
-  }
-  world.rename(name);
-  entries_.push_back(places_.emplace(std::move(name), worlds_.size()).first);
-  failures_.emplace_back();
-  return worlds_.emplace_back(std::move(world));
+World& Host::add(std::string name, World&& world, WorldSettings settings) {
+  return parts().admit(std::move(name), std::move(world), std::move(settings), false).world;
+}
+
+World& Host::fork(std::string_view original, std::string name) {
+  const Hosted& source = parts().roster.require(original);
+  WorldSettings settings = source.settings;
+  settings.muted = true;
+  settings.keeps_template = true;
+  return parts().admit(std::move(name), source.world.fork(), std::move(settings), true).world;
 }
 
 World Host::remove(std::string_view name) {
-  const std::size_t place = require(name)->second;
-  entries_.back()->second = place;
-  places_.erase(take_unordered(entries_, place));
-  take_unordered(failures_, place);
-  return take_unordered(worlds_, place);
+  Hosted& hosted = parts().roster.require(name);
+  parts().bus.leave(hosted);
+  return parts().roster.remove(hosted);
+}
+
+void Host::destroy(Which which) {
+  for (const Hosted* hosted : parts().roster.select(which)) remove(hosted->name);
 }
 
 World* Host::find(std::string_view name) { return const_cast<World*>(std::as_const(*this).find(name)); }
 
 const World* Host::find(std::string_view name) const {
-  const auto found = places_.find(name);
-  return found == places_.end() ? nullptr : &worlds_[found->second];
+  const Hosted* hosted = parts().roster.find(name);
+  return hosted ? &hosted->world : nullptr;
 }
 
-const Failure* Host::failure(std::string_view name) const { return failures_[require(name)->second].get(); }
+std::span<World* const> Host::list() const { return parts().roster.worlds(); }
 
-Host::Places::const_iterator Host::require(std::string_view name) const {
-  const auto found = places_.find(name);
-  if (found == places_.end()) {
-    throw Error{Code::not_found,
-                "the host has no world named '" + std::string{name} + "'. Host::worlds lists those it has"};
-  }
+std::vector<std::string> Host::names(Which which) const {
+  std::vector<std::string> found;
+  for (const Hosted* hosted : parts().roster.select(which)) found.push_back(hosted->name);
   return found;
 }
 
-template <class Advance>
-std::vector<Failure> Host::advance_all(const Advance& advance) {
-  const std::size_t count = worlds_.size();
-  const std::size_t runs = std::min(count, workers_.threads() * runs_per_thread);
-  std::mutex mutex;
-  std::vector<std::size_t> failed;
+std::size_t Host::running() const { return parts().roster.running().size(); }
 
-  const auto advance_run = [&](std::size_t run) {
-    World* const worlds = worlds_.data();
-    std::unique_ptr<Failure>* const failures = failures_.data();
-    const std::size_t end = (run + 1) * count / runs;
-    for (std::size_t place = run * count / runs; place < end; ++place) {
-      if (failures[place]) continue;
-      try {
-        advance(worlds[place]);
-      } catch (const std::exception&) {
-        failures[place] = std::make_unique<Failure>();
-        failures[place]->world = entries_[place]->first;
-        failures[place]->tick = worlds[place].tick() + 1;
-        explain(*failures[place]);
-        const std::scoped_lock lock{mutex};
-        failed.push_back(place);
-      }
-    }
-  };
-  workers_.run([&] { parallel_for(runs, advance_run); });
-
-  std::ranges::sort(failed);
-  std::vector<Failure> report;
-  report.reserve(failed.size());
-  for (const std::size_t place : failed) report.push_back(*failures_[place]);
-  return report;
+WorldStatus Host::status(std::string_view name) const {
+  const Hosted& hosted = parts().roster.require(name);
+  return {hosted.state,
+          hosted.waiting,
+          hosted.restarts,
+          hosted.dropped_inputs,
+          Timetable::lag(hosted, parts().roster.now()),
+          hosted.skipped_ticks};
 }
 
-std::vector<Failure> Host::step() {
-  return advance_all([](World& world) { world.step(); });
+Usage Host::usage(std::string_view name) const { return parts().roster.require(name).usage(); }
+
+const Failure* Host::failure(std::string_view name) const {
+  return parts().roster.require(name).failure.get();
 }
 
-std::vector<Failure> Host::step_until(std::uint64_t tick) {
-  // A world takes all its steps at once, while it is in the cache.
-  return advance_all([tick](World& world) {
-    while (world.tick() < tick) world.step();
-  });
+const WorldSettings& Host::settings(std::string_view name) const {
+  return parts().roster.require(name).settings;
 }
+
+void Host::pause(Which which) {
+  for (Hosted* hosted : parts().roster.select(which)) {
+    if (hosted->state != WorldState::failed) parts().roster.set_state(*hosted, WorldState::paused);
+  }
+}
+
+void Host::sleep(Which which) {
+  for (Hosted* hosted : parts().roster.select(which)) {
+    // What already waits would have woken it.
+    if (hosted->state == WorldState::running && hosted->waiting == 0)
+      parts().roster.set_state(*hosted, WorldState::sleeping);
+  }
+}
+
+void Host::resume(Which which) {
+  for (Hosted* hosted : parts().roster.select(which)) parts().roster.set_state(*hosted, WorldState::running);
+}
+
+void Host::reset(Which which) {
+  for (Hosted* hosted : parts().roster.select(which)) {
+    parts().go_to_template(*hosted);
+    hosted->restarts = 0;
+  }
+}
+
+void Host::configure(Which which, FunctionRef<void(WorldSettings&)> edit) {
+  std::vector<std::pair<Hosted*, WorldSettings>> changes;
+  for (Hosted* hosted : parts().roster.select(which)) {
+    WorldSettings& changed = changes.emplace_back(hosted, hosted->settings).second;
+    edit(changed);
+    require_valid(changed, hosted->world);
+  }
+  for (auto& change : changes) {
+    const auto pace = [](const WorldSettings& of) {
+      return std::tie(of.real_time, of.time_scale, of.priority);
+    };
+    const auto apply = [&] { change.first->configure(std::move(change.second)); };
+    pace(change.first->settings) == pace(change.second) ? apply()
+                                                        : parts().roster.repace(*change.first, apply);
+  }
+}
+
+void Host::set_tick_rate(Which which, double rate) {
+  for (Hosted* hosted : parts().roster.select(which)) {
+    hosted->world.set_tick_rate(rate);
+    parts().roster.repace(*hosted, [] {});
+  }
+}
+
+void Host::each(Which which, FunctionRef<void(World&)> visit) {
+  for (const std::string& name : names(which)) {
+    if (World* world = find(name)) visit(*world);
+  }
+}
+
+std::vector<Handle> Host::transfer(const std::vector<Handle>& roots, std::string_view from,
+                                   std::string_view to, Transfer how) {
+  Hosted& source = parts().roster.require(from);
+  Hosted& target = parts().roster.require(to);
+  try {
+    std::vector<Handle> arrived =
+        orrery::transfer(roots, source.world, target.world, how, target.settings.budget);
+    parts().roster.wake(target);
+    return arrived;
+  } catch (const Error& error) {
+    throw Error{error.code(),
+                "cannot transfer from '" + source.name + "' to '" + target.name + "': " + error.what()};
+  }
+}
+
+bool Host::input(std::string_view name, Payload input) {
+  Hosted& hosted = parts().roster.require(name);
+  hosted.world.game().declare(input.value.type());  // A clash of types is the caller's error, not the tick's.
+  if (hosted.waiting >= hosted.settings.max_waiting) return false;
+  hosted.inputs.push_back(std::move(input.value));
+  ++hosted.waiting;
+  parts().roster.wake(hosted);
+  return true;
+}
+
+Receipt Host::send(std::string world, const Payload& payload) {
+  return parts().bus.send_from_host(make_message(Audience::world, std::move(world), payload));
+}
+
+Receipt Host::publish(std::string topic, const Payload& payload) {
+  return parts().bus.send_from_host(make_message(Audience::topic, std::move(topic), payload));
+}
+
+Receipt Host::broadcast(const Payload& payload) {
+  return parts().bus.send_from_host(make_message(Audience::all, {}, payload));
+}
+
+Receipt Host::reply(const Message& message, const Payload& payload) {
+  return parts().bus.send_from_host(make_message(Audience::world, message.from, payload, message.number));
+}
+
+Subscription Host::subscribe(std::string topic, Handler handler) {
+  return parts().bus.subscribe(std::move(topic), std::move(handler));
+}
+
+Subscription Host::listen(Handler handler) { return parts().bus.subscribe(std::nullopt, std::move(handler)); }
+
+void Host::unsubscribe(Subscription subscription) { parts().bus.unsubscribe(subscription); }
+
+std::future<void> Host::post(std::function<void(Host&)> work) { return parts_->post(std::move(work)); }
+
+Workers& Host::workers() { return parts_->workers; }
 
 }  // namespace orrery

@@ -8,9 +8,9 @@ namespace orrery {
 namespace {
 
 Pacer::Clock::duration period_of(double rate) {
-  if (!(rate >= 1e-3 && rate <= 1e6)) {
-    throw Error{Code::invalid_argument, "cannot pace " + std::to_string(rate) +
-                                            " ticks a second. Use a rate between 0.001 and 1,000,000"};
+  if (!(rate >= 1e-9 && rate <= 1e9)) {
+    throw Error{Code::invalid_argument,
+                "cannot pace " + std::to_string(rate) + " ticks a second. Use a rate between 1e-9 and 1e9"};
   }
   return std::chrono::round<Pacer::Clock::duration>(std::chrono::duration<double>{1 / rate});
 }

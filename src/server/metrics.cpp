@@ -17,7 +17,7 @@ Page metrics_page(const Host& host, const Rooms& rooms, const TickTotals& ticks,
   const auto counter = [&](const char* name, const char* help, auto value) {
     family(name, help, MetricType::Counter).emplace_back().counter.value = static_cast<double>(value);
   };
-  const auto gauge = [&](const char* name, const char* help, std::size_t value) {
+  const auto gauge = [&](const char* name, const char* help, auto value) {
     family(name, help, MetricType::Gauge).emplace_back().gauge.value = static_cast<double>(value);
   };
   const auto world_gauge = [&](const char* name, const char* help, auto value_of) {
@@ -36,12 +36,14 @@ Page metrics_page(const Host& host, const Rooms& rooms, const TickTotals& ticks,
     waiting_bytes += room.waiting_bytes();
   }
 
-  counter("orrery_ticks_total", "Ticks of the server.", ticks.ticks);
+  counter("orrery_ticks_total", "Rounds in which the server stepped the worlds that were due.", ticks.ticks);
   counter("orrery_tick_seconds_total", "Time spent stepping and encoding.", ticks.seconds);
-  counter("orrery_skipped_ticks_total", "Ticks' worth of time given up under overload.", ticks.skipped);
+  counter("orrery_skipped_ticks_total", "Ticks' worth of time given up under overload.",
+          host.skipped_ticks());
   counter("orrery_encoded_delta_bytes_total", "Deltas, each counted once.", traffic.encoded_delta_bytes);
   counter("orrery_sent_bytes_total", "Welcomes and updates, counted for each client.", traffic.sent_bytes);
   counter("orrery_catch_ups_total", "Baselines sent to clients that fell behind.", traffic.catch_ups);
+  gauge("orrery_lag_seconds", "How overdue the most overdue tick is.", host.lag().count());
   gauge("orrery_worlds", "Worlds, failed ones too.", host.worlds().size());
   gauge("orrery_clients", "Clients that have joined a world.", clients);
   gauge("orrery_queued_bytes", "Messages that wait for slow clients.", waiting_bytes);

@@ -15,7 +15,6 @@ using Rooms = std::map<std::string, Room, std::less<>>;
 /// Totals since the server started.
 struct TickTotals {
   std::uint64_t ticks = 0;
-  std::uint64_t skipped = 0;
   double seconds = 0;
 };
 

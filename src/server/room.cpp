@@ -25,18 +25,21 @@ void Room::join(std::shared_ptr<Peer> peer, Traffic& traffic) {
 }
 
 void Room::prepare(const World& world) {
-  delta_ = feed_.advance(world.light_snapshot());
+  // Worlds have their own rates, and may be paused. An edit between two ticks goes out with the second.
+  if (world.tick() != feed_.snapshot().tick()) delta_ = feed_.advance(world.light_snapshot());
   if (std::ranges::any_of(members_, &Member::ready_for_baseline)) feed_.baseline();
 }
 
 void Room::send(std::size_t max_queued_bytes, Traffic& traffic) {
   std::erase_if(members_, [](const Member& member) { return !member.peer->open(); });
-  traffic.encoded_delta_bytes += delta_->size();
+  if (delta_) traffic.encoded_delta_bytes += delta_->size();
   for (Member& member : members_) {
     if (member.ready_for_baseline()) {
       deliver(*member.peer, feed_.baseline(), traffic);
       member.missed_deltas = false;
       ++traffic.catch_ups;
+    } else if (!delta_) {
+      continue;
     } else if (member.missed_deltas || member.peer->waiting_bytes() > max_queued_bytes) {
       member.missed_deltas = true;
     } else {

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include <orrery/core/error.hpp>
-#include <orrery/host/pacer.hpp>
 
 #include "server/metrics.hpp"
 
@@ -16,17 +15,6 @@ using namespace std::chrono_literals;
 using protocol::Goodbye;
 using protocol::Reason;
 using Clock = std::chrono::steady_clock;
-
-double common_tick_rate(const Host& host) {
-  if (host.worlds().empty()) return Game{}.tick_rate();
-  const World& first = host.worlds().front();
-  for (const World& world : host.worlds()) {
-    if (world.game().tick_rate() == first.game().tick_rate()) continue;
-    throw Error{Code::unsupported, "worlds '" + first.name() + "' and '" + world.name() +
-                                       "' have different tick rates. Give each rate a server of its own"};
-  }
-  return first.game().tick_rate();
-}
 
 }  // namespace
 
@@ -40,6 +28,15 @@ class Server::Parts {
                     if (const auto refusal = admit(peer, message, first)) dismiss(*peer, *refusal);
                   }}),
         options_(options) {}
+
+  std::vector<Failure> round(FunctionRef<std::vector<Failure>(Host&)> step) {
+    const auto start = Clock::now();
+    std::vector<Failure> failures = step(host);
+    send_updates();
+    ++totals.ticks;
+    totals.seconds += std::chrono::duration<double>{Clock::now() - start}.count();
+    return failures;
+  }
 
   void send_updates() {
     std::vector<std::pair<Room*, const World*>> followed;
@@ -127,23 +124,15 @@ void Server::serve_until(Clock::time_point deadline) { parts_->listener.serve_un
 void Server::close() { parts_->close(); }
 
 std::vector<Failure> Server::tick() {
-  const auto start = Clock::now();
-  std::vector<Failure> failures = parts_->host.step();
-  parts_->send_updates();
-  ++parts_->totals.ticks;
-  parts_->totals.seconds += std::chrono::duration<double>{Clock::now() - start}.count();
-  return failures;
+  return parts_->round([](Host& host) { return host.step(); });
 }
 
 void Server::run(FunctionRef<bool()> keep_going, FunctionRef<void(std::span<const Failure>)> after_tick) {
-  Pacer pacer{common_tick_rate(parts_->host), Clock::now()};
   while (true) {
-    serve_until(std::min(pacer.due(), Clock::now() + 40ms));
+    serve_until(std::min(parts_->host.next_due(), Clock::now() + 40ms));
     if (!keep_going()) break;
-    if (Clock::now() < pacer.due()) continue;
-    after_tick(tick());
-    pacer.ticked(Clock::now());
-    parts_->totals.skipped = pacer.skipped();
+    if (Clock::now() < parts_->host.next_due()) continue;
+    after_tick(parts_->round([](Host& host) { return host.advance(); }));
   }
   close();
 }

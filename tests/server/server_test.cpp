@@ -225,17 +225,27 @@ TEST_F(Serving, AnswersHealthAndMetricsOverHttp) {
             2 * metric("orrery_encoded_delta_bytes_total"));
 }
 
-TEST_F(Serving, RefusesATakenPortAHostNameAndMixedRates) {
+TEST_F(Serving, RefusesATakenPortAndAHostName) {
   EXPECT_THAT([&] { Server(host, {.listen = server->address()}); },
               ThrowsMessage<Error>(AllOf(HasSubstr(to_string(server->address())), HasSubstr("port 0"))));
   EXPECT_THAT([&] { Server(host, {.listen = {"a name", 0}}); },
               ThrowsMessage<Error>(HasSubstr("'a name', which is not an IP address")));
+}
 
-  Game slow;
-  slow.set_tick_rate(20);
-  host.add("slow", World{slow});
-  EXPECT_THAT([&] { server->run([] { return false; }, [](std::span<const Failure>) {}); },
-              ThrowsMessage<Error>(HasSubstr("'w0' and 'slow' have different tick rates")));
+TEST_F(Serving, WorldsKeepTheirOwnRatesAndAPausedOneSendsNothing) {
+  const World& quick = host.create("quick", replicating_game(), {.tick_rate = 500});
+  const World& slow = host.create("slow", replicating_game(), {.tick_rate = 0.001});
+  host.pause("w0");
+  Client of_quick = join("quick");
+  Client of_paused = join("w0");
+  EXPECT_EQ(of_quick.tick_rate(), 500);
+
+  server->tick();
+  update(of_quick);
+  EXPECT_FALSE(meanwhile([&] { return of_paused.update(20ms); }));
+  server->run([&] { return quick.tick() < 10; }, [](std::span<const Failure>) {});
+  EXPECT_EQ(slow.tick(), 1U);
+  EXPECT_EQ(host.find("w0")->tick(), 0U);
 }
 
 }  // namespace

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
-#include <map>
+#include <functional>
+#include <future>
 #include <memory>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,65 +13,163 @@
 
 #include <orrery/core/workers.hpp>
 #include <orrery/core/world.hpp>
+#include <orrery/host/messages.hpp>
+#include <orrery/host/settings.hpp>
+#include <orrery/host/status.hpp>
+#include <orrery/host/transfer.hpp>
 
 namespace orrery {
 
-/// Why a world stopped.
-struct Failure {
-  std::string world;
-  std::uint64_t tick = 0;  ///< The tick that threw. The world is at the one before.
-  std::string system;      ///< Empty if no system was running.
-  std::string message;     ///< What was thrown.
+/// Some of a host's worlds: a name, `labelled("arena")` or `all_worlds`. A parameter only: never store one.
+struct Which {
+  enum class By : std::uint8_t { name, label, all };
+
+  Which(const char* name) : text(name) {}
+  Which(const std::string& name) : text(name) {}
+  constexpr Which(std::string_view name_or_label, By kind = By::name) : text(name_or_label), by(kind) {}
+
+  std::string_view text;
+  By by = By::name;
 };
 
-/// For people: "world 'w3' failed at tick 50 in system 'move': out of fuel".
-std::string to_string(const Failure& failure);
+inline constexpr Which all_worlds{{}, Which::By::all};
+inline Which labelled(std::string_view label) { return {label, Which::By::label}; }
+
+/// What became of a message from host code, so far.
+struct Receipt {
+  std::uint64_t number = 0;
+  std::optional<Undelivered> undelivered = {};
+};
+
+enum class Subscription : std::uint64_t {};
 
 /// Named worlds, of any games, stepped across the cores. Many small worlds are shared out among the threads,
-/// and a large one uses them all; the hashes are the same either way. A world whose tick throws stays at its
-/// last good tick and is stepped no more, and the rest go on.
+/// and a large one uses them all; the hashes are the same either way. A tick that fails is undone, and
+/// concerns no other world.
 ///
-/// One thread at a time may use a host. `add` and `remove` move worlds, so they end any reference to one.
+/// One thread at a time uses a host and its worlds, between ticks. Other threads, and systems, use `post`.
+/// A world stays at one address until it is removed. Any call but `find` and the ways to send throws
+/// `Code::not_found` for an unknown name.
 class Host {
  public:
-  /// 0 means a thread for each core.
-  explicit Host(unsigned threads = 0) : workers_(threads) {}
+  using Clock = std::chrono::steady_clock;
+  using Handler = std::function<void(const Message&)>;
 
-  /// Gives the world this name. Throws `Code::invalid_argument` if the name is empty or taken.
-  World& add(std::string name, World world);
-  /// Hands the world back; the last one takes its place in the list. Throws `Code::not_found`.
+  explicit Host(unsigned threads = 0);
+  explicit Host(const HostOptions& options);
+  ~Host();
+  Host(const Host&) = delete;
+  Host& operator=(const Host&) = delete;
+
+  // Coming and going. A name that is empty or taken throws `Code::invalid_argument`.
+
+  /// A new world. It needs no template, since its start hooks can make it again.
+  World& create(std::string name, const Game& game, WorldOptions options = {}, WorldSettings settings = {});
+  /// Gives the world this name. If this throws, the caller still has the world.
+  World& add(std::string name, World&& world, WorldSettings settings = {});
+  /// With the original's settings, but muted, and without what waits for the original.
+  World& fork(std::string_view original, std::string name);
+  /// Hands the world back; the last one takes its place in the list.
   World remove(std::string_view name);
+  void destroy(Which which);
+
+  // Looking
 
   /// Null if there is none.
   World* find(std::string_view name);
   const World* find(std::string_view name) const;
-  /// In the order of adding, failed ones too.
-  std::span<World> worlds() { return worlds_; }
-  std::span<const World> worlds() const { return worlds_; }
-  /// Null for a world that has not failed. Throws `Code::not_found`.
-  const Failure* failure(std::string_view name) const;
+  /// A range of `World&`, in the order of adding. Adding or removing a world ends it.
+  auto worlds() { return std::views::transform(list(), Dereference<World>{}); }
+  auto worlds() const { return std::views::transform(list(), Dereference<const World>{}); }
+  std::vector<std::string> names(Which which = all_worlds) const;
+  /// How many worlds are neither paused, sleeping nor failed.
+  std::size_t running() const;
 
-  /// Steps each world once. Returns the new failures, in the order of the list.
+  WorldStatus status(std::string_view name) const;
+  Usage usage(std::string_view name) const;
+  /// Null unless the world's state is `failed`.
+  const Failure* failure(std::string_view name) const;
+  const WorldSettings& settings(std::string_view name) const;
+
+  // Control
+
+  /// These two leave a failed world as it is, and `sleep` a paused one too.
+  void pause(Which which);
+  void sleep(Which which);
+  /// A failed world tries its tick again.
+  void resume(Which which);
+  /// Back to the template, in a new lineage. What waits for the world is dropped, and only a paused world is
+  /// not running afterwards. If a start hook throws, that world and the later ones are as they were.
+  void reset(Which which);
+  /// Changes the settings of all or, if one's are invalid, of none.
+  void configure(Which which, FunctionRef<void(WorldSettings&)> edit);
+  /// As `World::set_tick_rate`, which the host would notice only after the next tick.
+  void set_tick_rate(Which which, double rate);
+  /// In the order of the list. `visit` may add and remove worlds; it does not meet new ones.
+  void each(Which which, FunctionRef<void(World&)> visit);
+
+  /// As the free function, within the budget of `to`, which it wakes.
+  std::vector<Handle> transfer(const std::vector<Handle>& roots, std::string_view from, std::string_view to,
+                               Transfer how = Transfer::move);
+
+  // Lockstep, as fast as the machine goes. Each way to step returns the new failures.
+
+  /// Steps each running world once.
   std::vector<Failure> step();
-  /// Steps each world until it is at `tick`. One that is there already, or past it, is left alone.
+  /// Steps these worlds once, also if they are paused or asleep, which they stay. Failed ones are left out.
+  std::vector<Failure> step(Which which);
+  /// Steps each running world until it is at `tick`. Those that take no messages do not wait for the others.
   std::vector<Failure> step_until(std::uint64_t tick);
 
+  // Real time. It starts at the first of these calls.
+
+  /// Runs until `keep_going` says no. That is asked after each `advance`, and at least 20 times a second
+  /// while nothing is due.
+  void run(FunctionRef<bool()> keep_going, FunctionRef<void(const Failure&)> on_failure);
+  /// Gives one tick to each of the most urgent worlds that are due: a few milliseconds' work. It never waits.
+  std::vector<Failure> advance();
+  /// When `advance` next has work.
+  Clock::time_point next_due();
+  /// The worst of any world, and the sum over all that there have been.
+  Seconds lag() const;
+  std::uint64_t skipped_ticks() const;
+
+  // Inputs and messages. They reach a world at its next tick, and wake it if it sleeps.
+
+  /// Systems receive it as `Events<T>`. False if the world's queue is full.
+  [[nodiscard]] bool input(std::string_view name, Payload input);
+  Receipt send(std::string world, const Payload& payload);
+  Receipt publish(std::string topic, const Payload& payload);
+  Receipt broadcast(const Payload& payload);
+  Receipt reply(const Message& message, const Payload& payload);
+
+  /// Handlers run between ticks, on the host's thread, and may do anything to the host but step it. What one
+  /// throws comes out of the host's call, and the next call goes on from there.
+  Subscription subscribe(std::string topic, Handler handler);
+  /// For what is sent to host code or to all, and for replies.
+  Subscription listen(Handler handler);
+  void unsubscribe(Subscription subscription);
+
+  // Threads
+
+  /// From any thread. `work` runs on the host's thread before the next tick, and may do anything to the host
+  /// but step it. The future has what it throws. A system must not wait for it.
+  std::future<void> post(std::function<void(Host&)> work);
   /// The host's threads, for other work on its worlds.
-  Workers& workers() { return workers_; }
+  Workers& workers();
 
  private:
-  using Places = std::map<std::string, std::size_t, std::less<>>;
+  class Parts;
+  template <class T>
+  struct Dereference {
+    T& operator()(World* world) const { return *world; }
+  };
 
-  Places::const_iterator require(std::string_view name) const;
-  template <class Advance>
-  std::vector<Failure> advance_all(const Advance& advance);
+  std::span<World* const> list() const;
+  /// Throws `Code::misuse` during a tick.
+  Parts& parts() const;
 
-  Workers workers_;
-  Places places_;
-  // One element a world. They are apart so that a step reads no more than it needs.
-  std::vector<World> worlds_;
-  std::vector<std::unique_ptr<Failure>> failures_;
-  std::vector<Places::iterator> entries_;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace orrery

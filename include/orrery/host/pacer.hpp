@@ -13,7 +13,7 @@ class Pacer {
   static constexpr std::chrono::milliseconds max_lag{100};
 
   /// The first tick is due one period after `start`. Throws `Code::invalid_argument` for a rate that is not
-  /// between 0.001 and 1,000,000.
+  /// between 1e-9 and 1e9.
   Pacer(double ticks_per_second, Clock::time_point start);
 
   /// When the next tick should begin.

@@ -37,13 +37,13 @@ class Server {
   /// With the real port.
   const Address& address() const;
 
-  /// Ticks at the worlds' rate, which must be the same for all, and then calls `close`. `keep_going` is asked
-  /// before each tick and at least 20 times a second between them. `after_tick` gets the new failures.
+  /// Ticks each world at its own pace, and then calls `close`. `keep_going` is asked before each
+  /// `Host::advance` and at least 20 times a second between them. `after_tick` gets the new failures.
   void run(FunctionRef<bool()> keep_going, FunctionRef<void(std::span<const Failure>)> after_tick);
 
   // The parts of `run`, for a loop of your own
 
-  /// Steps each world once, and queues the updates. Returns the new failures.
+  /// Steps each running world once, and queues the updates. Returns the new failures.
   std::vector<Failure> tick();
   /// Serves the sockets until `deadline`. If that has passed, it does briefly what needs no waiting.
   void serve_until(std::chrono::steady_clock::time_point deadline);

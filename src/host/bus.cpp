@@ -1,0 +1,198 @@
+#include "host/bus.hpp"
+
+#include "host/raised.hpp"
+
+namespace orrery::detail {
+namespace {
+
+using Reason = Undelivered::Reason;
+
+/// A notice is outside the queue's bound, and wakes nobody.
+void notify(Hosted& hosted, BusDelivery::Kind kind, const std::string& sender, std::uint64_t number = 0) {
+  BusDelivery notice{kind, {}};
+  notice.message.from = sender;
+  notice.message.number = number;
+  hosted.inputs.push_back(Value::of(notice));
+}
+
+}  // namespace
+
+void Bus::join(Hosted& hosted) {
+  if (!hosted.member) return;
+  members_.insert(&hosted);
+  hosted.member->routed = hosted.member->inherited;
+  if (const auto* known = hosted.world.try_resource<BusSenders>()) {
+    for (const BusSenders::Sender& sender : known->senders) {
+      hosted.member->heard.insert(sender.name);
+      by_sender_[sender.name].insert(&hosted);
+    }
+  }
+  if (const auto* outbox = hosted.world.try_resource<Outbox>()) set_topics(hosted, outbox->topics);
+  // Not at once: those that it sends to may be about to be added.
+  note(hosted);
+}
+
+void Bus::leave(Hosted& hosted) {
+  const std::vector<Value> inputs = std::exchange(hosted.inputs, {});
+  hosted.waiting = 0;
+  if (!hosted.member) return;
+  members_.erase(&hosted);
+  noted_.erase(&hosted);
+  set_topics(hosted, {});
+  for (const std::string& sender : std::exchange(hosted.member->heard, {}))
+    unlist(by_sender_, sender, hosted);
+  if (const auto receivers = by_sender_.extract(hosted.name)) {
+    for (Hosted* receiver : receivers.mapped()) {
+      receiver->member->heard.erase(hosted.name);
+      notify(*receiver, BusDelivery::Kind::forget, hosted.name);
+    }
+  }
+  return_inputs(hosted, inputs, Reason::gone);
+}
+
+void Bus::rejoin(Hosted& hosted) {
+  leave(hosted);
+  join(hosted);
+  if (!hosted.member) return;
+  // The template's numbers may be of senders that have since counted from 1 again.
+  for (const std::string& sender : hosted.member->heard) notify(hosted, BusDelivery::Kind::forget, sender);
+}
+
+void Bus::return_inputs(const Hosted& hosted, std::span<const Value> inputs, Reason reason) {
+  for (const Value& input : inputs) {
+    if (&input.type() != &type_of<BusDelivery>()) continue;
+    const auto& [kind, message] = input.as<BusDelivery>();
+    if (kind == BusDelivery::Kind::message && message.number != 0) bounce(message, {reason, hosted.name});
+  }
+}
+
+void Bus::unlist(WorldsByText& lists, const std::string& key, Hosted& hosted) {
+  const auto list = lists.find(key);
+  if (list == lists.end()) return;
+  list->second.erase(&hosted);
+  if (list->second.empty()) lists.erase(list);
+}
+
+void Bus::set_topics(Hosted& hosted, std::vector<std::string> topics) {
+  for (const std::string& topic : hosted.member->topics) unlist(by_topic_, topic, hosted);
+  for (const std::string& topic : topics) by_topic_[topic].insert(&hosted);
+  hosted.member->topics = std::move(topics);
+}
+
+void Bus::note(Hosted& hosted) {
+  if (hosted.member) noted_.insert(&hosted);
+}
+
+void Bus::collect() {
+  std::vector<std::pair<Hosted*, const Outbox*>> senders;
+  for (Hosted* hosted : std::exchange(noted_, {})) {
+    const auto* outbox = hosted->world.try_resource<Outbox>();
+    if (!outbox) continue;
+    if (outbox->topics != hosted->member->topics) set_topics(*hosted, outbox->topics);
+    if (!outbox->messages.empty()) senders.emplace_back(hosted, outbox);
+  }
+  for (const auto& [hosted, outbox] : senders) empty_outbox(*hosted, *outbox);
+}
+
+void Bus::empty_outbox(Hosted& hosted, const Outbox& outbox) {
+  notify(hosted, BusDelivery::Kind::taken, {}, outbox.sent);
+  for (Message message : outbox.messages) {
+    if (message.number <= hosted.member->routed) continue;  // The world was rewound or forked.
+    hosted.member->routed = message.number;
+    if (hosted.settings.muted) continue;
+    message.from = hosted.name;
+    if (const auto why = route(message)) bounce(message, *why);
+  }
+}
+
+Receipt Bus::send_from_host(Message message) {
+  message.number = ++sent_;
+  Receipt receipt{message.number, route(message)};
+  dispatch();
+  return receipt;
+}
+
+std::optional<Undelivered> Bus::route(const Message& message) {
+  if (message.audience == Audience::world && !message.to.empty()) {
+    Hosted* hosted = roster_.find(message.to);
+    const std::optional<Reason> refusal = hosted ? deliver(*hosted, message) : Reason::unknown;
+    return refusal ? std::optional{Undelivered{*refusal, message.to}} : std::nullopt;
+  }
+  deliver_to_host(message);
+  if (message.audience == Audience::all) return deliver_to_each(members_, message);
+  const auto topic = message.audience == Audience::topic ? by_topic_.find(message.to) : by_topic_.end();
+  return topic == by_topic_.end() ? std::nullopt : deliver_to_each(topic->second, message);
+}
+
+std::optional<Undelivered> Bus::deliver_to_each(const Worlds& worlds, const Message& message) {
+  std::optional<Undelivered> missed;
+  for (Hosted* hosted : worlds) {
+    if (message.audience == Audience::all && hosted->name == message.from) continue;
+    if (deliver(*hosted, message) != Reason::full || hosted->settings.muted) continue;
+    if (missed) {
+      ++missed->worlds;
+    } else {
+      missed = {Reason::full, hosted->name};
+    }
+  }
+  return missed;
+}
+
+std::optional<Reason> Bus::deliver(Hosted& hosted, const Message& message) {
+  if (!hosted.member) return Reason::deaf;
+  if (hosted.state == WorldState::failed) return Reason::failed;
+  if (hosted.waiting >= hosted.settings.max_waiting) return Reason::full;
+  hosted.inputs.push_back(Value::of(BusDelivery{BusDelivery::Kind::message, message}));
+  ++hosted.waiting;
+  if (!message.from.empty() && hosted.member->heard.insert(message.from).second)
+    by_sender_[message.from].insert(&hosted);
+  roster_.wake(hosted);
+  return std::nullopt;
+}
+
+void Bus::deliver_to_host(const Message& message) {
+  const auto topic = message.audience == Audience::topic ? std::optional{message.to} : std::nullopt;
+  for (auto entry = subscribers_by_topic_.lower_bound({topic, {}});
+       entry != subscribers_by_topic_.end() && entry->first == topic; ++entry) {
+    calls_.push_back({entry->second, message});
+  }
+}
+
+void Bus::bounce(const Message& message, const Undelivered& why) {
+  // It has no number, and so never comes back itself. There is at most one for each message and receiver,
+  // which bounds them without the queue's limit.
+  const Message answer = make_message(Audience::world, message.from, why, message.number);
+  if (message.from.empty()) return deliver_to_host(answer);
+  Hosted* sender = roster_.find(message.from);
+  if (!sender || !members_.contains(sender) || message.number > sender->member->routed) return;
+  sender->inputs.push_back(Value::of(BusDelivery{BusDelivery::Kind::message, answer}));
+  roster_.wake(*sender);
+}
+
+Subscription Bus::subscribe(std::optional<std::string> topic, Host::Handler handler) {
+  if (!handler) throw Error{Code::invalid_argument, "the handler is empty. Give a function"};
+  const Subscription subscription{++subscriptions_};
+  subscribers_[subscription] = {topic, std::make_shared<const Host::Handler>(std::move(handler))};
+  subscribers_by_topic_.emplace(std::move(topic), subscription);
+  return subscription;
+}
+
+void Bus::unsubscribe(Subscription subscription) {
+  if (const auto entry = subscribers_.extract(subscription))
+    subscribers_by_topic_.erase({entry.mapped().topic, subscription});
+}
+
+void Bus::dispatch() {
+  if (dispatching_) return;
+  const Raised raised{dispatching_};
+  while (!calls_.empty()) {
+    const Call call = std::move(calls_.front());
+    calls_.pop_front();
+    const auto subscriber = subscribers_.find(call.subscription);
+    if (subscriber == subscribers_.end()) continue;
+    const auto handler = subscriber->second.handler;  // It may unsubscribe itself.
+    (*handler)(call.message);
+  }
+}
+
+}  // namespace orrery::detail

@@ -1,0 +1,130 @@
+/// The half of the bus that is inside a world.
+
+#include <orrery/host/messages.hpp>
+
+#include <algorithm>
+
+#include "host/delivery.hpp"
+
+namespace orrery {
+
+using namespace detail;
+
+namespace {
+
+/// A service that marks a game.
+struct TakesMessages {};
+
+std::uint64_t put(Outbox& outbox, Message message) {
+  if (outbox.full()) {
+    throw Error{Code::limit, "the outbox is full, with " + std::to_string(outbox.messages.size()) +
+                                 " messages that no host has taken. Check full() first, or give add_messages"
+                                 " a larger capacity"};
+  }
+  message.number = outbox.sent + 1;
+  outbox.messages.push_back(std::move(message));
+  return ++outbox.sent;
+}
+
+/// Notes the message's number. False for a repeat.
+bool is_new(World& world, const Message& message) {
+  if (message.from.empty()) return true;  // Host code is never run twice.
+  bool fresh = false;
+  world.patch_resource([&](BusSenders& known) {
+    auto sender = std::ranges::lower_bound(known.senders, message.from, {}, &BusSenders::Sender::name);
+    if (sender == known.senders.end() || sender->name != message.from)
+      sender = known.senders.insert(sender, {message.from});
+    fresh = message.number > sender->number;
+    if (fresh) sender->number = message.number;
+  });
+  return fresh;
+}
+
+void receive(World& world, const BusDelivery& delivery, const Emit<Message>& emit) {
+  const Message& message = delivery.message;
+  switch (delivery.kind) {
+    case BusDelivery::Kind::message:
+      if (is_new(world, message)) emit(message);
+      break;
+    case BusDelivery::Kind::taken:
+      world.patch_resource([&](Outbox& outbox) {
+        std::erase_if(outbox.messages, [&](const Message& sent) { return sent.number <= message.number; });
+      });
+      break;
+    case BusDelivery::Kind::forget:
+      world.patch_resource([&](BusSenders& known) {
+        std::erase_if(known.senders, [&](const auto& sender) { return sender.name == message.from; });
+      });
+      break;
+  }
+}
+
+}  // namespace
+
+bool detail::takes_messages(const Game& game) { return game.service<TakesMessages>() != nullptr; }
+
+Message detail::make_message(Audience audience, std::string to, const Payload& payload,
+                             std::uint64_t reply_to) {
+  const Type& type = payload.value.type();
+  Bytes bytes;
+  ByteWriter out{bytes};
+  write_value(out, type, payload.value.data());
+  const auto* body = reinterpret_cast<const std::uint8_t*>(bytes.data());
+  return {audience, std::move(to), {}, 0, reply_to, type.name, type.shape, {body, body + bytes.size()}};
+}
+
+void add_messages(Game& game, std::uint32_t outbox_capacity) {
+  if (takes_messages(game)) return;
+  const auto furnish = [outbox_capacity](World& world) {
+    if (!world.try_resource<Outbox>()) world.set_resource(Outbox{outbox_capacity, 0, {}, {}});
+    if (!world.try_resource<BusSenders>()) world.set_resource(BusSenders{});
+  };
+  game.stage_before("messages", "inputs");
+  game.on_start(furnish);
+  game.system("messages",
+              [furnish](World& world, Events<BusDelivery> deliveries, Emit<Message> emit) {
+                furnish(world);  // A world may have been saved before its game took messages.
+                for (const BusDelivery& delivery : deliveries) receive(world, delivery, emit);
+              })
+      .in("messages");
+  game.provide(std::make_shared<TakesMessages>());
+}
+
+std::optional<Value> Message::read(const Type& wanted) const {
+  if (wanted.name != type) return std::nullopt;
+  if (wanted.shape != shape) {
+    throw Error{Code::type_conflict, "the " + type + " from " +
+                                         (from.empty() ? "host code" : "'" + from + "'") +
+                                         " has other fields than " + describe(wanted) +
+                                         ". Give both ends the same fields, or rename one type"};
+  }
+  Value value{wanted};
+  ByteReader in{std::as_bytes(std::span{body})};
+  read_value(in, wanted, value.data());
+  return value;
+}
+
+std::uint64_t Outbox::send(std::string world, const Payload& payload) {
+  return put(*this, make_message(Audience::world, std::move(world), payload));
+}
+
+std::uint64_t Outbox::publish(std::string topic, const Payload& payload) {
+  return put(*this, make_message(Audience::topic, std::move(topic), payload));
+}
+
+std::uint64_t Outbox::broadcast(const Payload& payload) {
+  return put(*this, make_message(Audience::all, {}, payload));
+}
+
+std::uint64_t Outbox::reply(const Message& message, const Payload& payload) {
+  return put(*this, make_message(Audience::world, message.from, payload, message.number));
+}
+
+void Outbox::subscribe(std::string topic) {
+  const auto place = std::ranges::lower_bound(topics, topic);
+  if (place == topics.end() || *place != topic) topics.insert(place, std::move(topic));
+}
+
+void Outbox::unsubscribe(std::string_view topic) { std::erase(topics, topic); }
+
+}  // namespace orrery

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+
+#include <orrery/host/host.hpp>
+
+#include "host/bus.hpp"
+#include "host/roster.hpp"
+
+namespace orrery {
+
+class Host::Parts {
+ public:
+  Parts(Host& owner, const HostOptions& options)
+      : host(owner), workers(options.threads), time_every(options.time_every), roster(options.clock) {}
+
+  detail::Hosted& admit(std::string name, World&& world, WorldSettings settings, bool is_fork);
+  void go_to_template(detail::Hosted& hosted);
+
+  /// Does what has been posted or sent since the last round. Throws `Code::misuse` inside such work.
+  void catch_up();
+  /// Calls `advance` on each world, on all threads. It returns whether the world needs to be settled.
+  template <class Advance>
+  void tick_each(std::span<detail::Hosted* const> batch, const Advance& advance);
+  /// Follows the policies of the worlds that have just ticked, and carries their messages.
+  void settle();
+  std::vector<Failure> report() { return std::exchange(unreported_, {}); }
+
+  std::future<void> post(std::function<void(Host&)> work);
+  bool has_posts() const { return has_posts_; }
+  /// Ends early if something is posted.
+  void wait(Clock::duration time);
+
+  Host& host;
+  Workers workers;
+  std::uint32_t time_every;
+  detail::Roster roster;
+  detail::Bus bus{roster};
+  bool ticking = false;
+
+ private:
+  void follow_policy(detail::Hosted& hosted, Failure& failure);
+
+  std::mutex unsettled_mutex_;
+  std::vector<detail::Hosted*> unsettled_;
+  std::vector<Failure> unreported_;
+
+  std::mutex posts_mutex_;
+  std::condition_variable posted_;
+  std::vector<std::packaged_task<void(Host&)>> posts_;
+  std::atomic<bool> has_posts_ = false;
+  bool running_posts_ = false;
+};
+
+}  // namespace orrery
