@@ -283,6 +283,19 @@ TEST_F(Bodies, TooManyInOnePlaceAreRefused) {
   EXPECT_THAT([&] { world.step(); }, ThrowsMessage<Error>(HasSubstr("Spread them out")));
 }
 
+TEST_F(Bodies, DoNotKeepTheirModelPastTheirWorld) {
+  Assets& assets = *game.service<Assets>();
+  {
+    World brief{game};
+    add_body(
+        brief, {0, 1, 0},
+        {.collider = Collider::hull, .model = assets.load(ORRERY_SOURCE_DIR "/examples/models/rocket.glb")});
+    run(brief, 2);
+    EXPECT_EQ(assets.usage().files, 1);
+  }
+  EXPECT_EQ(assets.usage().files, 0);
+}
+
 TEST_F(Bodies, OfALoadedModelFallIntoAHeapAndSleep) {
   Assets& assets = *game.service<Assets>();
   World heap{game};
