@@ -24,8 +24,9 @@ std::vector<Mark> round_marks(double low, double high, double step) {
   const int places = -static_cast<int>(std::floor(std::log10(step) + 1e-9));
   const double first = std::ceil(low / step - 1e-6);
   std::vector<Mark> marks;
-  for (double place = first * step; place <= high + step * 1e-6 && marks.size() < max_marks;
-       place = (first + static_cast<double>(marks.size())) * step) {
+  while (marks.size() < max_marks) {
+    const double place = (first + static_cast<double>(marks.size())) * step;
+    if (!(place <= high + step * 1e-6)) break;
     std::string label = number_text(round_to(place, places));
     if (places > 0 && label.find('e') == std::string::npos) {
       if (label.find('.') == std::string::npos) label += '.';
@@ -90,6 +91,7 @@ LevelScale::LevelScale(const Dimension& dimension) : scale{dimension.name} {
   numeric = numeric && levels.size() > 1 && std::ranges::adjacent_find(stops, {}, number_of) == stops.end();
 
   std::vector<double> places;
+  places.reserve(stops.size());
   for (const Stop& stop : stops)
     places.push_back(numeric ? *number_of(stop) : static_cast<double>(places.size()));
   const bool whole = std::ranges::all_of(places, [](double place) { return place == std::floor(place); });
