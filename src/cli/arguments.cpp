@@ -10,6 +10,8 @@
 #include <orrery/core/error.hpp>
 #include <orrery/core/workers.hpp>
 
+#include "cli/budgets.hpp"
+
 namespace orrery::cli {
 namespace {
 
@@ -20,6 +22,7 @@ constexpr std::string_view command_names[] = {"run", "serve", "sweep", "inspect"
 
 constexpr std::uint64_t max_worlds = 1'000'000;
 constexpr std::uint64_t max_ticks = 1'000'000'000;
+constexpr std::uint64_t max_restarts = 1'000'000;
 constexpr std::uint64_t max_seed = std::numeric_limits<std::uint64_t>::max();
 constexpr std::uint64_t max_seconds = 1'000'000'000;
 
@@ -36,7 +39,8 @@ CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string&
   return app.add_option_function<std::string>(name, take, help)->type_name(placeholder);
 }
 
-void add_count(CLI::App& app, const std::string& name, const std::string& placeholder, std::uint64_t& value,
+template <class Count>
+void add_count(CLI::App& app, const std::string& name, const std::string& placeholder, Count& value,
                std::uint64_t least, std::uint64_t most, const std::string& help) {
   add_text(app, name, placeholder, help, [=, &value](const std::string& text) {
     const auto number = read_number<std::uint64_t>(text);
@@ -44,7 +48,7 @@ void add_count(CLI::App& app, const std::string& name, const std::string& placeh
       throw UsageError{name + " takes a whole number from " + std::to_string(least) + " to " +
                        std::to_string(most) + ", not '" + text + "'"};
     }
-    value = *number;
+    value = static_cast<Count>(*number);
   });
 }
 
@@ -92,11 +96,25 @@ void add_world_options(CLI::App& app, Arguments& arguments) {
             "How many worlds: w0, w1, ... (default 1)");
   add_count(app, "--seed", "S", arguments.seed, 0, max_seed, "World i has seed S+i (default 0)");
   add_file(app, "--store", "STORE", arguments.store, "A SQLite file that keeps the worlds, and resumes them");
+
+  WorldSettings& settings = arguments.settings;
+  add_text(
+      app, "--budget", "[SYSTEM:]KEY=LIMIT",
+      "Fails a world, alone, that goes over entities=5000, bytes=64MB or time=2ms a tick; may be repeated",
+      [&settings](const std::string& text) { read_budget(text, settings); })
+      ->trigger_on_parse();
+  add_text(app, "--on-failure", "POLICY", "After a failed tick: stop (the default), drop-input or restart",
+           [&settings](const std::string& text) { settings.on_failure = read_policy(text); });
+  add_count(app, "--max-restarts", "N", settings.max_restarts, 0, max_restarts,
+            "How often a world may restart before it stops (default " +
+                std::to_string(settings.max_restarts) + ")");
 }
 
 void add_run_options(CLI::App& app, Arguments& arguments) {
   add_count(app, "--ticks", "T", arguments.ticks, 0, max_ticks, "The tick to stop at (default 300)");
   add_file(app, "--picture", "FILE", arguments.picture, "Draws the worlds at the end, in one PNG");
+  add_switch(app, "--usage", arguments.usage,
+             "Times every tick, and gives the costs of every world's systems");
   add_json(app, arguments);
 }
 
@@ -230,6 +248,10 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   }
   if (app.get_subcommands().empty()) throw UsageError{"name a command: " + choices};
   arguments.command = *command_named(app.get_subcommands()[0]->get_name());
+  if ((run ? run : serve).count("--max-restarts") > 0 &&
+      arguments.settings.on_failure != OnFailure::restart) {
+    throw UsageError{"--max-restarts does nothing alone. Add --on-failure restart"};
+  }
   check_together(arguments);
   return arguments;
 }

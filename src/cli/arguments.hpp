@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <orrery/core/world.hpp>
+#include <orrery/host/settings.hpp>
 #include <orrery/host/sweep.hpp>
 #include <orrery/net/address.hpp>
 
@@ -39,10 +40,12 @@ struct Arguments {
   std::uint64_t threads = 0;
   std::vector<Parameter> parameters;
   std::optional<std::string> store;
+  WorldSettings settings;
 
   std::uint64_t ticks = 300;
   std::optional<std::string> picture;
   bool json = false;
+  bool usage = false;
 
   Address listen;
   std::optional<double> seconds;

@@ -6,6 +6,7 @@
 #include <orrery/core/game.hpp>
 #include <orrery/scene/asset_id.hpp>
 #include <orrery/scene/assets.hpp>
+#include <orrery/scene/scene.hpp>
 
 #include "cli/console.hpp"
 
@@ -24,8 +25,10 @@ LoadedGame load_game(const std::filesystem::path& path, const Console& console);
 /// Tells a scene file from a model by its name. Throws for what can be neither.
 bool names_scene(const std::filesystem::path& path);
 
-/// Each world starts with a scene file's entities, under physics. It warns of components that it does not
-/// know.
+/// Adds physics to the game, and warns of components that it still does not know.
+Scene load_scene(Game& game, const std::filesystem::path& path, const Console& console);
+
+/// Each world starts with a scene file's entities, under physics.
 LoadedGame scene_game(const std::filesystem::path& path, const Console& console);
 
 /// Each world drops copies of a model in a heap, and has a camera that frames it.

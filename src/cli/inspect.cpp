@@ -7,8 +7,11 @@ namespace orrery::cli {
 
 void inspect(const Arguments& arguments, const Console& console, Report& report) {
   if (names_scene(*arguments.game)) {
-    const Game game = scene_game(*arguments.game, console).game;
-    report.inspection = orrery::inspect(World{game}, *game.service<Assets>());
+    Game game;
+    const Scene scene = load_scene(game, *arguments.game, console);
+    World world{game};
+    scene.spawn(world);
+    report.inspection = orrery::inspect(world, world.service<Assets>());
   } else {
     Assets assets;
     report.inspection = orrery::inspect(*assets.model(assets.load(*arguments.game)));

@@ -9,7 +9,6 @@ namespace orrery::cli {
 namespace {
 
 /// People see this many.
-constexpr std::size_t shown_worlds = 8;
 constexpr std::size_t shown_variants = 24;
 
 using Cells = std::vector<std::string>;
@@ -36,13 +35,52 @@ std::string table_text(const std::vector<Cells>& rows, std::size_t total) {
   return text;
 }
 
-std::string worlds_text(const std::vector<WorldReport>& worlds) {
-  std::vector<Cells> rows{{"world", "tick", "entities", "hash", "state"}};
-  for (const WorldReport& world : worlds | std::views::take(shown_worlds)) {
-    rows.push_back({world.name, std::to_string(world.tick), std::to_string(world.entities), hex(world.hash),
-                    world.error ? "failed" : "ok"});
+/// To three digits, in the largest of the units that it reaches. Each is a thousand of the one before.
+std::string scaled(double amount, std::initializer_list<const char*> units) {
+  const auto* unit = units.begin();
+  for (; amount >= 999.5 && unit + 1 != units.end(); ++unit) amount /= 1000;
+  return amount >= 999.5 ? std::format("{:.0f} {}", amount, *unit) : std::format("{:.3g} {}", amount, *unit);
+}
+
+Cells cost_cells(const MemoryUse& memory, Seconds time) {
+  const auto bytes = [](std::size_t count) {
+    return scaled(static_cast<double>(count), {"B", "kB", "MB", "GB"});
+  };
+  return {bytes(memory.own), bytes(memory.shared),
+          time == Seconds{} ? "-" : scaled(time.count() * 1e9, {"ns", "\u00b5s", "ms", "s"})};
+}
+
+Cells operator+(Cells left, const Cells& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+const Cells cost_titles{"own", "shared", "time a tick"};
+
+std::string systems_text(const std::string& title, const std::vector<SystemUsage>& systems) {
+  if (systems.empty()) return "";
+  std::vector<Cells> rows{Cells{title, "entities"} + cost_titles};
+  for (const SystemUsage& system : systems) {
+    rows.push_back(Cells{system.name, std::to_string(system.entities)} +
+                   cost_cells(system.memory, system.tick_time));
   }
-  return table_text(rows, worlds.size());
+  return "\n" + table_text(rows, systems.size());
+}
+
+std::string worlds_text(const Report& report) {
+  const std::size_t shown = report.shows_all_usage ? report.worlds.size() : shown_worlds;
+  std::vector<Cells> rows{Cells{"world", "tick", "entities"} + cost_titles + Cells{"hash", "state"}};
+  std::string systems =
+      systems_text(report.worlds.size() > 1 ? "system (mean of the worlds)" : "system", report.mean_systems);
+  for (const WorldReport& world : report.worlds | std::views::take(shown)) {
+    const Usage usage = world.usage.value_or(Usage{});
+    rows.push_back(Cells{world.name, std::to_string(world.tick), std::to_string(world.entities)} +
+                   cost_cells(usage.memory, usage.tick_time) +
+                   Cells{hex(world.hash), world.error ? "failed" : "ok"});
+    if (report.shows_all_usage && shown > 1)
+      systems += systems_text("system in " + world.name, usage.systems);
+  }
+  return table_text(rows, report.worlds.size()) + systems + (report.summary.empty() ? "" : "\n");
 }
 
 std::string spread_text(const Spread& spread) {
@@ -92,7 +130,7 @@ std::vector<std::string> Report::failures() const {
 
 std::string text_of(const Report& report) {
   std::string text;
-  if (!report.worlds.empty()) text += worlds_text(report.worlds);
+  if (!report.worlds.empty()) text += worlds_text(report);
   if (report.sweep && !report.sweep->options.summary.empty()) text += sweep_text(*report.sweep);
   if (report.inspection) text += inspection_text(*report.inspection);
   for (const std::string& line : report.summary) text += line + "\n";

@@ -5,10 +5,14 @@
 #include <string>
 #include <vector>
 
+#include <orrery/host/status.hpp>
 #include <orrery/host/sweep.hpp>
 #include <orrery/scene/inspect.hpp>
 
 namespace orrery::cli {
+
+/// People see this many, unless they ask for all.
+constexpr std::size_t shown_worlds = 8;
 
 struct WorldReport {
   std::string name;
@@ -16,6 +20,7 @@ struct WorldReport {
   std::size_t entities = 0;
   std::uint64_t hash = 0;
   std::optional<std::string> error;
+  std::optional<Usage> usage = {};
 };
 
 struct SweepReport {
@@ -29,6 +34,8 @@ struct SweepReport {
 struct Report {
   bool lists_worlds = false;  ///< Even if there are none.
   std::vector<WorldReport> worlds;
+  std::vector<SystemUsage> mean_systems;  ///< Over all worlds.
+  bool shows_all_usage = false;
   std::optional<SweepReport> sweep;
   std::optional<Inspection> inspection;
   std::vector<std::string> summary;  ///< Lines for people.

@@ -7,13 +7,32 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+Json costs_json(std::size_t entities, const MemoryUse& memory, Seconds tick_time) {
+  return {{"entities", entities},
+          {"own_bytes", memory.own},
+          {"shared_bytes", memory.shared},
+          {"tick_seconds", tick_time.count()}};
+}
+
+Json usage_json(const Usage& usage) {
+  Json json = costs_json(usage.entities, usage.memory, usage.tick_time);
+  json["longest_tick_seconds"] = usage.longest_tick.count();
+  json["systems"] = Json::object();
+  for (const SystemUsage& system : usage.systems) {
+    json["systems"][system.name] = costs_json(system.entities, system.memory, system.tick_time);
+  }
+  return json;
+}
+
 Json world_json(const WorldReport& world) {
-  return {{"name", world.name},
-          {"tick", world.tick},
-          {"entities", world.entities},
-          {"hash", hex(world.hash)},
-          {"state", world.error ? "failed" : "ok"},
-          {"error", world.error ? Json(*world.error) : Json()}};
+  Json json{{"name", world.name},
+            {"tick", world.tick},
+            {"entities", world.entities},
+            {"hash", hex(world.hash)},
+            {"state", world.error ? "failed" : "ok"},
+            {"error", world.error ? Json(*world.error) : Json()}};
+  if (world.usage) json["usage"] = usage_json(*world.usage);
+  return json;
 }
 
 Json spread_json(const Spread& spread) {

@@ -29,7 +29,8 @@ Renderer prepare_picture(const Game& game, const Arguments& arguments) {
 }
 
 /// Returns the tick that all running worlds have reached: `last_tick`, unless a signal came.
-std::uint64_t step_worlds(Session& session, std::uint64_t last_tick, const StopSignals& signals) {
+std::uint64_t step_worlds(Session& session, std::uint64_t last_tick, const StopSignals& signals,
+                          const Console& console) {
   Host& host = session.host();
   std::uint64_t tick = last_tick;
   for (const World& world : host.worlds()) tick = std::min(tick, world.tick());
@@ -39,14 +40,18 @@ std::uint64_t step_worlds(Session& session, std::uint64_t last_tick, const StopS
   const auto show = [&] { progress.show(tick - first_tick, "tick " + std::to_string(tick)); };
   show();
   auto shown = Clock::now();
-  std::size_t running = host.worlds().size();
+  std::uint64_t recoveries = 0;
   std::uint64_t slice_ticks = 1;
   while (tick < last_tick && !signals.received()) {
     const auto start = Clock::now();
     tick = std::min(tick + slice_ticks, last_tick);
-    running -= host.step_until(tick).size();
+    for (const Failure& failure : host.step_until(tick)) {
+      // Those that stop a world come with the result.
+      if (failure.outcome != Failure::Outcome::stopped && ++recoveries <= shown_worlds)
+        console.warn(to_string(failure));
+    }
     const auto end = Clock::now();
-    if (running == 0) return last_tick;
+    if (host.running() == 0) return last_tick;
 
     if (end - start < slice_time / 2) slice_ticks = std::min(slice_ticks * 2, max_slice_ticks);
     if (end - start > slice_time * 2) slice_ticks = (slice_ticks + 1) / 2;
@@ -82,9 +87,9 @@ void run(const LoadedGame& game, const Arguments& arguments, const Console& cons
   session.open(console);
 
   const auto start = Clock::now();
-  const std::uint64_t reached = step_worlds(session, arguments.ticks, signals);
+  const std::uint64_t reached = step_worlds(session, arguments.ticks, signals, console);
   session.close();
-  report.worlds = session.reports();
+  session.report_worlds(report);
   report.summary.push_back(outcome(report.worlds, reached, Clock::now() - start));
   if (arguments.store) report.summary.push_back(session.store_summary());
 

@@ -46,7 +46,7 @@ void serve(const LoadedGame& game, const Arguments& arguments, const Console& co
   }
 
   session.close();
-  report.worlds = session.reports();
+  session.report_worlds(report);
   if (arguments.store) report.summary.push_back(session.store_summary());
 }
 

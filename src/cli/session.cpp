@@ -19,13 +19,50 @@ std::string parameters_json(const Game& game, const std::vector<Parameter>& para
   }
 }
 
+HostOptions host_options(const Arguments& arguments) {
+  HostOptions options{.threads = static_cast<unsigned>(arguments.threads)};
+  if (arguments.usage) options.time_every = 1;
+  return options;
+}
+
+/// The mean cost of each system over worlds of one game.
+class SystemMeans {
+ public:
+  void add(const std::vector<SystemUsage>& systems) {
+    sums_.resize(systems.size());
+    for (std::size_t at = 0; at < systems.size(); ++at) {
+      sums_[at].name = systems[at].name;
+      sums_[at].entities += systems[at].entities;
+      sums_[at].memory.own += systems[at].memory.own;
+      sums_[at].memory.shared += systems[at].memory.shared;
+      sums_[at].tick_time += systems[at].tick_time;
+    }
+    ++worlds_;
+  }
+
+  std::vector<SystemUsage> means() const {
+    std::vector<SystemUsage> systems = sums_;
+    for (SystemUsage& system : systems) {
+      for (std::size_t* sum : {&system.entities, &system.memory.own, &system.memory.shared}) {
+        *sum = (*sum + worlds_ / 2) / worlds_;
+      }
+      system.tick_time /= static_cast<double>(worlds_);
+    }
+    return systems;
+  }
+
+ private:
+  std::vector<SystemUsage> sums_;
+  std::size_t worlds_ = 0;
+};
+
 }  // namespace
 
 Session::Session(const LoadedGame& game, const Arguments& arguments)
     : game_(game),
       arguments_(arguments),
       parameters_(parameters_json(game.game, arguments.parameters)),
-      host_(static_cast<unsigned>(arguments.threads)) {}
+      host_(host_options(arguments)) {}
 
 void Session::open(const Console& console) {
   if (arguments_.store) store_.emplace(*arguments_.store);
@@ -39,7 +76,7 @@ void Session::open(const Console& console) {
       start_world(number);
       continue;
     }
-    host_.add(world_name(number), stored->snapshot.fork());
+    add_world(world_name(number), stored->snapshot.fork());
     for (const std::string& warning : stored->warnings) console.warn(warning);
     ++resumed_;
     if (!stored->exact) ++inexact;
@@ -89,8 +126,10 @@ void Session::require_same_start() {
 void Session::start_world(std::uint64_t number) {
   const std::string name = world_name(number);
   try {
-    host_.add(name, World{game_.game, {arguments_.seed + number, name, arguments_.parameters}});
+    add_world(name, World{game_.game, {arguments_.seed + number, name, arguments_.parameters}});
   } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const UsageError&) {
     throw;
   } catch (const std::exception& cause) {
     const auto* error = dynamic_cast<const Error*>(&cause);
@@ -99,6 +138,12 @@ void Session::start_world(std::uint64_t number) {
     }
     failed_starts_[name] = "world '" + name + "' failed to start: " + cause.what();
   }
+}
+
+void Session::add_world(const std::string& name, World world) {
+  WorldSettings settings = arguments_.settings;
+  settings.keeps_template = false;  // A restart runs the start hooks, also in a world that was resumed.
+  as_usage("--budget: ", [&] { host_.add(name, std::move(world), std::move(settings)); });
 }
 
 std::vector<const World*> Session::world_list() const {
@@ -128,20 +173,27 @@ std::vector<Snapshot> Session::snapshots() const {
   return snapshots;
 }
 
-std::vector<WorldReport> Session::reports() const {
-  std::vector<WorldReport> reports;
-  reports.reserve(arguments_.worlds);
+void Session::report_worlds(Report& report) const {
+  SystemMeans systems;
+  report.worlds.reserve(arguments_.worlds);
   for (std::uint64_t number = 0; number < arguments_.worlds; ++number) {
     const std::string name = world_name(number);
-    if (const World* world = host_.find(name)) {
-      const Failure* failure = host_.failure(name);
-      reports.push_back({name, world->tick(), world->size(), world->hash(),
-                         failure ? std::optional{to_string(*failure)} : std::nullopt});
-    } else {
-      reports.push_back({.name = name, .error = failed_starts_.at(name)});
+    const World* world = host_.find(name);
+    if (!world) {
+      report.worlds.push_back({.name = name, .error = failed_starts_.at(name)});
+      continue;
     }
+    const Failure* failure = host_.failure(name);
+    report.worlds.push_back({name, world->tick(), world->size(), world->hash(),
+                             failure ? std::optional{to_string(*failure)} : std::nullopt});
+    // Costs vary from run to run, so JSON has them only on request.
+    if (arguments_.json && !arguments_.usage) continue;
+    Usage usage = host_.usage(name);
+    systems.add(usage.systems);
+    if (arguments_.usage || number < shown_worlds) report.worlds.back().usage = std::move(usage);
   }
-  return reports;
+  report.mean_systems = systems.means();
+  report.shows_all_usage = arguments_.usage;
 }
 
 std::string Session::store_summary() const {

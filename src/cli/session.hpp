@@ -31,7 +31,8 @@ class Session {
   Host& host() { return host_; }
   /// For each world asked for, in order. One that could not start is empty.
   std::vector<Snapshot> snapshots() const;
-  std::vector<WorldReport> reports() const;
+  /// Adds the worlds, with as much of their costs as will be shown.
+  void report_worlds(Report& report) const;
   /// What became of the store, for people.
   std::string store_summary() const;
 
@@ -40,6 +41,7 @@ class Session {
 
   void require_same_start();
   void start_world(std::uint64_t number);
+  void add_world(const std::string& name, World world);
   std::vector<const World*> world_list() const;
 
   const LoadedGame& game_;

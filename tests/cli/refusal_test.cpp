@@ -30,8 +30,8 @@ TEST_F(Asking, HelpListsTheCommandsAndTheirFlags) {
   EXPECT_THAT(help.out, AllOf(HasSubstr("run"), HasSubstr("serve"), HasSubstr("sweep"), HasSubstr("inspect"),
                               HasSubstr("Exit status")));
   const std::string run_help = run("orrery run --help").out;
-  for (const char* flag :
-       {"GAME", "--worlds", "--ticks", "--seed", "--threads", "--set", "--store", "--picture", "--json"}) {
+  for (const char* flag : {"GAME", "--worlds", "--ticks", "--seed", "--threads", "--set", "--store",
+                           "--picture", "--json", "--budget", "--usage"}) {
     EXPECT_THAT(run_help, HasSubstr(flag));
   }
   EXPECT_THAT(run("tumble serve --help").out, AllOf(HasSubstr("tumble serve"), HasSubstr("--listen"),
@@ -91,6 +91,12 @@ TEST_F(Refusing, ABadFlag) {
       {"--ticks 1,000", {"--ticks", "whole number", "'1,000'"}},
       {"--threads many", {"--threads", "'many'"}},
       {"--seed 18446744073709551615 --worlds 2", {"--seed", "smaller"}},
+      {"--budget speed=3", {"--budget", "entities=N", "'speed=3'"}},
+      {"--budget time=5", {"--budget", "unit", "'5'"}},
+      {"--budget bytes=-1MB", {"--budget", "above 0"}},
+      {"--budget entities=1.000", {"--budget", "'1.000'"}},
+      {"--on-failure retry", {"--on-failure", "restart", "'retry'"}},
+      {"--max-restarts 2", {"--on-failure restart"}},
       {"--set count", {"--set", "KEY=VALUE"}},
       {"--set cuont=3", {"--set", "cuont", "count"}},
       {"--set count=lots", {"--set", "count", "lots"}},
@@ -99,6 +105,7 @@ TEST_F(Refusing, ABadFlag) {
     expect_refusal("orrery run rocket.glb" + outputs + " " + flags, 2, words);
   }
   expect_refusal("orrery run rocket.glb --store new.db --set bounce=2", 2, {"bounce must be from 0 to 1"});
+  expect_refusal(rockets + " --store old.db --budget darg:time=1s", 2, {"--budget", "'darg'", "drag"});
 }
 
 TEST_F(Refusing, WithJsonTheErrorIsOneJsonValueToo) {

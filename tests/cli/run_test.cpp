@@ -15,6 +15,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 using testing::AllOf;
+using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::MatchesRegex;
 using testing::Not;
@@ -115,6 +116,51 @@ TEST_F(Running, AWorldThatCannotStartIsAFailedWorld) {
   EXPECT_EQ(worlds[1]["error"], "world 'w1' failed to start: no map");
   EXPECT_EQ(worlds[2]["tick"], 2);
   EXPECT_TRUE(std::filesystem::exists(folder / "a.png"));
+}
+
+TEST_F(Running, ShowsWhatEachWorldAndSystemCosts) {
+  const std::string costs = " +[0-9.]+ k?B +[0-9.]+ k?B +[0-9.]+ [^ ]*s";
+  EXPECT_THAT(run(rockets + " --ticks 7").out,
+              AllOf(ContainsRegex("\nw2 +7 +9" + costs), ContainsRegex("\ndrag +8" + costs),
+                    Not(HasSubstr("in w2"))));
+  EXPECT_THAT(run("fickle run --worlds 9 --ticks 2 --usage").out,
+              ContainsRegex("system in w8 [^\n]*\ncount +1" + costs));
+
+  const Json usage = worlds_in(json_of(rockets + " --ticks 7 --usage"))[2]["usage"];
+  const Json drag = usage["systems"]["drag"];
+  EXPECT_EQ(drag["entities"], 8);
+  EXPECT_GT(drag["own_bytes"].get<int>() + drag["shared_bytes"].get<int>(), 8 * 40);
+  EXPECT_GT(usage["own_bytes"], drag["own_bytes"]);
+  EXPECT_GT(drag["tick_seconds"], 0);
+  EXPECT_GE(usage["longest_tick_seconds"], usage["tick_seconds"]);
+}
+
+TEST_F(Running, AWorldOverABudgetFailsAlone) {
+  const std::string growing = "fickle run --worlds 3 --ticks 900 --set grows=true --json --budget ";
+  for (const char* budget : {"entities=20", "count:entities=20", "bytes=5kB"}) {
+    const Outcome outcome = run(growing + budget + " --budget time=100s");
+    EXPECT_EQ(outcome.status, 1);
+    const Json worlds = worlds_in(outcome.out);
+    EXPECT_THAT(worlds[1]["error"].get<std::string>(), AllOf(HasSubstr("world 'w1'"), HasSubstr("budget")))
+        << budget;
+    EXPECT_EQ(worlds[2]["tick"], 900);
+  }
+  EXPECT_EQ(worlds_in(run(growing + "entities=20").out)[1]["entities"], 20);
+  EXPECT_EQ(worlds_in(run(growing + "time=0.001us").out)[0]["tick"], 0);
+}
+
+TEST_F(Running, AFailedWorldRestartsUpToTheLimitAndItsStoreFollows) {
+  const std::string failing =
+      "fickle run --worlds 2 --set throw_at=5 --store a.db --json --on-failure restart";
+  run(failing + " --ticks 3");
+  const Outcome outcome = run(failing + " --ticks 600 --max-restarts 2");
+  EXPECT_EQ(outcome.status, 1);
+  std::size_t failures = 0;
+  for (std::size_t at = 0; (at = outcome.err.find("'w1' failed at tick 5", at + 1)) != std::string::npos;)
+    ++failures;
+  EXPECT_EQ(failures, 3U);
+  EXPECT_EQ(worlds_in(outcome.out)[0]["tick"], 600);
+  EXPECT_EQ(worlds_in(run(failing + " --ticks 0").out)[1]["hash"], worlds_in(outcome.out)[1]["hash"]);
 }
 
 TEST_F(Running, ShowsProgressOnlyOnATerminal) {

@@ -9,6 +9,7 @@
 struct Mischief {
   bool fail_to_start = false;
   std::uint64_t throw_at = 0;
+  bool grows = false;
 };
 
 struct Counter {
@@ -24,6 +25,10 @@ int main(int argc, char** argv) {
     world.spawn(Counter{});
   });
   game.system("count", [](Counter& counter, orrery::Random& random) { counter.value += random.below(10); });
+  game.system("grow", [](orrery::Resource<const Mischief> mischief, const orrery::Tick& tick,
+                         orrery::Commands& commands) {
+    if (tick.seed == 1 && mischief->grows) commands.spawn(Counter{});
+  });
   game.system("misbehave", [](const orrery::World& world) {
     if (world.seed() != 1 || world.tick() != world.resource<Mischief>().throw_at) return;
     throw std::runtime_error{"out of \"fuel\" \xff"};
