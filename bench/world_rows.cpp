@@ -2,6 +2,8 @@
 
 #include <malloc.h>
 
+#include <algorithm>
+
 #include <orrery/host/host.hpp>
 
 #include "rows.hpp"
@@ -67,6 +69,33 @@ std::uint64_t digest(const orrery::Host& host) {
   return sum;
 }
 
+struct Greeting {};
+
+/// How much the heap grows while worlds come, subscribe, write to one that stays, and go.
+double bytes_left_behind() {
+  orrery::Game game = moving_game(true);
+  orrery::add_messages(game);
+  game.system("greet", [](orrery::World& world) {
+    world.patch_resource([&](orrery::Outbox& outbox) {
+      outbox.subscribe(world.name());
+      outbox.send("lobby", Greeting{});
+    });
+  });
+  orrery::Host host{1};
+  host.create("lobby", game);
+  const auto churn = [&](std::size_t first, std::size_t end) {
+    for (std::size_t at = first; at < end; ++at) {
+      const std::string name = "w" + std::to_string(at);
+      host.add(name, small(game)).provide(std::make_shared<Greeting>());
+      host.step();
+      host.destroy(name);
+    }
+    return heap_in_use();
+  };
+  const double warm = churn(0, 1000);
+  return std::max(churn(1000, 101'000) - warm, 0.0);
+}
+
 }  // namespace
 
 void count_bytes(Report& report) {
@@ -83,13 +112,46 @@ void count_bytes(Report& report) {
   const orrery::World original = filled_world(game, small_world);
   report.bytes("Bytes, untouched fork of that world", bytes_each(1000, [&] { return original.fork(); }),
                small_registry, Must{2000});
+
+  // A hosted world also has a name, settings and timings, and one that was added keeps its template.
+  const auto hosted = [&](const std::function<void(orrery::Host&, std::string)>& add, bool stepped) {
+    constexpr std::size_t count = 1000;
+    orrery::Host host{1};
+    host.add("original", original.fork());
+    host.step();
+    const double before = heap_in_use();
+    for (std::size_t at = 0; at < count; ++at) add(host, "w" + std::to_string(at));
+    if (stepped) host.step();
+    return (heap_in_use() - before) / count;
+  };
+  report.bytes(
+      "Bytes, empty world in a host",
+      hosted([&](orrery::Host& host, std::string name) { host.create(std::move(name), game); }, true),
+      peer(1000, 0), Must{2000});
+  report.bytes(
+      "Bytes, world of 100 entities in a host",
+      hosted([&](orrery::Host& host, std::string name) { host.add(std::move(name), small(game)); }, true),
+      small_registry, Must{10'000});
+  report.bytes(
+      "Bytes, untouched fork in a host",
+      hosted([](orrery::Host& host, std::string name) { host.fork("original", std::move(name)); }, false),
+      small_registry, Must{2000});
+  report.bytes("Bytes left by creating and destroying 100,000 worlds", bytes_left_behind(), small_registry,
+               Must{10'000});
 }
 
 void make_worlds(Report& report) {
   const orrery::Game game = moving_game(true);
+  orrery::Host host{1};
+  const auto through_host = [&] {
+    host.create("w", game);
+    host.destroy("w");
+  };
   const Figures times = race({1, 21, 10'000}, {{"Orrery", [&] { keep(orrery::World{game}); }},
+                                               {"host", through_host},
                                                {"EnTT", [] { keep(entt::registry{}); }}});
   report.time("Make and drop an empty world", times["Orrery"], times["EnTT"], Must{10});
+  report.time("The same in a host", times["host"], times["EnTT"], Must{10});
 }
 
 void step_worlds(Report& report) {
@@ -138,6 +200,15 @@ void scale_worlds(Report& report) {
   };
   const Figures times = race({100'000, 15}, {{"more", [&] { more.step(); }}, {"at 10,000", ten_steps}});
   report.time("Stepping a world of 100 among 100,000", times["more"], times["at 10,000"], Must{1.5});
+
+  more.pause(orrery::all_worlds);
+  fewer.destroy(orrery::all_worlds);
+  for (orrery::Host* host : {&more, &fewer}) {
+    for (int at = 0; at < 100; ++at) host->add("busy" + std::to_string(at), small(game));
+  }
+  const Figures idle =
+      race({100, 21, 122}, {{"among", [&] { more.step(); }}, {"alone", [&] { fewer.step(); }}});
+  report.time("Stepping 100 worlds among 100,000 idle ones", idle["among"], idle["alone"], Must{1.5});
 }
 
 }  // namespace bench

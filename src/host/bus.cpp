@@ -1,5 +1,7 @@
 #include "host/bus.hpp"
 
+#include <algorithm>
+
 #include "host/raised.hpp"
 
 namespace orrery::detail {
@@ -15,6 +17,17 @@ void notify(Hosted& hosted, BusDelivery::Kind kind, const std::string& sender, s
   hosted.inputs.push_back(Value::of(notice));
 }
 
+/// A number that the sender has not reached is from an earlier world of its name, and would hide its
+/// messages.
+void forget_earlier_life(Hosted& receiver, const Hosted& sender) {
+  const auto* known = receiver.world.try_resource<BusSenders>();
+  const auto* outbox = sender.member ? sender.world.try_resource<Outbox>() : nullptr;
+  if (!known || !outbox) return;
+  const auto last = std::ranges::lower_bound(known->senders, sender.name, {}, &BusSenders::Sender::name);
+  if (last != known->senders.end() && last->name == sender.name && last->number > outbox->sent)
+    notify(receiver, BusDelivery::Kind::forget, sender.name);
+}
+
 }  // namespace
 
 void Bus::join(Hosted& hosted) {
@@ -25,7 +38,11 @@ void Bus::join(Hosted& hosted) {
     for (const BusSenders::Sender& sender : known->senders) {
       hosted.member->heard.insert(sender.name);
       by_sender_[sender.name].insert(&hosted);
+      if (const Hosted* present = roster_.find(sender.name)) forget_earlier_life(hosted, *present);
     }
+  }
+  if (const auto receivers = by_sender_.find(hosted.name); receivers != by_sender_.end()) {
+    for (Hosted* receiver : receivers->second) forget_earlier_life(*receiver, hosted);
   }
   if (const auto* outbox = hosted.world.try_resource<Outbox>()) set_topics(hosted, outbox->topics);
   // Not at once: those that it sends to may be about to be added.
@@ -48,14 +65,6 @@ void Bus::leave(Hosted& hosted) {
     }
   }
   return_inputs(hosted, inputs, Reason::gone);
-}
-
-void Bus::rejoin(Hosted& hosted) {
-  leave(hosted);
-  join(hosted);
-  if (!hosted.member) return;
-  // The template's numbers may be of senders that have since counted from 1 again.
-  for (const std::string& sender : hosted.member->heard) notify(hosted, BusDelivery::Kind::forget, sender);
 }
 
 void Bus::return_inputs(const Hosted& hosted, std::span<const Value> inputs, Reason reason) {

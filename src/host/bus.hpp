@@ -19,8 +19,6 @@ class Bus {
   void join(Hosted& hosted);
   /// Ends a world's subscriptions and its count of messages, and returns what waits for it to the senders.
   void leave(Hosted& hosted);
-  /// `leave` and `join`, for a world that has gone back to its template.
-  void rejoin(Hosted& hosted);
   /// Tells the senders of those that are messages.
   void return_inputs(const Hosted& hosted, std::span<const Value> inputs, Undelivered::Reason reason);
 

@@ -31,7 +31,8 @@ Hosted& Host::Parts::admit(std::string name, World&& world, WorldSettings settin
 
 void Host::Parts::go_to_template(Hosted& hosted) {
   hosted.go_to_template();
-  bus.rejoin(hosted);
+  bus.leave(hosted);
+  bus.join(hosted);
   if (hosted.state != WorldState::paused) roster.set_state(hosted, WorldState::running);
 }
 

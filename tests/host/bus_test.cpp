@@ -187,6 +187,21 @@ TEST_F(Bus, ANameThatStartsAgainIsHeardAndHasNoOldSubscription) {
   EXPECT_THAT(journal("a"), IsEmpty());
 }
 
+TEST_F(Bus, ANameThatStartedAgainWhileTheReceiverWasAwayIsHeard) {
+  say("a", "b", "one");
+  say("c", "b", "one");
+  settle();
+  World away = host.remove("b");
+  host.reset("a");
+  host.destroy("c");
+  host.add("b", std::move(away));
+  host.create("c", game);
+  say("a", "b", "two");
+  say("c", "b", "two");
+  settle();
+  EXPECT_THAT(journal("b"), ElementsAre("a: one", "c: one", "a: two", "c: two"));
+}
+
 TEST_F(Bus, WakesASleeperAndRefusesATypeWithOtherFields) {
   host.sleep("b");
   host.step();
