@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <unordered_map>
 
 #include <orrery/scene/transforms.hpp>
@@ -176,8 +177,8 @@ class Update {
       }
       if (const auto* children = world_.try_get<Children>(entity)) {
         // Backwards, so that they come off in the order in which they usually lie in memory.
-        for (auto child = children->entities.rbegin(); child != children->entities.rend(); ++child) {
-          if (holds({entity, *child})) waiting_.emplace_back(*child, space);
+        for (const Entity child : std::views::reverse(children->entities)) {
+          if (holds({entity, child})) waiting_.emplace_back(child, space);
         }
       }
     }

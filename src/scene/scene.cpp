@@ -2,8 +2,8 @@
 
 #include <orrery/scene/scene_load.hpp>
 
+#include "scene/reading.hpp"
 #include "scene/scene_files.hpp"
-#include "scene/scene_reader.hpp"
 
 namespace orrery {
 

@@ -111,6 +111,7 @@ TEST(Schema, NamesThePlaceOfAWrongJsonValueAndChangesNothing) {
       {R"({"at":[1,2]})", "a list of 3"},
       {R"({"other":"12"})", "12v1"},
       {R"({"on":false)", "not JSON"},
+      {"{\"on\":false,\n\"on\":true}", "line 2: 'on' is given twice"},
       {"", "not JSON"}};
   for (const auto& [json, words] : mistakes) {
     Everything value = sample();

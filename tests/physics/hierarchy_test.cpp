@@ -87,7 +87,7 @@ TEST_F(ChildBodies, CarryChildrenThatHaveNoBodyInTheSameTick) {
 
 TEST_F(ChildBodies, AreRefusedWhereTheSolverCannotFollow) {
   const auto expect_refusal = [&](const Transform& own, const Body& body, const char* words) {
-    return [&, own, body, words](auto... parents_components) {
+    return [&, own, body, words](const auto&... parents_components) {
       World trial = world.fork();
       trial.spawn(own, body, Parent{trial.spawn(parents_components...)});
       EXPECT_THAT([&] { trial.step(); }, ThrowsMessage<TickError>(HasSubstr(words)));

@@ -181,6 +181,7 @@ JsonDocument::JsonDocument(std::string text) : text_(std::move(text)) {
       std::string_view{text_}.substr(0, 4).find('\0') != std::string_view::npos) {
     throw Error{Code::bad_data, "it is UTF-16 or binary; save it as UTF-8 text"};
   }
+  if (text_.empty()) throw Error{Code::bad_data, "it is empty; write at least {}"};
   // No token is longer for being parsed, so the values' pointers into this stay good.
   letters_ = std::make_unique_for_overwrite<char[]>(text_.size() + 1);
   Builder{*this}.run();

@@ -1,11 +1,11 @@
-/// The files and assets of one load.
+#include "scene/reading.hpp"
 
 #include <algorithm>
 #include <mutex>
 
 #include "core/schema/names.hpp"
+#include "scene/file_reader.hpp"
 #include "scene/scene_files.hpp"
-#include "scene/scene_reader.hpp"
 
 namespace orrery::scene {
 namespace {

@@ -1,10 +1,9 @@
-/// From one file's JSON to a scene.
-
-#include "scene/scene_reader.hpp"
+/// From the JSON of entities to a `Tree`.
 
 #include <algorithm>
 
 #include "core/schema/names.hpp"
+#include "scene/file_reader.hpp"
 
 namespace orrery::scene {
 namespace {
@@ -12,28 +11,9 @@ namespace {
 using detail::quote;
 using detail::suggest;
 using Form = JsonValue::Form;
-using Keys = std::initializer_list<std::string_view>;
-
-void require_fields(const JsonValue& object, Keys keys) { object.require_fields(keys); }
-
-/// Null where it is omitted or null.
-const JsonValue* member(const JsonValue& object, std::string_view key, Form form, const char* wanted) {
-  const JsonValue* found = object.find(key);
-  if (!found || found->is(Form::null)) return nullptr;
-  if (!found->is(form)) found->refuse_unlike(wanted);
-  return found;
-}
-
 std::string_view id_in(const JsonValue& json) {
   if (!json.is(Form::text) && !json.is(Form::number)) json.refuse_unlike("an entity's id in quotes");
   return json.text();
-}
-
-std::vector<std::string_view> keys_of(const auto& map) {
-  std::vector<std::string_view> keys;
-  for (const auto& [key, value] : map) keys.emplace_back(key);
-  std::ranges::sort(keys);
-  return keys;
 }
 
 /// About x, then y, then z.
@@ -44,24 +24,6 @@ glm::quat read_angles(const JsonValue& json, JsonReadHook hook) {
   read_json(*angles, type_of<glm::vec3>(), &degrees, hook);
   return glm::quat{glm::dquat{glm::radians(glm::dvec3{degrees})}};
 }
-
-/// The prefabs that one file can name. Its own are read when they are first needed.
-class PrefabFinder {
- public:
-  PrefabFinder(Reading& reading, const Source& source, Prefabs& found)
-      : reading_(reading), source_(source), found_(found) {}
-
-  void define_all(const JsonValue& definitions);
-  const Prefabs::value_type& find(const JsonValue& name);
-
- private:
-  const Prefabs::value_type& define(const JsonValue& definition, const JsonValue& user);
-
-  Reading& reading_;
-  const Source& source_;
-  Prefabs& found_;
-  std::map<std::string_view, const JsonValue*> definitions_;  ///< Null once it has been started.
-};
 
 /// Reads the entities of a scene or of a prefab, which are all that their references can name.
 class TreeReader {
@@ -337,65 +299,14 @@ class TreeReader {
   std::map<const Tree*, std::unordered_map<std::string_view, std::size_t>> parts_;
 };
 
-void PrefabFinder::define_all(const JsonValue& definitions) {
-  for (const JsonValue& definition : definitions) {
-    if (definition.key().empty() || names_a_file(definition.key())) {
-      definition.refuse("has a name that is empty or like a scene file's; choose another");
-    }
-    definitions_.emplace(definition.key(), &definition);
-  }
-  for (const JsonValue& definition : definitions) {
-    if (!found_.contains(definition.key())) define(definition, definition);
-  }
-}
-
-const Prefabs::value_type& PrefabFinder::find(const JsonValue& name) {
-  const std::string_view text = name.text();
-  if (const auto known = found_.find(text); known != found_.end()) return *known;
-  if (names_a_file(text)) return *found_.emplace(text, reading_.prefab_in_file(name, source_)).first;
-  if (const auto own = definitions_.find(text); own != definitions_.end()) {
-    if (!own->second) name.refuse("puts " + quote(text) + " inside itself; break the circle");
-    return define(*own->second, name);
-  }
-  const Prefabs& games = reading_.game_prefabs();
-  if (const auto known = games.find(text); known != games.end()) return *found_.insert(*known).first;
-  std::vector<std::string_view> valid = keys_of(definitions_);
-  std::ranges::copy(keys_of(games), std::back_inserter(valid));
-  name.refuse("names " + quote(text) + ", which is not a prefab or a .json file; " + suggest(text, valid),
-              Code::not_found);
-}
-
-const Prefabs::value_type& PrefabFinder::define(const JsonValue& definition, const JsonValue& user) {
-  definitions_[definition.key()] = nullptr;
-  reading_.enter_prefab(user);
-  auto tree = std::make_shared<const Tree>(TreeReader{reading_, source_, *this}.read_prefab(definition));
-  reading_.leave_prefab();
-  return *found_.emplace(definition.key(), Prefab{Prefab::Origin::scene, {}, std::move(tree)}).first;
-}
-
 }  // namespace
 
-Contents read_contents(Reading& reading, const Source& source) {
-  const JsonValue& root = source.document.root();
-  try {
-    const JsonValue* version = member(root, "version", Form::number, "a number");
-    if (version && version->text() != format_version &&
-        version->text() != std::string{format_version} + ".0") {
-      version->refuse("is " + version->dump() + ", and this build reads 1; use a newer Orrery",
-                      Code::unsupported);
-    }
-    // A dump has a tick and a hash, and editors look for a schema.
-    require_fields(root, {"version", "resources", "prefabs", "entities", "tick", "hash", "$schema"});
-    Contents contents;
-    PrefabFinder prefabs{reading, source, contents.prefabs};
-    if (const JsonValue* own = member(root, "prefabs", Form::object, "an object")) prefabs.define_all(*own);
-    TreeReader{reading, source, prefabs}.read_scene(root, contents);
-    return contents;
-  } catch (const JsonError& error) {
-    const std::string path = root.path_to(error.value());
-    throw Error{error.code(), "cannot load " + source.place_of(error.culprit()) + ": " +
-                                  (path.empty() ? "the scene" : path.substr(1)) + " " + error.what()};
-  }
+Tree read_prefab(Reading& reading, const Source& source, PrefabFinder& prefabs, const JsonValue& definition) {
+  return TreeReader{reading, source, prefabs}.read_prefab(definition);
+}
+
+void read_entities(Reading& reading, const Source& source, PrefabFinder& prefabs, Contents& contents) {
+  TreeReader{reading, source, prefabs}.read_scene(source.document.root(), contents);
 }
 
 }  // namespace orrery::scene

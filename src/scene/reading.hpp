@@ -69,7 +69,4 @@ class Reading {
   std::size_t depth_ = 0;
 };
 
-/// Reads one file's resources, prefabs and entities.
-Contents read_contents(Reading& reading, const Source& source);
-
 }  // namespace orrery::scene
