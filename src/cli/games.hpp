@@ -6,6 +6,9 @@
 #include <orrery/core/game.hpp>
 #include <orrery/scene/asset_id.hpp>
 #include <orrery/scene/assets.hpp>
+#include <orrery/scene/scene.hpp>
+
+#include "cli/console.hpp"
 
 namespace orrery::cli {
 
@@ -17,7 +20,16 @@ struct LoadedGame {
 };
 
 /// What the GAME argument names.
-LoadedGame load_game(const std::filesystem::path& path);
+LoadedGame load_game(const std::filesystem::path& path, const Console& console);
+
+/// Tells a scene file from a model by its name. Throws for what can be neither.
+bool names_scene(const std::filesystem::path& path);
+
+/// Adds physics to the game, and warns of components that it still does not know.
+Scene load_scene(Game& game, const std::filesystem::path& path, const Console& console);
+
+/// Each world starts with a scene file's entities, under physics.
+LoadedGame scene_game(const std::filesystem::path& path, const Console& console);
 
 /// Each world drops copies of a model in a heap, and has a camera that frames it.
 Game heap_game(const std::shared_ptr<Assets>& assets, AssetId model);
