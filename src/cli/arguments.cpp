@@ -145,8 +145,9 @@ void add_sweep_options(CLI::App& app, Arguments& arguments) {
            "The table, from which it resumes (default sweep.csv). The summary and the plot go beside it");
   add_text(app, "--title", "TEXT", "The plot's title",
            [&sweep](const std::string& text) { sweep.title = text; });
-  CLI::Option* shard = add_text(app, "--shard", "I/N", "Runs one of N shares, into a table of its own",
-                                [&sweep](const std::string& text) { sweep.shard = read_shard(text); });
+  CLI::Option* shard =
+      add_text(app, "--shard", "I/N", "Runs one of N shares, into a table of its own",
+               [&arguments](const std::string& text) { arguments.shard = read_shard(text); });
   const auto merge = [&sweep](const std::vector<std::string>& files) {
     sweep.merge.assign(files.begin(), files.end());
   };

@@ -51,6 +51,7 @@ struct Arguments {
   std::optional<double> seconds;
 
   SweepOptions sweep;  ///< What only a sweep takes.
+  std::optional<Shard> shard;
   std::optional<std::string> out;
 };
 

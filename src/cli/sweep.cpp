@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 /// A shard's table has a name of its own, so that all jobs can share one command line.
-void name_files(const std::filesystem::path& out, SweepOptions& options) {
+void name_files(const std::filesystem::path& out, bool is_shard, SweepOptions& options) {
   if (strcasecmp(out.extension().c_str(), ".csv") != 0) {
     throw UsageError{"--out names the table, which is CSV: end '" + out.string() + "' in .csv"};
   }
@@ -21,7 +21,7 @@ void name_files(const std::filesystem::path& out, SweepOptions& options) {
     return out.parent_path() / (out.stem().string() + ending);
   };
   const auto [index, count] = options.shard;
-  if (count > 1) {
+  if (is_shard) {
     options.table = beside(".shard-" + std::to_string(index) + "-of-" + std::to_string(count) + ".csv");
     return;
   }
@@ -37,7 +37,8 @@ SweepOptions options_for(const LoadedGame& game, const Arguments& arguments) {
   options.ticks = arguments.ticks;
   options.threads = static_cast<unsigned>(arguments.threads);
   options.game_identity = game.identity;
-  name_files(arguments.out.value_or("sweep.csv"), options);
+  options.shard = arguments.shard.value_or(Shard{});
+  name_files(arguments.out.value_or("sweep.csv"), arguments.shard.has_value(), options);
   as_usage("", [&] { check_sweep(game.game, options); });
   return options;
 }

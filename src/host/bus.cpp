@@ -30,10 +30,12 @@ void forget_earlier_life(Hosted& receiver, const Hosted& sender) {
 
 }  // namespace
 
-void Bus::join(Hosted& hosted) {
+void Bus::join(Hosted& hosted, std::uint64_t routed) {
   if (!hosted.member) return;
   members_.insert(&hosted);
-  hosted.member->routed = hosted.member->inherited;
+  const auto* outbox = hosted.world.try_resource<Outbox>();
+  hosted.member->came_with = outbox ? outbox->sent : 0;
+  hosted.member->routed = std::min(routed, hosted.member->came_with);
   if (const auto* known = hosted.world.try_resource<BusSenders>()) {
     for (const BusSenders::Sender& sender : known->senders) {
       hosted.member->heard.insert(sender.name);
@@ -44,7 +46,7 @@ void Bus::join(Hosted& hosted) {
   if (const auto receivers = by_sender_.find(hosted.name); receivers != by_sender_.end()) {
     for (Hosted* receiver : receivers->second) forget_earlier_life(*receiver, hosted);
   }
-  if (const auto* outbox = hosted.world.try_resource<Outbox>()) set_topics(hosted, outbox->topics);
+  if (outbox) set_topics(hosted, outbox->topics);
   // Not at once: those that it sends to may be about to be added.
   note(hosted);
 }
@@ -69,9 +71,11 @@ void Bus::leave(Hosted& hosted) {
 
 void Bus::return_inputs(const Hosted& hosted, std::span<const Value> inputs, Reason reason) {
   for (const Value& input : inputs) {
-    if (&input.type() != &type_of<BusDelivery>()) continue;
-    const auto& [kind, message] = input.as<BusDelivery>();
-    if (kind == BusDelivery::Kind::message && message.number != 0) bounce(message, {reason, hosted.name});
+    const BusDelivery* delivery = as_delivery(input);
+    if (!delivery || delivery->is_notice() || delivery->message.number == 0) continue;
+    // A muted world overhears topics and broadcasts, and their senders never learn of it.
+    if (!hosted.settings.muted || delivery->message.audience == Audience::world)
+      bounce(delivery->message, {reason, hosted.name});
   }
 }
 
@@ -105,39 +109,43 @@ void Bus::collect() {
 
 void Bus::empty_outbox(Hosted& hosted, const Outbox& outbox) {
   notify(hosted, BusDelivery::Kind::taken, {}, outbox.sent);
-  for (Message message : outbox.messages) {
+  for (const Message& message : outbox.messages) {
     if (message.number <= hosted.member->routed) continue;  // The world was rewound or forked.
     hosted.member->routed = message.number;
     if (hosted.settings.muted) continue;
-    message.from = hosted.name;
-    if (const auto why = route(message)) bounce(message, *why);
+    const bool resent = message.number <= hosted.member->came_with;
+    BusDelivery delivery{resent ? BusDelivery::Kind::resent : BusDelivery::Kind::message, message};
+    delivery.message.from = hosted.name;
+    if (const auto why = route(delivery)) bounce(delivery.message, *why);
   }
 }
 
 Receipt Bus::send_from_host(Message message) {
   message.number = ++sent_;
-  Receipt receipt{message.number, route(message)};
+  Receipt receipt{sent_, route({BusDelivery::Kind::message, std::move(message)})};
   dispatch();
   return receipt;
 }
 
-std::optional<Undelivered> Bus::route(const Message& message) {
+std::optional<Undelivered> Bus::route(const BusDelivery& delivery) {
+  const Message& message = delivery.message;
   if (message.audience == Audience::world && !message.to.empty()) {
     Hosted* hosted = roster_.find(message.to);
-    const std::optional<Reason> refusal = hosted ? deliver(*hosted, message) : Reason::unknown;
+    const std::optional<Reason> refusal = hosted ? deliver(*hosted, delivery) : Reason::unknown;
     return refusal ? std::optional{Undelivered{*refusal, message.to}} : std::nullopt;
   }
   deliver_to_host(message);
-  if (message.audience == Audience::all) return deliver_to_each(members_, message);
+  if (message.audience == Audience::all) return deliver_to_each(members_, delivery);
   const auto topic = message.audience == Audience::topic ? by_topic_.find(message.to) : by_topic_.end();
-  return topic == by_topic_.end() ? std::nullopt : deliver_to_each(topic->second, message);
+  return topic == by_topic_.end() ? std::nullopt : deliver_to_each(topic->second, delivery);
 }
 
-std::optional<Undelivered> Bus::deliver_to_each(const Worlds& worlds, const Message& message) {
+std::optional<Undelivered> Bus::deliver_to_each(const Worlds& worlds, const BusDelivery& delivery) {
+  const Message& message = delivery.message;
   std::optional<Undelivered> missed;
   for (Hosted* hosted : worlds) {
     if (message.audience == Audience::all && hosted->name == message.from) continue;
-    if (deliver(*hosted, message) != Reason::full || hosted->settings.muted) continue;
+    if (deliver(*hosted, delivery) != Reason::full || hosted->settings.muted) continue;
     if (missed) {
       ++missed->worlds;
     } else {
@@ -147,14 +155,14 @@ std::optional<Undelivered> Bus::deliver_to_each(const Worlds& worlds, const Mess
   return missed;
 }
 
-std::optional<Reason> Bus::deliver(Hosted& hosted, const Message& message) {
+std::optional<Reason> Bus::deliver(Hosted& hosted, const BusDelivery& delivery) {
   if (!hosted.member) return Reason::deaf;
   if (hosted.state == WorldState::failed) return Reason::failed;
   if (hosted.waiting >= hosted.settings.max_waiting) return Reason::full;
-  hosted.inputs.push_back(Value::of(BusDelivery{BusDelivery::Kind::message, message}));
+  hosted.inputs.push_back(Value::of(delivery));
   ++hosted.waiting;
-  if (!message.from.empty() && hosted.member->heard.insert(message.from).second)
-    by_sender_[message.from].insert(&hosted);
+  const std::string& sender = delivery.message.from;
+  if (!sender.empty() && hosted.member->heard.insert(sender).second) by_sender_[sender].insert(&hosted);
   roster_.wake(hosted);
   return std::nullopt;
 }

@@ -15,8 +15,9 @@ class Bus {
  public:
   explicit Bus(Roster& roster) : roster_(roster) {}
 
-  /// Takes in a world that is new or has just gone back to its template.
-  void join(Hosted& hosted);
+  /// Takes in a world that is new or has just gone back to its template. What its outbox holds is sent, from
+  /// after the number `routed`.
+  void join(Hosted& hosted, std::uint64_t routed);
   /// Ends a world's subscriptions and its count of messages, and returns what waits for it to the senders.
   void leave(Hosted& hosted);
   /// Tells the senders of those that are messages.
@@ -53,9 +54,9 @@ class Bus {
   static void unlist(WorldsByText& lists, const std::string& key, Hosted& hosted);
   void set_topics(Hosted& hosted, std::vector<std::string> topics);
   void empty_outbox(Hosted& hosted, const Outbox& outbox);
-  std::optional<Undelivered> route(const Message& message);
-  std::optional<Undelivered> deliver_to_each(const Worlds& worlds, const Message& message);
-  std::optional<Undelivered::Reason> deliver(Hosted& hosted, const Message& message);
+  std::optional<Undelivered> route(const BusDelivery& delivery);
+  std::optional<Undelivered> deliver_to_each(const Worlds& worlds, const BusDelivery& delivery);
+  std::optional<Undelivered::Reason> deliver(Hosted& hosted, const BusDelivery& delivery);
   void deliver_to_host(const Message& message);
   void bounce(const Message& message, const Undelivered& why);
 

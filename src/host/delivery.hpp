@@ -11,12 +11,26 @@ namespace orrery::detail {
 struct BusDelivery {
   enum class Kind : std::uint8_t {
     message,
+    resent,  ///< It was in the outbox when its sender came to the host, so the receiver may have had it.
     taken,   ///< The outbox may drop all up to `message.number`.
     forget,  ///< The sender `message.from` is gone, and its name may count from 1 again.
   };
   Kind kind = Kind::message;
   Message message;
+
+  /// The bus's own bookkeeping, which no game sees.
+  bool is_notice() const { return kind == Kind::taken || kind == Kind::forget; }
 };
+
+/// Null for any other input.
+inline const BusDelivery* as_delivery(const Value& input) {
+  return &input.type() == &type_of<BusDelivery>() ? &input.as<BusDelivery>() : nullptr;
+}
+
+inline bool is_notice(const Value& input) {
+  const BusDelivery* delivery = as_delivery(input);
+  return delivery && delivery->is_notice();
+}
 
 /// A resource: the last number from each sender, by which repeats are dropped.
 struct BusSenders {
@@ -28,6 +42,9 @@ struct BusSenders {
 };
 
 bool takes_messages(const Game& game);
+
+/// Takes the messages up to this number out of the world's outbox.
+void drop_sent(World& world, std::uint64_t number);
 
 /// With no sender and no number yet.
 Message make_message(Audience audience, std::string to, const Payload& payload, std::uint64_t reply_to = 0);

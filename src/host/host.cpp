@@ -2,6 +2,8 @@
 
 #include <orrery/host/host.hpp>
 
+#include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "host/budget.hpp"
@@ -16,8 +18,6 @@ Hosted& Host::Parts::admit(std::string name, World&& world, WorldSettings settin
   require_valid(settings, world);
   std::optional<Snapshot> start = settings.keeps_template ? std::optional{world.snapshot()} : std::nullopt;
   std::unique_ptr<BusMember> member = takes_messages(world.game()) ? std::make_unique<BusMember>() : nullptr;
-  if (const Outbox* outbox = member && is_fork ? world.try_resource<Outbox>() : nullptr)
-    member->inherited = outbox->sent;
 
   Hosted& hosted = roster.add(std::move(name), std::move(world));
   hosted.start = std::move(start);
@@ -25,14 +25,15 @@ Hosted& Host::Parts::admit(std::string name, World&& world, WorldSettings settin
   hosted.time_every = time_every;
   hosted.configure(std::move(settings));
   roster.set_state(hosted, WorldState::running);
-  bus.join(hosted);
+  bus.join(hosted, is_fork ? std::numeric_limits<std::uint64_t>::max() : 0);
   return hosted;
 }
 
 void Host::Parts::go_to_template(Hosted& hosted) {
   hosted.go_to_template();
   bus.leave(hosted);
-  bus.join(hosted);
+  // What start hooks send, they send in each life. What a template's last tick sent leaves once.
+  bus.join(hosted, hosted.member && hosted.world.tick() > 0 ? hosted.member->routed : 0);
   if (hosted.state != WorldState::paused) roster.set_state(hosted, WorldState::running);
 }
 
@@ -73,6 +74,9 @@ World& Host::fork(std::string_view original, std::string name) {
 
 World Host::remove(std::string_view name) {
   Hosted& hosted = parts().roster.require(name);
+  // Or the next host that it comes to would send them again.
+  const Outbox* outbox = hosted.member ? hosted.world.try_resource<Outbox>() : nullptr;
+  if (outbox && !outbox->messages.empty()) drop_sent(hosted.world, hosted.member->routed);
   parts().bus.leave(hosted);
   return parts().roster.remove(hosted);
 }
@@ -127,7 +131,7 @@ void Host::pause(Which which) {
 void Host::sleep(Which which) {
   for (Hosted* hosted : parts().roster.select(which)) {
     // What already waits would have woken it.
-    if (hosted->state == WorldState::running && hosted->waiting == 0)
+    if (hosted->state == WorldState::running && std::ranges::all_of(hosted->inputs, is_notice))
       parts().roster.set_state(*hosted, WorldState::sleeping);
   }
 }
@@ -178,6 +182,8 @@ std::vector<Handle> Host::transfer(const std::vector<Handle>& roots, std::string
   Hosted& source = parts().roster.require(from);
   Hosted& target = parts().roster.require(to);
   try {
+    if (target.state == WorldState::failed)
+      throw Error{Code::unavailable, "it has failed. Resume or reset it first"};
     std::vector<Handle> arrived =
         orrery::transfer(roots, source.world, target.world, how, target.settings.budget);
     parts().roster.wake(target);

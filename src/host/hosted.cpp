@@ -9,6 +9,7 @@
 #include <orrery/host/messages.hpp>
 
 #include "host/budget.hpp"
+#include "host/delivery.hpp"
 
 namespace orrery {
 
@@ -88,7 +89,8 @@ bool Hosted::careful_tick() {
     } catch (const std::exception&) {
       note_failure();
     }
-    const auto offender = settings.on_failure == OnFailure::drop_input ? find_offender() : std::nullopt;
+    const auto offender =
+        settings.on_failure == OnFailure::drop_input ? find_offender(failures.back()) : std::nullopt;
     if (!offender) return true;
     failures.back().outcome = Failure::Outcome::dropped_input;
     rejected.push_back(std::move(inputs[*offender]));
@@ -135,19 +137,28 @@ void Hosted::step(std::span<const Value> taken, bool* rehearsal) {
   spare = std::move(system_seconds);
 }
 
-std::optional<std::size_t> Hosted::find_offender() {
+std::optional<std::size_t> Hosted::find_offender(Failure& how) {
+  Failure latest = how;
+  // Notices are in every rehearsal, so none is blamed: without them the outbox would still be full.
   const auto passes_with = [&](std::size_t count) {
+    std::vector<Value> taken;
+    for (std::size_t at = 0; at < inputs.size(); ++at) {
+      if (at < count || is_notice(inputs[at])) taken.push_back(inputs[at]);
+    }
     bool passed = false;
     try {
-      step(std::span{inputs}.first(count), &passed);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): every rehearsal ends so.
+      step(taken, &passed);
+    } catch (const std::exception&) {
+      if (!passed) explain(latest);
     }
     return passed;
   };
   if (inputs.empty() || !passes_with(0)) return std::nullopt;
   const auto counts = std::views::iota(std::size_t{1}, inputs.size() + 1);
   const auto failing = std::ranges::partition_point(counts, passes_with);
-  return failing == counts.end() ? std::nullopt : std::optional{*failing - 1};
+  if (failing == counts.end()) return std::nullopt;
+  how = std::move(latest);  // The search's last failure is its shortest.
+  return *failing - 1;
 }
 
 void Hosted::note_failure() { explain(failures.emplace_back(Failure{name, world.tick() + 1, {}, {}})); }

@@ -24,8 +24,8 @@ struct Timings {
 
 /// What the bus knows of a world that takes messages.
 struct BusMember {
-  std::uint64_t inherited = 0;  ///< The last number that a fork's original sent.
-  std::uint64_t routed = 0;
+  std::uint64_t came_with = 0;  ///< The last number in the outbox when the world came, or was reset.
+  std::uint64_t routed = 0;     ///< The last number that has left, or that never will.
   std::vector<std::string> topics;
   std::set<std::string> heard;  ///< The senders whose numbers the world holds.
 };
@@ -92,8 +92,9 @@ struct Hosted {
   bool careful_tick();
   /// Throws if the tick fails. With `rehearsal` it always throws, and first sets that if all went well.
   void step(std::span<const Value> taken, bool* rehearsal);
-  /// The first input with which the tick fails, unless it fails with none or no longer does.
-  std::optional<std::size_t> find_offender();
+  /// The first input with which the tick fails, unless it fails with none or no longer does. If there is one,
+  /// `how` becomes its failure.
+  std::optional<std::size_t> find_offender(Failure& how);
   /// Of the exception that is being handled.
   void note_failure();
 };

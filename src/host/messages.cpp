@@ -27,14 +27,15 @@ std::uint64_t put(Outbox& outbox, Message message) {
 }
 
 /// Notes the message's number. False for a repeat.
-bool is_new(World& world, const Message& message) {
+bool is_new(World& world, const BusDelivery& delivery) {
+  const Message& message = delivery.message;
   if (message.from.empty()) return true;  // Host code is never run twice.
   bool fresh = false;
   world.patch_resource([&](BusSenders& known) {
     auto sender = std::ranges::lower_bound(known.senders, message.from, {}, &BusSenders::Sender::name);
     if (sender == known.senders.end() || sender->name != message.from)
       sender = known.senders.insert(sender, {message.from});
-    fresh = message.number > sender->number;
+    fresh = delivery.kind != BusDelivery::Kind::resent || message.number > sender->number;
     if (fresh) sender->number = message.number;
   });
   return fresh;
@@ -44,12 +45,11 @@ void receive(World& world, const BusDelivery& delivery, const Emit<Message>& emi
   const Message& message = delivery.message;
   switch (delivery.kind) {
     case BusDelivery::Kind::message:
-      if (is_new(world, message)) emit(message);
+    case BusDelivery::Kind::resent:
+      if (is_new(world, delivery)) emit(message);
       break;
     case BusDelivery::Kind::taken:
-      world.patch_resource([&](Outbox& outbox) {
-        std::erase_if(outbox.messages, [&](const Message& sent) { return sent.number <= message.number; });
-      });
+      drop_sent(world, message.number);
       break;
     case BusDelivery::Kind::forget:
       world.patch_resource([&](BusSenders& known) {
@@ -62,6 +62,12 @@ void receive(World& world, const BusDelivery& delivery, const Emit<Message>& emi
 }  // namespace
 
 bool detail::takes_messages(const Game& game) { return game.service<TakesMessages>() != nullptr; }
+
+void detail::drop_sent(World& world, std::uint64_t number) {
+  world.patch_resource([&](Outbox& outbox) {
+    std::erase_if(outbox.messages, [&](const Message& sent) { return sent.number <= number; });
+  });
+}
 
 Message detail::make_message(Audience audience, std::string to, const Payload& payload,
                              std::uint64_t reply_to) {

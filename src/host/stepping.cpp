@@ -126,14 +126,14 @@ std::vector<Failure> Host::step(Which which) {
 }
 
 std::vector<Failure> Host::step_until(std::uint64_t tick) {
+  Parts& own = parts();
   const auto is_behind = [tick](const Hosted* hosted) { return hosted->world.tick() < tick; };
   // A world that nobody can write to takes all its steps at once, while it is in the cache.
   const auto advance = [&](Hosted& hosted) {
     bool unsettled = hosted.tick();
-    while (!unsettled && !hosted.member && is_behind(&hosted)) unsettled = hosted.tick();
+    while (!unsettled && !hosted.member && is_behind(&hosted) && !own.has_posts()) unsettled = hosted.tick();
     return unsettled;
   };
-  Parts& own = parts();
   for (std::vector<Hosted*> batch;; batch.clear()) {
     own.catch_up();
     std::ranges::copy_if(own.roster.running(), std::back_inserter(batch), is_behind);

@@ -39,7 +39,8 @@ TEST_F(SweepCommand, ARunHasTheHashThatTheRunCommandGives) {
 }
 
 TEST_F(SweepCommand, ShardsMergeIntoTheFilesOfOneSweep) {
-  const std::string warm = heaps + " --vary friction=0,1 --warm-up 5";
+  const std::string warm =
+      "ecosystem sweep --vary skill=0.1,0.5 --vary regrowth=12,30 --seeds 3 --ticks 40 --warm-up 5";
   json_of(warm + " --out whole.csv");
   json_of(warm + " --shard 1/2");
   json_of(warm + " --shard 2/2");
@@ -50,6 +51,11 @@ TEST_F(SweepCommand, ShardsMergeIntoTheFilesOfOneSweep) {
   for (const std::string ending : {".csv", ".summary.csv", ".svg"}) {
     EXPECT_EQ(read_file(folder / ("sweep" + ending)), read_file(folder / ("whole" + ending)));
   }
+}
+
+TEST_F(SweepCommand, ASoleShardHasAShardsName) {
+  json_of(heaps + " --shard 1/1");
+  EXPECT_EQ(Json::parse(json_of(heaps + " --merge sweep.shard-1-of-1.csv"))["missing"], 0);
 }
 
 TEST_F(SweepCommand, ShowsTheTimeLeftAndResumesAfterASignalOrAKill) {

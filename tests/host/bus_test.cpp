@@ -202,6 +202,85 @@ TEST_F(Bus, ANameThatStartedAgainWhileTheReceiverWasAwayIsHeard) {
   EXPECT_THAT(journal("b"), ElementsAre("a: one", "c: one", "a: two", "c: two"));
 }
 
+TEST_F(Bus, AWorldThatLeavesAndComesBackSendsNothingTwice) {
+  say("a", "b", "pay");
+  host.step();
+  host.pause("a");
+  settle();
+  host.add("a", host.remove("a"));
+  settle();
+  EXPECT_THAT(journal("b"), ElementsAre("a: pay"));
+}
+
+TEST_F(Bus, AResetRepeatsWhatStartHooksSendButNotWhatATemplatesTickSent) {
+  Game polite = talking_game();
+  polite.on_start(
+      [](World& world) { world.patch_resource([](Outbox& outbox) { outbox.send("b", Note{"hello"}); }); });
+  host.add("new", World{polite});
+  World played{game};
+  played.step({Value::of(Dictation{"b", "pay"})});
+  host.add("played", std::move(played));
+  settle();
+  host.reset("new");
+  host.reset("played");
+  say("played", "b", "again");
+  settle();
+  EXPECT_THAT(journal("b"), ElementsAre("new: hello", "played: pay", "new: hello", "played: again"));
+}
+
+TEST_F(Bus, ARewoundReceiverHearsASenderThatHasStartedAgain) {
+  say("a", "b", "one");
+  settle();
+  const Snapshot early = host.find("b")->snapshot();
+  host.reset("a");
+  settle();
+  host.find("b")->restore(early);
+  say("a", "b", "two");
+  settle();
+  EXPECT_THAT(journal("b"), ElementsAre("a: one", "a: two"));
+}
+
+TEST_F(Bus, NoSenderLearnsOfAForkThatOverheardIt) {
+  host.fork("b", "what-if");
+  say("a", "*", "hello");
+  host.step();
+  host.destroy("what-if");
+  settle();
+  EXPECT_THAT(journal("a"), IsEmpty());
+}
+
+TEST_F(Bus, AWorldWithAFullOutboxDropsOnlyTheMessageThatFailsItsTick) {
+  host.create("busy", talking_game(2), {}, {.on_failure = OnFailure::drop_input});
+  for (int tick = 0; tick < 2; ++tick) {
+    for (int ping = 0; ping < 2; ++ping) say("a", "busy", "ping");
+    if (tick == 1) say("c", "busy", "poison");
+    host.step();
+  }
+  const std::vector<Failure> failures = host.step();
+  ASSERT_EQ(failures.size(), 1U);
+  EXPECT_EQ(failures[0].message, "poisoned");
+  EXPECT_THAT(journal("busy"), ElementsAre("a: ping", "a: ping", "a: ping", "a: ping"));
+}
+
+TEST_F(Bus, EachDroppedMessageIsReportedWithItsOwnFailure) {
+  host.create("busy", talking_game(1), {}, {.on_failure = OnFailure::drop_input});
+  say("busy", "a", "one");
+  say("busy", "a", "two");
+  host.send("busy", Note{"poison"});
+  const std::vector<Failure> failures = host.step();
+  ASSERT_EQ(failures.size(), 2U);
+  EXPECT_THAT(failures[0].message, HasSubstr("the outbox is full"));
+  EXPECT_EQ(failures[1].message, "poisoned");
+}
+
+TEST_F(Bus, ASenderDoesNotSleepThroughARefusal) {
+  say("a", "nobody", "hello");
+  host.step();
+  host.sleep("a");
+  host.step();
+  EXPECT_THAT(journal("a"), ElementsAre("nobody unknown re 1"));
+}
+
 TEST_F(Bus, WakesASleeperAndRefusesATypeWithOtherFields) {
   host.sleep("b");
   host.step();

@@ -223,6 +223,17 @@ TEST(Host, TakesOrdersFromOtherThreadsWhileItRuns) {
   EXPECT_EQ(steady.hash(), hash_alone(game, 0, steady.tick()));
 }
 
+TEST(Host, DoesPostedWorkBeforeTheNextTickOfALongStep) {
+  Host host;
+  Game game;
+  game.system("end", [&host](const Tick& tick) {
+    if (tick.number == 5) host.post([](Host& own) { own.pause("a"); });
+  });
+  const World& world = host.create("a", game);
+  host.step_until(1000);
+  EXPECT_EQ(world.tick(), 5U);
+}
+
 TEST(Host, FailsASystemThatUsesItDirectly) {
   Host host;
   Game game;
@@ -418,6 +429,19 @@ TEST_F(RealTime, AWorldThatRunsAsFastAsItCanTakesOnlySpareTime) {
   run_for(1s);
   EXPECT_NEAR(static_cast<double>(paced.tick()), 100, 1);
   EXPECT_NEAR(static_cast<double>(eager.tick()), 500, 10);
+}
+
+TEST(Overload, ALowerPriorityGetsOnlyTheThreadsThatWouldBeIdle) {
+  Host::Clock::time_point now;
+  for (const auto& [threads, low_ticks] : {std::pair{1U, 0U}, std::pair{2U, 1U}}) {
+    Host host{{.threads = threads, .clock = [&] { return now; }}};
+    const World& high = host.create("high", Game{}, {.tick_rate = 10}, {.priority = 1});
+    const World& low = host.create("low", Game{}, {.tick_rate = 10});
+    now = host.next_due();
+    host.advance();
+    EXPECT_EQ(high.tick(), 1U);
+    EXPECT_EQ(low.tick(), low_ticks) << threads << " threads";
+  }
 }
 
 TEST(Pacer, MakesUpForAShortDelayWithoutDrift) {

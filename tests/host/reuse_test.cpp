@@ -187,6 +187,10 @@ TEST_F(Transferring, ARefusalChangesNeitherWorld) {
   expect_refusal({hat, Entity{99, 1}}, "away", "not alive");
   expect_refusal({hat, hat}, "away", "twice");
   expect_refusal({hat}, "home", "that they are in");
+
+  host.create("failed", Game{}, {}, {.budget = {.entities = 5}}).spawn_many(6, Bang{});
+  host.step("failed");
+  expect_refusal({hat}, "failed", "to 'failed': it has failed");
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include <cmath>
 #include <set>
 
+#include <orrery/host/host.hpp>
+
 #include "host/sweep_game.hpp"
 
 namespace orrery::test {
@@ -69,6 +71,22 @@ std::string SweepTest::refusal(const SweepOptions& options) const {
 }
 
 namespace {
+
+TEST(SweepOfMessages, RunsAsAWorldAloneInAHostDoes) {
+  Game game;
+  add_messages(game, 4);
+  game.system("tell", [](Resource<Outbox> outbox, const Tick& tick) {
+    outbox->publish("score", Walker{});
+    if (tick.seed == 1) throw std::runtime_error{"lost for words"};
+  });
+  Host host;
+  const World& hosted = host.create("w0", game);
+  host.step_until(20);
+
+  const SweepResult result = sweep(game, {.seeds = 2, .ticks = 20});
+  EXPECT_EQ(result.runs.at(0).hash, hosted.hash());
+  EXPECT_THAT(result.runs.at(1).error.value_or(""), HasSubstr("in system 'tell': lost for words"));
+}
 
 TEST(SweepAxis, ReadsListsAndRanges) {
   const auto values = [](const char* text) { return parse_axis(text).values; };

@@ -1,1 +1,1 @@
-orrery_tests(physics)
+orrery_tests(physics LINK Orrery::host)

@@ -108,7 +108,7 @@ class Host {
   /// In the order of the list. `visit` may add and remove worlds; it does not meet new ones.
   void each(Which which, FunctionRef<void(World&)> visit);
 
-  /// As the free function, within the budget of `to`, which it wakes.
+  /// As the free function, within the budget of `to`, which it wakes. A failed `to` is refused.
   std::vector<Handle> transfer(const std::vector<Handle>& roots, std::string_view from, std::string_view to,
                                Transfer how = Transfer::move);
 

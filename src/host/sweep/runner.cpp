@@ -43,12 +43,12 @@ void Runner::warm_up() {
   if (options.warm_up == 0) return;
   const Ending* ending = nullptr;
   try {
-    World world{plan_.game, {options.seed, "warm-up", options.parameters}};
-    ending = advance(world, options.warm_up, [&] {
+    LoneWorld lone{World{plan_.game, {options.seed, "warm-up", options.parameters}}};
+    ending = advance(lone, options.warm_up, [&] {
       const std::scoped_lock lock{mutex_};
       report();
     });
-    warm_ = world.snapshot();
+    warm_ = lone.world().snapshot();
   } catch (...) {
     throw Error{Code::tick_failed, "the warm-up failed: " + current_message()};
   }
@@ -84,7 +84,8 @@ void Runner::play_all(std::span<const std::uint64_t> numbers, FunctionRef<void(S
 std::optional<SweepRun> Runner::play(std::uint64_t number, bool counts) {
   const SweepOptions& options = plan_.options;
   SweepRun run = plan_.blank_run(number);
-  std::optional<World> world;
+  std::optional<LoneWorld> lone;
+  const World* world = nullptr;
   double reported = 0;
   const auto note = [&](double fraction) {
     if (counts) runs_played_ += fraction - std::exchange(reported, fraction);
@@ -97,8 +98,8 @@ std::optional<SweepRun> Runner::play(std::uint64_t number, bool counts) {
   };
 
   try {
-    world = start(run);
-    const Ending* ending = advance(*world, options.ticks, now_and_then);
+    world = &lone.emplace(start(run)).world();
+    const Ending* ending = advance(*lone, options.ticks, now_and_then);
     if (!ending && world->tick() < options.ticks) return std::nullopt;
     std::vector<double> measures;
     for (const Measure& measure : plan_.measures) {
@@ -135,10 +136,11 @@ World Runner::start(const SweepRun& run) const {
   return world;
 }
 
-const Ending* Runner::advance(World& world, std::uint64_t last_tick, FunctionRef<void()> now_and_then) {
+const Ending* Runner::advance(LoneWorld& lone, std::uint64_t last_tick, FunctionRef<void()> now_and_then) {
+  const World& world = lone.world();
   Clock::time_point due = Clock::now() + report_period;
   while (world.tick() < last_tick && !stopped_) {
-    world.step();
+    lone.step();
     for (const Ending& ending : plan_.endings) {
       if (ask("ending", ending.name, ending.reached, world)) return &ending;
     }

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "host/sweep/lone_world.hpp"
 #include "host/sweep/plan.hpp"
 
 namespace orrery::sweeps {
@@ -29,7 +30,7 @@ class Runner {
   std::optional<SweepRun> play(std::uint64_t number, bool counts);
   World start(const SweepRun& run) const;
   /// Steps until `last_tick`, a stop or an ending, which it returns.
-  const Ending* advance(World& world, std::uint64_t last_tick, FunctionRef<void()> now_and_then);
+  const Ending* advance(LoneWorld& lone, std::uint64_t last_tick, FunctionRef<void()> now_and_then);
   /// Needs the mutex.
   void report();
 
