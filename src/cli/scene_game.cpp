@@ -11,8 +11,9 @@ namespace {
 
 /// One that shows all that a world draws, unless it has a camera of its own.
 std::optional<Camera> missing_camera(const World& world) {
-  if (world.try_resource<Camera>() || world.count(world.game().query<With<Camera>>()) > 0)
-    return std::nullopt;
+  bool has_one = world.try_resource<Camera>() != nullptr;
+  world.each([&](const Camera& camera) { has_one |= camera.active; });
+  if (has_one) return std::nullopt;
   const Bounds bounds = inspect(world, world.service<Assets>()).bounds;
   const float room = 0.03F * glm::length(bounds.size());
   if (room == 0) return std::nullopt;

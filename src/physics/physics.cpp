@@ -1,6 +1,7 @@
 #include <orrery/physics/physics.hpp>
 
 #include <orrery/scene/hierarchy.hpp>
+#include <orrery/scene/scene.hpp>
 
 #include "physics/placement.hpp"
 #include "physics/solver.hpp"
@@ -31,6 +32,9 @@ void simulate(const physics::Turn& turn, float seconds) {
 void add_physics(Game& game) {
   physics::start_jolt();
   game.declare<Gravity>();
+  for (const Type* own :
+       {&type_of<BodyLink>(), &type_of<physics::Placement>(), &type_of<physics::AppliedGravity>()})
+    leave_out_of_scenes(game, *own);
   add_hierarchy(game);
   add_hierarchy_update(game, "physics hierarchy").in("physics").when(physics::has_child_bodies);
   game.system("physics placement", [](World& world) { physics::place_children(world); })

@@ -14,6 +14,8 @@ class AssetLibrary {
   using Held = std::shared_ptr<const Asset>;
 
   static AssetId id_of(Held asset);
+  /// Tells apart the ids of two files with the same content.
+  static const Asset* held_by(const AssetId& id) { return id.held_.get(); }
 
   /// Throws `LoadCancelled` once `stop` is requested. Errors name the file as `shown`.
   AssetId load(const AssetPath& path, const std::filesystem::path& shown, const std::stop_token& stop = {});

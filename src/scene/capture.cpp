@@ -1,6 +1,7 @@
 /// From a world to a scene.
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <unordered_set>
 
@@ -8,6 +9,7 @@
 #include <orrery/scene/transforms.hpp>
 
 #include "scene/contents.hpp"
+#include "scene/scene_files.hpp"
 
 namespace orrery {
 
@@ -20,6 +22,29 @@ std::vector<Entity> everyone(const WorldView& world) {
   entities.reserve(world.size());
   world.each([&](Entity entity) { entities.push_back(entity); });
   return entities;
+}
+
+/// Without those that the next tick despawns for their dead parent.
+std::vector<Entity> survivors(const WorldView& world) {
+  std::vector<Entity> orphans;
+  world.each([&](Entity entity, const Parent& parent) {
+    if (parent.entity && !world.alive(parent.entity)) orphans.push_back(entity);
+  });
+  std::vector<Entity> entities = everyone(world);
+  if (orphans.empty()) return entities;
+  std::vector<Entity> doomed = with_descendants(world, orphans);
+  std::ranges::sort(doomed);
+  std::erase_if(entities, [&](Entity entity) { return std::ranges::binary_search(doomed, entity); });
+  return entities;
+}
+
+/// A service: the names of the types that `leave_out_of_scenes` was given.
+struct LeftOutOfScenes {
+  std::set<std::string> names;
+};
+
+bool is_same(const Prefab& left, const Prefab& right) {
+  return left.tree == right.tree || (!left.file.empty() && real_path(left.file) == real_path(right.file));
 }
 
 Value saved_form(const Type& type, const void* value) { return {type, type.unsaved ? nullptr : value}; }
@@ -53,10 +78,17 @@ class Capture {
   }
 
   Scene as_scene(const std::vector<Scene>& sources) && {
-    for (const Scene& source : sources) adopt(source.contents().prefabs);
+    for (const Scene& source : sources) adopt(source.contents());
     for (Node& node : tree_) {
       const auto* instance = node.find<PrefabInstance>();
-      if (instance && !prefab_named(instance->prefab)) node.erase(type_of<PrefabInstance>().name);
+      if (instance && (ambiguous_.contains(instance->prefab) || !prefab_named(instance->prefab)))
+        node.erase(type_of<PrefabInstance>().name);
+    }
+    if (const auto left_out = world_.game().service<LeftOutOfScenes>()) {
+      for (const std::string& name : left_out->names) {
+        contents_.resources.erase(name);
+        for (Node& node : tree_) node.erase(name);
+      }
     }
     assign_ids();
     return Scene{std::make_shared<const Contents>(std::move(contents_))};
@@ -65,11 +97,14 @@ class Capture {
  private:
   void add_node(Entity entity) {
     Node& node = tree_.emplace_back();
+    owns_id_.push_back(false);
     const std::span<const Type* const> types = world_.types_of(entity);
     node.components.reserve(types.size());
     for (const Type* type : types) {
       if (is<SceneId>(*type)) {
-        node.id = static_cast<const SceneId*>(world_.get(entity, *type))->text;
+        const auto& id = *static_cast<const SceneId*>(world_.get(entity, *type));
+        node.id = id.text;
+        owns_id_.back() = id.owner == std::bit_cast<std::uint64_t>(entity);
       } else if (!is_derived(*type)) {
         node.components.push_back(saved_form(*type, world_.get(entity, *type)));
       }
@@ -98,12 +133,16 @@ class Capture {
 
   /// A scene's own prefabs are made from each other, so they come all together or, if names clash, not at
   /// all.
-  void adopt(const Prefabs& prefabs) {
-    const bool clashes = std::ranges::any_of(prefabs, [&](const auto& offered) {
-      const auto found = contents_.prefabs.find(offered.first);
-      return found != contents_.prefabs.end() && found->second.tree != offered.second.tree;
-    });
-    for (const auto& offered : prefabs) {
+  void adopt(const Contents& source) {
+    bool clashes = false;
+    for (const auto& [name, prefab] : source.prefabs) {
+      const auto found = contents_.prefabs.find(name);
+      if (found == contents_.prefabs.end() || is_same(found->second, prefab)) continue;
+      ambiguous_.insert(name);
+      clashes = true;
+    }
+    contents_.prefab_files.insert(source.prefab_files.begin(), source.prefab_files.end());
+    for (const auto& offered : source.prefabs) {
       if (!clashes || offered.second.origin != Prefab::Origin::scene) contents_.prefabs.insert(offered);
     }
   }
@@ -135,10 +174,12 @@ class Capture {
 
   /// A copy has its original's `SceneId`, and a part's id follows from its instance's.
   void assign_ids() {
-    // A copy may sit in a lower slot than its original, but that slot has then been used more often.
     std::vector<std::size_t> order(tree_.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](std::size_t place) { return entities_[place].generation; });
+    // Of two spawns of one scene, the later may sit in a lower slot, but one that has been used more often.
+    std::ranges::stable_sort(order, {}, [&](std::size_t place) {
+      return std::pair{!owns_id_[place], entities_[place].generation};
+    });
     std::unordered_set<std::string_view> taken{root_id, ""};
     taken.reserve(tree_.size());
     std::vector<std::size_t> waiting;
@@ -177,6 +218,8 @@ class Capture {
   const WorldView& world_;
   std::vector<Entity> entities_;
   std::vector<std::uint32_t> places_;  ///< By index.
+  std::vector<bool> owns_id_;
+  std::set<std::string> ambiguous_;  ///< Names of prefabs.
   Contents contents_;
   Tree& tree_ = contents_.entities;
   std::map<const Tree*, std::unordered_set<std::string_view>> part_ids_;
@@ -184,8 +227,13 @@ class Capture {
 
 }  // namespace
 
+void leave_out_of_scenes(Game& game, const Type& type) {
+  if (!game.service<LeftOutOfScenes>()) game.provide(std::make_shared<LeftOutOfScenes>());
+  game.service<LeftOutOfScenes>()->names.insert(type.name);
+}
+
 Scene Scene::of(const WorldView& world, const std::vector<Scene>& sources) {
-  Capture capture{world, everyone(world)};
+  Capture capture{world, survivors(world)};
   capture.add_resources();
   return std::move(capture).as_scene(sources);
 }

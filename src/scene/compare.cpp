@@ -1,6 +1,7 @@
 #include <orrery/scene/compare.hpp>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/schema/lifecycle.hpp"
 #include "scene/scene_files.hpp"

@@ -3,6 +3,7 @@
 /// Scenes and prefabs in memory.
 
 #include <map>
+#include <set>
 
 #include <orrery/scene/assets.hpp>
 #include <orrery/scene/scene.hpp>
@@ -73,6 +74,7 @@ struct Contents {
   Tree entities;
   Node resources;
   Prefabs prefabs;  ///< All that a `PrefabInstance` here names, and all that the file defines.
+  std::set<std::filesystem::path> prefab_files;  ///< Real. Also those that other prefabs' files name.
   std::shared_ptr<const Assets> assets;
   std::vector<std::string> warnings;
 };

@@ -30,6 +30,8 @@ const Prefabs::value_type& PrefabFinder::find(const JsonValue& name) {
   }
   const Prefabs& games = reading_.game_prefabs();
   if (const auto known = games.find(text); known != games.end()) return *found_.insert(*known).first;
+  if (text.ends_with(".glb") || text.ends_with(".gltf"))
+    name.refuse("names a model; give it as the \"model\" of a Drawn component", Code::not_found);
   std::vector<std::string_view> valid = keys_of(definitions_);
   std::ranges::copy(keys_of(games), std::back_inserter(valid));
   name.refuse("names " + quote(text) + ", which is not a prefab or a .json file; " + suggest(text, valid),

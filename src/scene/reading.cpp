@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "core/schema/names.hpp"
+#include "scene/asset_library.hpp"
 #include "scene/file_reader.hpp"
 #include "scene/scene_files.hpp"
 
@@ -95,6 +96,9 @@ Contents Reading::finish(const Source& source) {
   start_assets(source, 0);
   await_assets();
   Contents contents = read_contents(*this, source);
+  for (const auto& [file, opened] : sources_) {
+    if (&opened != main_ && file_prefabs_.contains(&opened)) contents.prefab_files.insert(file);
+  }
   contents.assets = assets_;
   contents.warnings = std::move(warnings_);
   return contents;
@@ -161,9 +165,23 @@ AssetId Reading::asset_named_by(const JsonValue& path, const Source& source) {
   try {
     if (is_new) known->second = assets_->load(path.text(), source.folder);
   } catch (const Error& error) {
-    path.refuse(std::string{"names an asset that fails: "} + error.what(), error.code());
+    std::string complaint = std::string{"names an asset that fails: "} + error.what();
+    if (path.text().find_first_of("./\\") == std::string_view::npos) {
+      complaint += ". If it is a shape, " +
+                   detail::suggest(path.text(), {detail::shape_names.begin(), detail::shape_names.end()});
+    }
+    path.refuse(complaint, error.code());
   }
   return known->second;
+}
+
+void Reading::require_drawable(const Drawn& drawn, const JsonValue& json) const {
+  try {
+    if (detail::AssetLibrary::held_by(drawn.model)) std::ignore = assets_->model(drawn.model);
+    if (detail::AssetLibrary::held_by(drawn.material)) std::ignore = assets_->material(drawn.material);
+  } catch (const Error& error) {
+    json.refuse(std::string{"cannot be drawn: "} + error.what(), error.code());
+  }
 }
 
 Prefab Reading::prefab_in_file(const JsonValue& path, const Source& source) {

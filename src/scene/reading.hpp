@@ -34,6 +34,8 @@ class Reading {
   /// Null, with a warning, for a name that the game does not know.
   const Type* type_named_by(const JsonValue& member, const Source& source);
   AssetId asset_named_by(const JsonValue& path, const Source& source);
+  /// Throws if a file that it names is of the wrong kind.
+  void require_drawable(const Drawn& drawn, const JsonValue& json) const;
   Prefab prefab_in_file(const JsonValue& path, const Source& source);
   const Prefabs& game_prefabs() const { return prefabs_of(game_); }
 

@@ -20,10 +20,8 @@ Scene Scene::parse(const Game& game, std::string_view json, const std::filesyste
 void Scene::save(const std::filesystem::path& file) const try {
   if (size() > max_scene_entities) throw Error{Code::limit, "it has over 1,000,000 entities; split it up"};
   const std::filesystem::path real = real_path(file);
-  for (const auto& [name, prefab] : contents_->prefabs) {
-    if (prefab.origin == Prefab::Origin::file && real_path(prefab.file) == real) {
-      throw Error{Code::invalid_argument, "the scene uses that file as a prefab; choose another name"};
-    }
+  if (contents_->prefab_files.contains(real)) {
+    throw Error{Code::invalid_argument, "the scene uses that file as a prefab; choose another name"};
   }
   const std::string json = to_json(real.parent_path());
   if (json.size() > max_json_bytes) throw Error{Code::limit, "it would be over 256 MiB; split it up"};

@@ -4,6 +4,7 @@
 #include <format>
 
 #include "scene/scene_files.hpp"
+#include "scene/unknown.hpp"
 #include "scene/value_writer.hpp"
 
 namespace orrery {
@@ -148,6 +149,10 @@ class TreeWriter {
       const Type& type = value.type();
       if (left_out(type)) continue;
       const Value* inherited = base.find(type.name);
+      if (inherited && values_.name_twins(value, *inherited)) {
+        values_.write(lines_.member(type.name), type, value.data());
+        continue;
+      }
       if (inherited && equal_values(type, value.data(), inherited->data())) continue;
       values_.write(lines_.member(type.name), type, value.data(),
                     inherited ? inherited->data() : default_of(type));
@@ -160,8 +165,8 @@ class TreeWriter {
     const auto theirs = unknown_in(base);
     for (const auto& [name, json] : ours) {
       const auto inherited = std::ranges::find(theirs, name, &UnknownComponent::name);
-      if (!node.find(name) && (inherited == theirs.end() || inherited->json != json))
-        lines_.member(name) += json;
+      if (node.find(name) || (inherited != theirs.end() && inherited->json == json)) continue;
+      lines_.member(name) += inherited == theirs.end() ? json : unknown_override(inherited->json, json);
     }
     for (const auto& [name, json] : theirs) {
       if (!node.find(name) && std::ranges::count(ours, name, &UnknownComponent::name) == 0) {

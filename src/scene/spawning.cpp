@@ -2,6 +2,8 @@
 
 #include <orrery/scene/prefabs.hpp>
 
+#include <bit>
+
 #include "core/schema/names.hpp"
 #include "scene/ancestors.hpp"
 #include "scene/contents.hpp"
@@ -61,6 +63,10 @@ std::vector<Handle> spawn_tree(World& world, const Tree& tree, const Node& overr
     }
     spawned.push_back(world.spawn_values(values));
     values.clear();
+    if (traceable) {
+      world.patch(spawned.back(),
+                  [&](SceneId& id) { id.owner = std::bit_cast<std::uint64_t>(Entity{spawned.back()}); });
+    }
   }
   for (const auto& [place, component] : unfinished) {
     Value value = *component;

@@ -4,6 +4,7 @@
 
 #include "core/schema/names.hpp"
 #include "scene/file_reader.hpp"
+#include "scene/unknown.hpp"
 
 namespace orrery::scene {
 namespace {
@@ -11,6 +12,7 @@ namespace {
 using detail::quote;
 using detail::suggest;
 using Form = JsonValue::Form;
+
 std::string_view id_in(const JsonValue& json) {
   if (!json.is(Form::text) && !json.is(Form::number)) json.refuse_unlike("an entity's id in quotes");
   return json.text();
@@ -56,7 +58,8 @@ class TreeReader {
   bool operator()(const JsonValue& json, const Type& type, void* value) {
     if (type.kind == Kind::entity) {
       *static_cast<Entity*>(value) = json.is(Form::null) ? Entity{} : reference_named_by(json);
-    } else if (type.kind == Kind::quaternion && json.is(Form::object) && type.element->kind == Kind::f32) {
+    } else if (type.kind == Kind::quaternion && type.element->kind == Kind::f32 &&
+               (json.is(Form::object) || json.size() != 4)) {
       *static_cast<glm::quat*>(value) = read_angles(json, *this);
     } else if (type.kind == Kind::record && !json.is(Form::object) && is_asset_id(type)) {
       if (!json.is(Form::text) && !json.is(Form::null)) json.refuse_unlike("a path or a shape in quotes");
@@ -116,8 +119,20 @@ class TreeReader {
       }
       entry.id.empty() ? unnamed.push_back(&entry) : place_nodes(entry);
     }
+    // So do names, so that the second "Lamp" does not take the id of a "Lamp-2".
+    std::vector<Entry*> numbered;
     for (Entry* entry : unnamed) {
-      make_up_id(*entry);
+      entry->id = stem_of(*entry);
+      const bool is_free = !places_.contains(entry->id);
+      Namesakes& namesakes = namesakes_[entry->id];
+      namesakes.first_is_made_up |= is_free;
+      ++namesakes.count;
+      is_free ? place_nodes(*entry) : numbered.push_back(entry);
+    }
+    for (Entry* entry : numbered) {
+      const std::string stem = entry->id;
+      std::size_t& number = namesakes_[stem].last_number;
+      while (places_.contains(entry->id)) entry->id = stem + "-" + std::to_string(++number);
       place_nodes(*entry);
     }
     for (const Entry& entry : entries_) {
@@ -133,18 +148,14 @@ class TreeReader {
     }
   }
 
-  /// Its name, or else its prefab's, with a number if that is taken.
-  void make_up_id(Entry& entry) {
+  /// Its name, or else its prefab's.
+  static std::string stem_of(const Entry& entry) {
     const JsonValue* name = member(*entry.json, "name", Form::text, "text in quotes");
     std::string stem{name ? name->text() : ""};
     if (stem.empty() && entry.prefab) stem = std::filesystem::path{entry.prefab->first}.stem().string();
     if (stem.empty() || stem == root_id) stem = "entity";
     std::ranges::replace(stem, '/', '-');
-    Namesakes& namesakes = namesakes_[stem];
-    namesakes.first_is_made_up |= !places_.contains(stem);
-    ++namesakes.count;
-    entry.id = stem;
-    while (places_.contains(entry.id)) entry.id = stem + "-" + std::to_string(++namesakes.last_number);
+    return stem;
   }
 
   void place_nodes(const Entry& entry) {
@@ -234,6 +245,7 @@ class TreeReader {
       } else {
         Value& value = node.ensure(*type);
         read_json(json, value.type(), value.data(), *this);
+        if (is<Drawn>(*type)) reading_.require_drawable(*static_cast<const Drawn*>(value.data()), json);
       }
     }
   }
@@ -241,9 +253,15 @@ class TreeReader {
   static void keep_unknown(const JsonValue& json, Node& node) {
     const Type& holder = type_of<UnknownComponents>();
     auto& kept = static_cast<UnknownComponents*>(node.ensure(holder).data())->components;
-    auto place = std::ranges::lower_bound(kept, json.key(), {}, &UnknownComponent::name);
-    if (place != kept.end() && place->name == json.key()) place = kept.erase(place);
-    if (!json.is(Form::null)) kept.insert(place, {std::string{json.key()}, json.dump()});
+    const auto place = std::ranges::lower_bound(kept, json.key(), {}, &UnknownComponent::name);
+    const bool inherited = place != kept.end() && place->name == json.key();
+    if (json.is(Form::null)) {
+      if (inherited) kept.erase(place);
+    } else if (inherited) {
+      place->json = unknown_with_override(place->json, json);
+    } else {
+      kept.insert(place, {std::string{json.key()}, json.dump()});
+    }
     if (kept.empty()) node.erase(holder.name);
   }
 

@@ -1,9 +1,11 @@
 #pragma once
 
-#include <unordered_map>
+#include <algorithm>
+#include <map>
 
 #include <orrery/core/json.hpp>
 
+#include "scene/asset_library.hpp"
 #include "scene/contents.hpp"
 
 namespace orrery::scene {
@@ -30,18 +32,37 @@ class ValueWriter {
       return static_cast<bool>(reference);
     }
     if (!is_asset_id(type)) return false;
-    const AssetId& id = *static_cast<const AssetId*>(value);
-    const auto [known, is_new] = paths_.try_emplace(id.value);
-    if (is_new) write_json(known->second, assets_.reference(id, folder_));
-    out += known->second;
+    out += path_of(*static_cast<const AssetId*>(value));
     return true;
   }
 
+  /// Whether two values name different files with the same content, whose ids are equal.
+  bool name_twins(const Value& left, const Value& right) {
+    const std::vector<AssetId> ours = assets_in(left);
+    return std::ranges::any_of(assets_in(right), [&](const AssetId& theirs) {
+      return std::ranges::any_of(
+          ours, [&](const AssetId& id) { return id == theirs && path_of(id) != path_of(theirs); });
+    });
+  }
+
  private:
+  static std::vector<AssetId> assets_in(const Value& value) {
+    std::vector<AssetId> ids;
+    visit_assets(value.type(), const_cast<void*>(value.data()),
+                 [&](const AssetId& id) { ids.push_back(id); });
+    return ids;
+  }
+
+  const std::string& path_of(const AssetId& id) {
+    const auto [known, is_new] = paths_.try_emplace({id.value, detail::AssetLibrary::held_by(id)});
+    if (is_new) write_json(known->second, assets_.reference(id, folder_));
+    return known->second;
+  }
+
   const Tree& tree_;
   const Assets& assets_;
   std::filesystem::path folder_;
-  std::unordered_map<std::uint64_t, std::string> paths_;  ///< As JSON.
+  std::map<std::pair<std::uint64_t, const detail::Asset*>, std::string> paths_;  ///< As JSON.
 };
 
 }  // namespace orrery::scene

@@ -45,7 +45,10 @@ TEST_F(SceneAsGame, IsFramedIfItHasNoCameraAndFalls) {
     json_of("orrery run boxes.json --picture a.png --ticks " + ticks);
     return read_file(folder / "a.png");
   };
-  EXPECT_NE(picture("0"), picture("30"));
+  const std::string start = picture("0");
+  EXPECT_NE(start, picture("30"));
+  write_file(folder / "boxes.json", boxes("10", R"(, "Camera": {"active": false})"));
+  EXPECT_EQ(picture("0"), start);
 }
 
 TEST_F(SceneAsGame, IsServedAndSwept) {

@@ -23,6 +23,14 @@ class ChildBodies : public testing::Test {
   Handle floor = add_floor(world);
 };
 
+TEST_F(ChildBodies, LeaveNothingOfTheSolverInAScene) {
+  world.spawn(Transform{.position = {3, 0, 0}}, Parent{floor}, Body{.motion = Motion::fixed});
+  world.set_resource(Gravity{{0, -1, 0}});
+  const World before = world.fork();
+  run(world, 2);
+  EXPECT_EQ(to_text(compare(before, world)), "");
+}
+
 TEST_F(ChildBodies, AreSolidWhereTheirParentPutsThemFromTheFirstTick) {
   const Handle group = world.spawn(Transform{.position = {0, 1, 0}, .scale = glm::vec3{2}});
   world.spawn(Transform{.position = {3, 0, 0}}, Parent{group}, Body{.motion = Motion::fixed});

@@ -205,11 +205,18 @@ TEST_F(Scenes, NameTheFileThePlaceAndTheRemedyOfAMistake) {
       {R"({"prefab": "bad.json"})", "inside itself"},
       {R"({"prefab": "gone.json"})", "gone.json': No such file"},
       {R"({"components": {"Drawn": {"model": "gone.glb"}}})", "gone.glb"},
+      {R"({"components": {"Drawn": {"model": "Sphere"}}})", "did you mean 'sphere'?"},
+      {R"({"components": {"Drawn": {"material": "rocket.glb"}}})", "rocket.glb' is a model"},
+      {R"({"components": {"Drawn": {"model": "models\ship.glb"}}})", "In a path, write /"},
+      {R"({"components": {"Transform": {"rotation": [0, 90, 0]}}})", R"({"degrees": [x, y, z]})"},
+      {R"({"components": {"Health": {"points": .5}}})", "write .5 as 0.5"},
+      {R"({"prefab": "rocket.glb"})", "of a Drawn component"},
       {R"({"components": {"Children": {}}})", "remove it"},
       {R"({"components": {"Health": {}, "Health": {}}})", "'Health' is given twice"},
       {R"({"name": "A",})", "Remove the comma"},
       {R"({} {})", "missing comma"},
       {"{\"name\": \"caf\xE9\"}", "Save it as UTF-8"}};
+  add_rocket("rocket.glb");
   for (const auto& [entity, words] : mistakes) {
     const std::string json = R"({"prefabs": {"Lamp": {"children": [{"id": "bulb"}]}},)"
                              "\n\"entities\": [{\"id\": \"first\"},\n" +
@@ -255,6 +262,68 @@ TEST_F(Scenes, KeepPathsRelativeToTheirFileAndHoldTheirAssets) {
   EXPECT_EQ(game.service<Assets>()->usage().files, 1);
   world.reset();
   EXPECT_EQ(game.service<Assets>()->usage().files, 0);
+}
+
+TEST_F(Scenes, KeepThePathsOfFilesWithTheSameContentApart) {
+  add_rocket("hero.glb");
+  add_rocket("villain.glb");
+  const Scene scene =
+      parse(R"({"prefabs": {"P": {"components": {"Drawn": {"model": "hero.glb"}}}}, "entities": [
+    {"components": {"Drawn": {"model": "hero.glb"}}},
+    {"prefab": "P", "components": {"Drawn": {"model": "villain.glb"}}}]})");
+  EXPECT_THAT(expect_round_trip(scene), HasSubstr(R"("model": "villain.glb")"));
+}
+
+TEST_F(Scenes, OverrideAnUnknownComponentFieldByField) {
+  const Scene scene =
+      parse(R"({"prefabs": {"P": {"components": {"Mana": {"now": 3, "most": {"a": 5, "b": 6}}}}},
+    "entities": [{"prefab": "P", "components": {"Mana": {"most": {"b": 7}, "new": 1}}}]})");
+  EXPECT_THAT(expect_round_trip(scene), HasSubstr(R"("Mana": {"most": {"b": 7}, "new": 1})"));
+  scene.spawn(world);
+  EXPECT_THAT(Scene::of(world).to_json(),
+              HasSubstr(R"("Mana": {"now": 3, "most": {"a": 5, "b": 7}, "new": 1})"));
+}
+
+TEST_F(Scenes, AreNotSavedOverAPrefabOfAPrefab) {
+  load("bulb.json", R"({"entities": [{"name": "Bulb"}]})");
+  load("lamp.json", R"({"entities": [{"prefab": "bulb.json"}]})");
+  const Scene scene = parse(R"({"entities": [{"prefab": "lamp.json"}]})");
+  scene.spawn(world);
+  for (const Scene& saved : {scene, Scene::of(world, {scene})})
+    EXPECT_TRUE(fails([&] { saved.save(dir / "bulb.json"); }, Code::invalid_argument, {"as a prefab"}));
+}
+
+TEST_F(Scenes, DoNotMixUpTwoPrefabsOfOneName) {
+  load("a/tree.json", R"({"entities": [{"name": "Oak"}]})");
+  load("b/tree.json", R"({"entities": [{"name": "Pine"}]})");
+  const std::string_view wood = R"({"entities": [{"prefab": "tree.json"}]})";
+  const std::vector<Scene> sources{load("a/wood.json", wood), load("b/wood.json", wood)};
+  for (const Scene& source : sources) source.spawn(world);
+  EXPECT_THAT(expect_round_trip(Scene::of(world, sources)),
+              AllOf(HasSubstr("Oak"), HasSubstr("Pine"), Not(HasSubstr("prefab"))));
+}
+
+TEST_F(Scenes, LeaveAnIdWithTheOriginalAndNotItsCopy) {
+  world.despawn(world.spawn());
+  const Entity door = parse(R"({"entities": [{"id": "door"}]})").spawn(world)[0];
+  const World before = world.fork();
+  world.set(copy_trees({&door, 1}, world, world)[0], Health{1});
+  EXPECT_EQ(to_text(compare(before, world)), "+ 1v1: {\"Health\": {\"points\": 1}}\n");
+}
+
+TEST_F(Scenes, LeaveOutWhatIsUnderADeadParent) {
+  parse(street).spawn(world);
+  world.despawn(with_id("corner"));
+  EXPECT_THAT(Scene::of(world).to_json(), Not(HasSubstr("corner")));
+  EXPECT_EQ(Scene::of(world).size(), 6);
+}
+
+TEST_F(Scenes, NumberNamesakesWithoutTakingAnothersName) {
+  const std::vector<Handle> spawned =
+      parse(R"({"entities": [{"name": "Lamp"}, {"name": "Lamp"}, {"name": "Lamp-2"}, {"parent": "Lamp-2"}]})")
+          .spawn(world);
+  EXPECT_EQ(parent_of(world, spawned[3]), spawned[2]);
+  EXPECT_EQ(with_id("Lamp-3"), spawned[1]);
 }
 
 TEST_F(Scenes, AreSavedWholeOrNotAtAll) {

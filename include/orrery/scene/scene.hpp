@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -24,6 +25,8 @@ inline constexpr std::size_t max_prefab_depth = 64;
 /// An entity's id in scene files. `Scene::spawn` gives it, so that the next save uses the same one.
 struct SceneId {
   std::string text;
+  /// The bits of the entity that was given it. It is no reference, so a copy still has its original's.
+  std::uint64_t owner = 0;
 };
 
 /// Marks the root of a prefab that a scene placed, so that it is saved as that prefab and its overrides.
@@ -59,7 +62,8 @@ class Scene {
   static Scene parse(const Game& game, std::string_view json, const std::filesystem::path& folder = {});
 
   /// A world's entities and resources. An instance stays one if its prefab is the game's, or comes with one
-  /// of `sources`: the scenes that were spawned into the world. Any other becomes plain entities.
+  /// of `sources`: the scenes that were spawned into the world. Any other becomes plain entities, as does one
+  /// whose prefab's name means two things among the sources. What is under a dead parent is left out.
   static Scene of(const WorldView& world, const std::vector<Scene>& sources = {});
   /// The same for these entities and their descendants alone, as for a clipboard. References to others become
   /// null, and an entity whose parent is left out keeps its world pose.
@@ -86,6 +90,10 @@ class Scene {
  private:
   std::shared_ptr<const scene::Contents> contents_;
 };
+
+/// Keeps a component or resource that the game's rules work out for themselves, such as a solver's ids, out
+/// of `Scene::of`, and so out of files and comparisons.
+void leave_out_of_scenes(Game& game, const Type& type);
 
 /// A world as a scene with its tick and hash, for other programs to read: every field is written, prefabs are
 /// spelled out, and ids are the world's own. `Scene::parse` reads it.

@@ -125,7 +125,11 @@ class JsonDocument::Builder {
     } else if (said.starts_with("unexpected")) {
       remedy = ". Look for a missing comma, colon or bracket";
     } else if (said.starts_with("invalid literal")) {
-      remedy = ". Put names and text in straight double quotes, and start comments with //";
+      remedy =
+          ". Put names, text and \"nan\" in straight double quotes, start comments with //, and write .5 as "
+          "0.5";
+    } else if (said.find("backslash") != said.npos || said.find("'\\u'") != said.npos) {
+      remedy = ". In a path, write / or \\\\";
     } else if (said.find("UTF-8") != said.npos) {
       remedy = ". Save it as UTF-8";
     }
