@@ -1,3 +1,8 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+
 #include <orrery/orrery.hpp>
 #include <orrery/scene/spawn_model.hpp>
 
@@ -166,6 +171,22 @@ TEST_F(Loading, SeveralLoadsReadEachFileOnceAndGiveTheIdsOfALoadInOrder) {
   }
   EXPECT_EQ(early.hash(), late.hash());
   EXPECT_TRUE(assets.start_loading({}).get().empty());
+}
+
+TEST_F(Loading, AFileIsReadWhileTheOneBeforeItIsHeldUp) {
+  const std::vector<std::string> names = save_many(2);
+  // Whoever opens a leased file waits until the lease ends, and its holder gets SIGIO.
+  const auto handler = std::signal(SIGIO, SIG_IGN);
+  const int lease = open((dir / names[0]).c_str(), O_RDONLY | O_CLOEXEC);
+  ASSERT_EQ(fcntl(lease, F_SETLEASE, F_WRLCK), 0);
+  const AssetLoad load = assets.start_loading(names, dir.path());
+  for (int wait = 0; wait < 3000 && load.progress().done == 0; ++wait)
+    std::ignore = load.ready(std::chrono::milliseconds{10});
+  EXPECT_EQ(load.progress().done, 1);
+  EXPECT_FALSE(load.ready());
+  close(lease);
+  EXPECT_EQ(load.get().size(), 2);
+  std::signal(SIGIO, handler);
 }
 
 TEST_F(Loading, TheFirstFaultInOrderIsReportedAndOtherLoadsGoOn) {
