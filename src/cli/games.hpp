@@ -32,6 +32,6 @@ Scene load_scene(Game& game, const std::filesystem::path& path, const Console& c
 LoadedGame scene_game(const std::filesystem::path& path, const Console& console);
 
 /// Each world drops copies of a model in a heap, and has a camera that frames it.
-Game heap_game(const std::shared_ptr<Assets>& assets, AssetId model);
+Game heap_game(const std::shared_ptr<Assets>& assets, const AssetId& model);
 
 }  // namespace orrery::cli

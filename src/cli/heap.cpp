@@ -87,7 +87,7 @@ class Column {
   std::vector<Bounds> placed_;  ///< From the lowest up.
 };
 
-void start_heap(World& world, AssetId model, glm::vec3 size) {
+void start_heap(World& world, const AssetId& model, glm::vec3 size) {
   const Heap heap = world.resource<Heap>();
   check(heap);
   world.spawn(Transform{.position = {0, -1, 0}, .scale = {400, 2, 400}},
@@ -140,7 +140,7 @@ Measure farthest(std::string name, std::string description, float (*reach)(glm::
 
 }  // namespace
 
-Game heap_game(const std::shared_ptr<Assets>& assets, AssetId model) {
+Game heap_game(const std::shared_ptr<Assets>& assets, const AssetId& model) {
   const AssetId unit = assets->unit_sized(model);
   const glm::vec3 size = assets->model(unit)->bounds.size();
   float radius = 0;

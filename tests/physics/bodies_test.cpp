@@ -246,7 +246,7 @@ TEST_F(Bodies, AbsentCostAWorldNoSolverAndNoCopies) {
 TEST_F(Bodies, WithBadValuesFailTheTickByName) {
   const Handle box = box_on_pedestal().first;
   const Snapshot good = world.snapshot();
-  const auto expect_refused = [&](auto component, const char* cause) {
+  const auto expect_refused = [&](const auto& component, const char* cause) {
     world.restore(good);
     world.set(box, component);
     const std::uint64_t hash = world.hash();
