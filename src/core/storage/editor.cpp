@@ -96,8 +96,9 @@ void* Editor::move(Entity entity, const Edge& edge) const {
   const BlockLink* targets = to.links(new_row >> block_shift);
   const bool adds = to.width > from.width;
   void* place = adds ? value_at(to, edge.column, new_row) : tag_storage();
-  std::uint32_t at = 0;
-  for (const Column& column : from.archetype->columns) {
+  id_at(targets++, new_row) = id_at(sources++, old_row);
+  std::uint32_t at = 1;
+  for (const Column& column : component_columns(from)) {
     std::byte* source = (sources++)->get() + std::size_t{old_row & row_mask} * column.size;
     if (at++ == edge.column) {
       if (!adds) {

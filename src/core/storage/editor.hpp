@@ -13,7 +13,11 @@ inline constexpr std::uint32_t max_generation_limit = provisional_generation - 2
 inline constexpr std::uint32_t max_ids = 1U << 30;
 
 inline Location& writable_location(Table& index, std::uint32_t id) {
-  return reinterpret_cast<Location*>(writable_block(index, 0, id >> block_shift))[id & row_mask];
+  const BlockLink& page = index.links(0)[id >> block_shift];  // The index has one column.
+  if (!page.is(BlockLink::untracked)) [[unlikely]] {
+    own_columns(index, id >> block_shift);
+  }
+  return reinterpret_cast<Location*>(page.get())[id & row_mask];
 }
 
 /// Spawns, despawns and moves entities in a state that its world owns. It checks no argument. Whatever can
@@ -70,18 +74,31 @@ class Editor {
   Table& table_with_room(const Archetype& archetype) const {
     TableLink& link = writable_link(state_, archetype);
     Table& table = *link.get();
-    if (table.rows < table.capacity && all_untracked(table, table.rows)) [[likely]] {
+    if (table.rows < table.capacity && all_untracked(table, table.rows, table.rows)) [[likely]] {
       return table;
     }
     return make_room(link);
   }
 
-  static bool all_untracked(const Table& table, std::uint32_t row) {
+  /// Whether both rows can be written without a check.
+  static bool all_untracked(const Table& table, std::uint32_t row, std::uint32_t other_row) {
     const BlockLink* links = table.links(row >> block_shift);
-    for (std::uint32_t column = 0; column < table.width; ++column) {
-      if (!links[column].is(BlockLink::untracked)) return false;
-    }
+    const BlockLink* others = table.links(other_row >> block_shift);
+    std::size_t column = table.width;
+    do {
+      --column;
+      if ((links[column].bits & others[column].bits & BlockLink::untracked) == 0) return false;
+    } while (column > 0);
     return true;
+  }
+
+  /// `links` are those of the row's block.
+  static Entity& id_at(const BlockLink* links, std::uint32_t row) {
+    return reinterpret_cast<Entity*>(links->get())[row & row_mask];
+  }
+  /// The columns after that of the ids, whose fixed size makes it quicker to copy apart.
+  static std::span<const Column> component_columns(const Table& table) {
+    return std::span{table.archetype->columns}.subspan(1);
   }
 
   Entity take_id(std::uint32_t archetype, std::uint32_t row) const {
@@ -115,9 +132,8 @@ class Editor {
   void append(Table& table, Entity entity, const Bundle& bundle, void** places) const {
     const BlockLink* links = table.links(table.rows >> block_shift);
     const std::size_t row = table.rows & row_mask;
-    ++table.rows;
+    id_at(links, table.rows++) = entity;
     ++state_->live;
-    reinterpret_cast<Entity*>(links[0].get())[row] = entity;
     for (const Bundle::Part& part : bundle.parts) {
       *places++ = part.column < 0 ? tag_storage() : links[part.column].get() + row * part.type->size;
     }
@@ -126,7 +142,7 @@ class Editor {
   /// Makes the row and the last row writable, and returns the last one's location.
   Location& prepare_removal(Table& table, std::uint32_t row) const {
     const std::uint32_t last = table.rows - 1;
-    if (!all_untracked(table, row) || !all_untracked(table, last)) [[unlikely]] {
+    if (!all_untracked(table, row, last)) [[unlikely]] {
       own_for_removal(table, row);
     }
     return writable_location(index(), table.at<Entity>(0, last)->index);
@@ -147,7 +163,8 @@ class Editor {
       last_location.row = row;
       const BlockLink* to = table.links(row >> block_shift);
       const BlockLink* from = table.links(last >> block_shift);
-      for (const Column& column : table.archetype->columns) {
+      id_at(to++, row) = id_at(from++, last);
+      for (const Column& column : component_columns(table)) {
         relocate(column, (to++)->get() + std::size_t{row & row_mask} * column.size,
                  (from++)->get() + std::size_t{last & row_mask} * column.size);
       }
