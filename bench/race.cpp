@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <ctime>
+#include <numeric>
 #include <optional>
+#include <random>
 #include <stdexcept>
 
 namespace bench {
@@ -54,9 +56,13 @@ const Figure& Figures::operator[](const std::string& prefix) const {
 Figures race(const Method& method, const std::vector<Contender>& contenders) {
   std::vector<std::vector<double>> samples(contenders.size());
   for (const Contender& contender : contenders) sample(method, contender);  // To warm up.
+  // What ran just before changes a contender's time, so each round has another order.
+  std::vector<std::size_t> order(contenders.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::mt19937 random{static_cast<std::uint32_t>(contenders.size())};
   for (int round = 0; round < method.samples; ++round) {
-    for (std::size_t at = 0; at < contenders.size(); ++at)
-      samples[at].push_back(sample(method, contenders[at]));
+    std::ranges::shuffle(order, random);
+    for (const std::size_t at : order) samples[at].push_back(sample(method, contenders[at]));
   }
   require_same_results(contenders);
   std::vector<Figure> medians;
