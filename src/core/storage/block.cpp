@@ -7,13 +7,14 @@
 namespace orrery::detail {
 namespace {
 
-std::size_t prefix_size(std::uint32_t capacity) {
-  return sizeof(BlockHeader) + (capacity == block_rows ? sizeof(RowMask) : 0);
+std::size_t block_size(const Type& type, std::uint32_t capacity) {
+  return sizeof(BlockHeader) + std::size_t{capacity} * type.size;
 }
 
 void free_block(std::byte* block, const Type& type) noexcept {
-  const std::uint32_t capacity = header_of(block).capacity;
-  give_memory(block - prefix_size(capacity), block_size(type, capacity));
+  BlockHeader& header = header_of(block);
+  if (header.written) give_memory(header.written, sizeof(RowMask));
+  give_memory(&header, block_size(type, header.capacity));
 }
 
 template <class Construct>
@@ -34,17 +35,16 @@ std::byte* copy_block(const std::byte* source, const Type& type, std::uint32_t r
 
 }  // namespace
 
-std::size_t block_size(const Type& type, std::uint32_t capacity) {
-  return prefix_size(capacity) + std::size_t{capacity} * type.size;
+std::size_t bytes_of_block(const std::byte* block, const Type& type) {
+  const BlockHeader& header = header_of(block);
+  return block_size(type, header.capacity) + (header.written ? sizeof(RowMask) : 0);
 }
 
 std::byte* make_block(const Type& type, std::uint32_t capacity) {
-  std::byte* block =
-      static_cast<std::byte*>(take_memory(block_size(type, capacity), &type)) + prefix_size(capacity);
-  auto* header = new (block - sizeof(BlockHeader)) BlockHeader;
+  auto* header = new (take_memory(block_size(type, capacity), &type)) BlockHeader;
   header->capacity = capacity;
   if (capacity == block_rows) header->version = unique_number();
-  return block;
+  return reinterpret_cast<std::byte*>(header + 1);
 }
 
 std::byte* filled_block(const Type& type, std::uint32_t capacity, const void* value, std::uint32_t rows) {
@@ -65,12 +65,14 @@ void own_block(BlockLink& link, const Type& type, std::uint32_t rows, bool row_b
       header.hash.store(0, std::memory_order_relaxed);
       if (header.version != 0) header.version = unique_number();
     } else {
+      const std::uint64_t source_version = header.version;
       block = copy_block(link.get(), type, rows, header.capacity);
-      if (row_by_row && header.version != 0) {
-        header_of(block).copy_of = header.version;
-        written_rows(block) = {};
-      }
       release_block(link.get(), type, rows);
+      link.set(block, 0);  // So that the copy has a holder if what follows throws.
+      if (row_by_row && source_version != 0) {
+        header_of(block).written = new (take_memory(sizeof(RowMask))) RowMask{};
+        header_of(block).copy_of = source_version;
+      }
     }
   }
   if (!row_by_row) header_of(block).copy_of = 0;

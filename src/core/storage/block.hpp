@@ -16,27 +16,28 @@ namespace orrery::detail {
 /// A bit for each row of a block.
 using RowMask = std::array<std::uint64_t, block_rows / 64>;
 
-/// Lies just before the values. In a full-sized block, a `RowMask` of written rows lies before that.
+/// Lies just before the values. It must stay one cache line: a wider gap between a column's blocks stops the
+/// processor's prefetching, which costs a loop over a large table a sixth of its speed.
 struct alignas(cache_line) BlockHeader {
   ReferenceCount references{1};
   std::uint32_t capacity = 0;
   std::atomic<std::uint64_t> hash{0};  ///< 0 until asked for. Only a block that nobody owns has one.
   std::uint64_t version = 0;           ///< Names the contents of a full-sized block.
   std::uint64_t copy_of = 0;           ///< The version from which only the written rows differ, or 0.
+  RowMask* written = nullptr;          ///< The block's own. It has one if `copy_of` is not 0.
 };
+static_assert(sizeof(BlockHeader) == cache_line);
 
 inline BlockHeader& header_of(const std::byte* block) {
   return reinterpret_cast<BlockHeader*>(const_cast<std::byte*>(block))[-1];
 }
 
-inline RowMask& written_rows(const std::byte* block) {
-  return reinterpret_cast<RowMask*>(&header_of(block))[-1];
-}
+inline RowMask& written_rows(const std::byte* block) { return *header_of(block).written; }
 
 inline constexpr std::uintptr_t freely_writable = BlockLink::owned | BlockLink::untracked;
 
-/// Bytes, with the header.
-std::size_t block_size(const Type& type, std::uint32_t capacity);
+/// With its header and its written rows.
+std::size_t bytes_of_block(const std::byte* block, const Type& type);
 std::byte* make_block(const Type& type, std::uint32_t capacity);
 /// A new block with `rows` copies of one value.
 std::byte* filled_block(const Type& type, std::uint32_t capacity, const void* value, std::uint32_t rows);

@@ -53,7 +53,7 @@ class Tally {
       const std::byte* values = table.links(block)[column].get();
       const BlockHeader& header = header_of(values);
       add(owns(table) && is_unique(header.references),
-          block_size(type, header.capacity) + outside_bytes(type, values, rows_in_block(table, block)));
+          bytes_of_block(values, type) + outside_bytes(type, values, rows_in_block(table, block)));
     }
   }
 
