@@ -4,7 +4,7 @@
 
 #include <glm/vec3.hpp>
 
-#include <orrery/scene/asset_id.hpp>
+#include <orrery/scene/components.hpp>
 
 namespace orrery {
 
@@ -32,12 +32,6 @@ struct Body {
   float density = 1000.0F;   ///< Kilograms a cubic metre.
   float friction = 0.5F;     ///< 0 is ice, 1 is rubber.
   float restitution = 0.0F;  ///< 0 does not bounce, 1 loses no speed.
-};
-
-/// Of a body's centre of mass, along the world's axes. Physics gives one to each moving body that has none.
-struct Velocity {
-  glm::vec3 linear{0.0F};   ///< Metres a second.
-  glm::vec3 angular{0.0F};  ///< Radians a second.
 };
 
 /// A resource. A world without one has the default.

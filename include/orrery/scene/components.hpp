@@ -26,6 +26,13 @@ struct Transform {
   glm::vec3 scale{1.0F};
 };
 
+/// Along the world's axes; for a body, that of its centre of mass. Physics gives one to each moving body that
+/// has none, and the renderer passes it to compute shaders. By itself it moves nothing.
+struct Velocity {
+  glm::vec3 linear{0.0F};   ///< Metres a second.
+  glm::vec3 angular{0.0F};  ///< Radians a second.
+};
+
 /// Makes its entity a child, which moves and dies with its parent. This alone says what the hierarchy is.
 struct Parent {
   Entity entity;
