@@ -1,14 +1,19 @@
 find_path(ORRERY_ENTT_DIR entt/entt.hpp REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/physics_rows\\.cpp$")
 add_executable(orrery_bench ${sources})
-target_link_libraries(orrery_bench PRIVATE Orrery::host)
+target_link_libraries(orrery_bench PRIVATE Orrery::host orrery_bench_physics)
 target_include_directories(orrery_bench SYSTEM PRIVATE "${ORRERY_ENTT_DIR}")
 target_compile_definitions(orrery_bench PRIVATE
   ORRERY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   ORRERY_COMPILER="${CMAKE_CXX_COMPILER}"
   ORRERY_ENTT_DIR="${ORRERY_ENTT_DIR}"
   ORRERY_PFR_DIR="${ORRERY_PFR_DIR}")
+
+# Apart, so that the flags that Jolt needs reach no other row.
+add_library(orrery_bench_physics STATIC physics_rows.cpp)
+target_link_libraries(orrery_bench_physics PRIVATE Orrery::physics orrery_jolt)
 
 # The benchmark times the compiler on these. Being in a target, they are also linted.
 add_library(orrery_bench_first OBJECT first/entt.cpp first/orrery.cpp)

@@ -45,6 +45,7 @@ int main(int argc, char** argv) {
       {"make", make_worlds},
       {"step", step_worlds},
       {"scale", scale_worlds},
+      {"physics", simulate_bodies},
   };
   const std::vector<std::string> wanted(argv + 1, argv + argc);
   for (const std::string& name : wanted) {

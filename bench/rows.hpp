@@ -28,4 +28,6 @@ void make_worlds(Report& report);
 void step_worlds(Report& report);
 void scale_worlds(Report& report);
 
+void simulate_bodies(Report& report);
+
 }  // namespace bench
