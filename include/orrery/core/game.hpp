@@ -104,6 +104,8 @@ class Game {
     return declare(detail::component_type<T>());
   }
   const Type& declare(const Type& type) const;
+  /// Whether the game has met this type, and not another of its name. Unlike a use, asking registers nothing.
+  bool knows(const Type& type) const;
   /// Throws `Code::not_found` with the nearest valid name.
   const Type& type(std::string_view name) const;
   /// In the order of their names.

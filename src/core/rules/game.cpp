@@ -119,6 +119,7 @@ void Game::set_generation_limit(std::uint32_t generations) {
 }
 
 const Type& Game::declare(const Type& type) const { return rules_->registry.resolve(type); }
+bool Game::knows(const Type& type) const { return rules_->registry.knows(type); }
 const Type& Game::type(std::string_view name) const { return rules_->registry.type_named(name); }
 std::vector<const Type*> Game::types() const { return rules_->registry.types(); }
 

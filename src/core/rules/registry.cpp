@@ -85,6 +85,13 @@ const Type& Registry::adopt(const Type& described) {
   return known;
 }
 
+bool Registry::knows(const Type& type) {
+  if (types_.find(type.id)) return true;
+  const std::scoped_lock lock{mutex_};
+  const auto found = by_name_.find(type.name);
+  return found != by_name_.end() && interchangeable(*found->second, type);
+}
+
 const Type& Registry::type_named(std::string_view name) {
   {
     const std::scoped_lock lock{mutex_};

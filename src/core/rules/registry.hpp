@@ -22,6 +22,7 @@ class Registry {
   }
   /// The same for a type that was read from its description, where the layout is free.
   const Type& adopt(const Type& described);
+  bool knows(const Type& type);
   const Type& type_named(std::string_view name);
   std::vector<const Type*> types();
 
