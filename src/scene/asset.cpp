@@ -122,7 +122,7 @@ std::shared_ptr<const Asset> shape_asset(std::uint64_t id) {
   static const auto assets = [] {
     std::vector<Asset> made;
     const auto white = std::make_shared<const Material>();
-    for (const Mesh& mesh : {box_mesh(), sphere_mesh(), cylinder_mesh(), plane_mesh()}) {
+    for (const Mesh& mesh : {box_mesh(), sphere_mesh(), cylinder_mesh(), plane_mesh(), quad_mesh()}) {
       made.push_back(with_id(made.size() + 1));
       made.back().model = make_model({{std::make_shared<const Mesh>(mesh), white}});
     }

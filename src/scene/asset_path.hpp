@@ -10,7 +10,7 @@
 namespace orrery::detail {
 
 /// In the order of their ids, from 1.
-inline constexpr std::array<std::string_view, 4> shape_names{"box", "sphere", "cylinder", "plane"};
+inline constexpr std::array<std::string_view, 5> shape_names{"box", "sphere", "cylinder", "plane", "quad"};
 
 /// A reference, taken apart.
 struct AssetPath {

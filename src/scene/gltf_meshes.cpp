@@ -167,6 +167,10 @@ class Converter {
       made.texture = texture(uri.C_Str());
       made.wrap_u = to_wrap(wrap[0]);
       made.wrap_v = to_wrap(wrap[1]);
+      constexpr int gl_nearest = 9728;
+      int filter = 0;
+      source.Get(AI_MATKEY_GLTF_MAPPINGFILTER_MAG(aiTextureType_DIFFUSE, 0), filter);
+      made.pixelated = filter == gl_nearest;
     }
     return known = std::make_shared<const Material>(std::move(made));
   }

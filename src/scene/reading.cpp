@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include <orrery/scene/gpu_owned.hpp>
+
 #include "core/schema/names.hpp"
 #include "scene/asset_library.hpp"
 #include "scene/file_reader.hpp"
@@ -52,10 +54,11 @@ void gather_assets(const JsonValue& json, const Type& type, std::set<std::string
 
 /// Makes known what any scene may use, and gives the game `Assets` if it has none.
 void prepare_for_scenes(Game game) {
-  for (const Type* type : {&type_of<Name>(), &type_of<Transform>(), &type_of<Parent>(), &type_of<Children>(),
-                           &type_of<WorldTransform>(), &type_of<Drawn>(), &type_of<Camera>(),
-                           &type_of<Light>(), &type_of<SceneId>(), &type_of<PrefabInstance>(),
-                           &type_of<PrefabPart>(), &type_of<UnknownComponents>()}) {
+  for (const Type* type :
+       {&type_of<Name>(), &type_of<Transform>(), &type_of<Parent>(), &type_of<Children>(),
+        &type_of<WorldTransform>(), &type_of<Drawn>(), &type_of<Camera>(), &type_of<Light>(),
+        &type_of<GpuOwned>(), &type_of<SceneId>(), &type_of<PrefabInstance>(), &type_of<PrefabPart>(),
+        &type_of<UnknownComponents>()}) {
     game.declare(*type);
   }
   static std::mutex providing;

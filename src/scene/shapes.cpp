@@ -85,4 +85,10 @@ Mesh plane_mesh() {
   return mesh;
 }
 
+Mesh quad_mesh() {
+  Mesh mesh;
+  add_square(mesh, {0, 0, 0}, {0, 0, 1}, {0, 1, 0});
+  return mesh;
+}
+
 }  // namespace orrery::detail

@@ -8,5 +8,6 @@ Mesh box_mesh();
 Mesh sphere_mesh();
 Mesh cylinder_mesh();
 Mesh plane_mesh();
+Mesh quad_mesh();
 
 }  // namespace orrery::detail

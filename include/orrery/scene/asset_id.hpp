@@ -41,6 +41,7 @@ inline constinit const AssetId box{1};
 inline constinit const AssetId sphere{2};
 inline constinit const AssetId cylinder{3};  ///< Its axis is y.
 inline constinit const AssetId plane{4};     ///< Lies at y = 0 and faces up.
+inline constinit const AssetId quad{5};      ///< Stands at z = 0 and faces +z.
 }  // namespace shapes
 
 /// Whether values of this type are `AssetId` objects.

@@ -54,7 +54,16 @@ struct Drawn {
   AssetId model = shapes::box;
   glm::vec4 tint{1.0F};  ///< Linear RGBA; multiplies the model's own colours and opacity.
   AssetId material{};    ///< A material or a texture to use in place of the model's own.
+  bool hidden = false;
+  bool unlit = false;  ///< Shows its colours as they are, whatever the light.
+  bool casts_shadow = true;
+  bool faces_camera = false;  ///< Its rotation is then from the camera's axes, and not from the world's.
 };
+
+/// An unlit square that faces the camera and shows a texture or a material.
+inline Drawn sprite(const AssetId& picture, const glm::vec4& tint = glm::vec4{1.0F}) {
+  return {shapes::quad, tint, picture, false, true, false, true};
+}
 
 /// Says how a world is framed: as a component, in its entity's space, or as a resource. See `active_camera`.
 struct Camera {
@@ -62,6 +71,7 @@ struct Camera {
   glm::vec3 target{0.0F};
   float fov_degrees = 35.0F;  ///< From the top of the picture to the bottom.
   bool active = true;
+  float orthographic_height = 0.0F;  ///< Above 0, the view has no perspective and is this many metres high.
 };
 
 /// A sun and its sky: as a component, in its entity's space, or as a resource. See `active_light`.

@@ -39,6 +39,7 @@ struct Material {
   float alpha_cutoff = 0.0F;  ///< The surface has a hole wherever its alpha is below this.
   bool see_through = false;   ///< Whether alpha is also the surface's opacity.
   bool double_sided = false;
+  bool pixelated = false;  ///< An enlarged texture shows its pixels as squares.
 };
 
 /// One mesh at one place in a model. Parts and models share meshes and materials.
