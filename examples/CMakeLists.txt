@@ -1,1 +1,1 @@
-orrery_add_folders(ecosystem models tumble)
+orrery_add_folders(ecosystem models swarm tumble)

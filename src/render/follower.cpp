@@ -2,100 +2,241 @@
 
 #include <format>
 #include <glm/packing.hpp>
-#include <orrery/core/delta.hpp>
 #include <orrery/core/error.hpp>
-#include <orrery/scene/transforms.hpp>
+#include <orrery/scene/gpu_owned.hpp>
+#include <orrery/scene/hierarchy.hpp>
 #include <utility>
+
+#include "core/world/internals.hpp"
 
 namespace orrery::render {
 namespace {
 
-InstanceRecord placed(InstanceRecord record, const glm::mat4x3& matrix) {
-  record.x_axis = matrix[0];
-  record.y_axis = matrix[1];
-  record.z_axis = matrix[2];
-  record.position = matrix[3];
-  record.batch = batch_of(model_of(record.batch), glm::determinant(glm::mat3{matrix}) < 0);
-  return record;
+std::uint32_t flags_of(const Drawn& drawn, const GpuOwned* owned) {
+  using namespace instance_flags;
+  const auto flag = [](bool is_set, std::uint32_t bit) { return is_set ? bit : 0; };
+  const std::uint32_t flags = flag(drawn.hidden, hidden) | flag(drawn.unlit, unlit) |
+                              flag(drawn.casts_shadow, casts_shadow) | flag(drawn.faces_camera, faces_camera);
+  if (owned == nullptr) return flags;
+  return flags | flag(owned->transform, owns_transform) | flag(owned->velocity, owns_velocity) |
+         flag(owned->tint, owns_tint) | std::uint32_t{owned->tag} << tag_shift;
+}
+
+bool has_negative_scale(const Transform& transform) {
+  return std::min({transform.scale.x, transform.scale.y, transform.scale.z}) < 0;
 }
 
 }  // namespace
 
-void Follower::follow(const Snapshot& now) {
+bool Follower::holds(Entity entity) const {
+  if (entity.index >= holders_.size()) return false;
+  const Holder& holder = holders_[entity.index];
+  return (holder.state & is_absent) == 0 && rows_[holder.row].entity == entity;
+}
+
+std::optional<std::uint32_t> Follower::row_of(Entity entity) const {
+  return holds(entity) ? std::optional{holders_[entity.index].row} : std::nullopt;
+}
+
+void Follower::follow(const Snapshot& now, bool marks_jumps) {
   if (now.game() != seen_.game()) forget();
+  const Delta delta = diff(seen_, now);
   try {
-    apply_changes(now);
+    // A game may have a type of its own by that name.
+    has_velocities_ = has_velocities_ || now.game().knows(type_of<Velocity>());
+    find_members(delta);
+    fit_range();
   } catch (...) {
     forget();
     throw;
   }
+  std::optional<Jumps> found;
+  if (marks_jumps) found.emplace(seen_, now, has_velocities_);
+  send_changes(delta, found ? &*found : nullptr);
   seen_ = now;
 }
 
 void Follower::forget() {
-  for (const Holder& holder : holders_) {
-    if (holder.generation != 0) instances_.remove(holder.slot);
-  }
-  holders_.clear();
+  range_.resize(0);
   seen_ = {};
+  rows_ = {};
+  holders_.clear();
+  due_.clear();
+  freed_.clear();
+  has_velocities_ = may_mirror_ = false;
 }
 
-void Follower::apply_changes(const Snapshot& now) {
-  const Delta delta = diff(seen_, now);
-  delta.each<Drawn>([&](Entity entity, const Drawn* /*before*/, const Drawn* drawn) {
-    const Transform* transform = drawn != nullptr ? now.try_get<Transform>(entity) : nullptr;
-    if (transform != nullptr) {
-      show(now, entity, *transform, *drawn);
-    } else {
+void Follower::find_members(const Delta& delta) {
+  const Snapshot& now = delta.after();
+  // Removals come first, since a new entity may have a dead one's index.
+  delta.removed<Transform>([&](Entity entity, const Transform&) { hide(entity); });
+  delta.each<Drawn>([&](Entity entity, const Drawn*, const Drawn* drawn) {
+    if (drawn == nullptr) {
       hide(entity);
+    } else if (now.has<Transform>(entity)) {
+      show(now, entity, *drawn);
     }
   });
-  delta.each<WorldTransform>(
-      [&](Entity entity, const WorldTransform* /*before*/, const WorldTransform* derived) {
-        if (!has_slot(entity)) return;
-        holders_[entity.index].is_child = derived != nullptr;
-        if (derived != nullptr) {
-          move(entity, derived->matrix);
-        } else if (const auto* transform = now.try_get<Transform>(entity)) {
-          move(entity, to_matrix(*transform));
-        }
-      });
-  delta.each<Transform>([&](Entity entity, const Transform* before, const Transform* transform) {
-    if (transform == nullptr) {
-      hide(entity);
-    } else if (has_slot(entity)) {
-      if (!holders_[entity.index].is_child) move(entity, to_matrix(*transform));
-    } else if (const Drawn* drawn = before == nullptr ? now.try_get<Drawn>(entity) : nullptr) {
-      show(now, entity, *transform, *drawn);
-    }
+  delta.added<Transform>([&](Entity entity, const Transform&) {
+    if (const Drawn* drawn = holds(entity) ? nullptr : now.try_get<Drawn>(entity)) show(now, entity, *drawn);
   });
-}
+  delta.each<GpuOwned>([&](Entity entity, const GpuOwned*, const GpuOwned*) {
+    if (holds(entity)) show(now, entity, now.get<Drawn>(entity));
+  });
 
-void Follower::show(const Snapshot& now, Entity entity, const Transform& transform, const Drawn& drawn) try {
-  const auto* derived = now.try_get<WorldTransform>(entity);
-  const InstanceRecord record = placed({.batch = batch_of(models_.get(drawn).index, false),
-                                        .world = world_,
-                                        .tint_rg = glm::packHalf2x16({drawn.tint.r, drawn.tint.g}),
-                                        .tint_ba = glm::packHalf2x16({drawn.tint.b, drawn.tint.a})},
-                                       derived != nullptr ? derived->matrix : to_matrix(transform));
-  if (has_slot(entity)) {
-    instances_.set(holders_[entity.index].slot, record);
-    return;
+  using detail::Internals;
+  if (now.tick() < seen_.tick() || Internals::lineage(now) != Internals::lineage(seen_)) {
+    now.each([&](Entity entity, With<GpuOwned>) {
+      if (holds(entity)) make_due(entity, all_due);
+    });
   }
-  if (entity.index >= holders_.size()) holders_.resize(entity.index + 1);
-  holders_[entity.index] = {entity.generation, instances_.add(record), derived != nullptr};
-} catch (const Error& error) {
-  throw Error{error.code(),
-              std::format("cannot draw entity {} of world {}: {}", to_string(entity), world_, error.what())};
 }
 
-void Follower::move(Entity entity, const glm::mat4x3& matrix) {
-  const std::uint32_t slot = holders_[entity.index].slot;
-  instances_.set(slot, placed(instances_.get(slot), matrix));
+void Follower::show(const Snapshot& now, Entity entity, const Drawn& drawn) try {
+  const std::uint32_t look = looks_.get(drawn).index;
+  std::uint16_t due = look_due;
+  if (!holds(entity)) {
+    if (entity.index >= holders_.size()) holders_.resize(entity.index + 1);
+    holders_[entity.index] = {rows_.add(entity), is_new};
+    due = all_due;
+  }
+  Holder& holder = holders_[entity.index];
+  const auto* owned = now.try_get<GpuOwned>(entity);
+  const std::uint16_t owns = owned == nullptr
+                                 ? 0
+                                 : (owned->transform ? owns_pose : 0) |
+                                       (owned->velocity ? owns_velocity : 0) | (owned->tint ? owns_tint : 0);
+  // A part that changes hands starts from the world's value.
+  const std::uint16_t handed_over = (holder.state & owns_all) ^ owns;
+  if ((handed_over & owns_pose) != 0) due |= pose_due | jumps;
+  if ((handed_over & owns_velocity) != 0) due |= velocity_due;
+  if ((handed_over & owns_tint) != 0 || (owns & owns_tint) == 0) due |= tint_due;
+  holder.state ^= handed_over;
+  rows_.set_look(holder.row, look, !(drawn.tint.a >= opaque) || (owns & owns_tint) != 0);
+  make_due(entity, due);
+} catch (const Error& error) {
+  const std::string name = now.has<Name>(entity) ? " '" + path_of(now, entity) + "'" : "";
+  throw Error{error.code(), std::format("entity {}{}: {}", to_string(entity), name, error.what())};
 }
 
 void Follower::hide(Entity entity) {
-  if (has_slot(entity)) instances_.remove(std::exchange(holders_[entity.index], {}).slot);
+  if (!holds(entity)) return;
+  const std::uint32_t row = std::exchange(holders_[entity.index], {}).row;
+  rows_.remove(row);
+  freed_.push_back(row);
+}
+
+void Follower::make_due(Entity entity, std::uint16_t parts) {
+  Holder& holder = holders_[entity.index];
+  if ((holder.state & all_due) == 0) due_.push_back(entity.index);
+  holder.state |= parts;
+}
+
+void Follower::fit_range() {
+  rows_.compact([&](std::uint32_t from, std::uint32_t to) {
+    Holder& holder = holders_[rows_[to].entity.index];
+    holder.row = to;
+    const std::uint32_t source = range_.first() + from;
+    if ((holder.state & is_new) == 0) uploader_.moves.add(range_, to, &source);
+  });
+  range_.resize(rows_.size());
+}
+
+template <class T, class Visit>
+void Follower::send_rows(const ChangedRows& changed, Stream& stream, std::uint16_t passed_over, Visit visit) {
+  const auto* values = static_cast<const T*>(changed.after);
+  const std::span holders{holders_};
+  const auto row_at = [&](std::uint32_t at) {
+    const std::uint32_t index = changed.entities[at].index;
+    const bool is_sent = index < holders.size() && (holders[index].state & (passed_over | is_absent)) == 0;
+    return is_sent ? std::optional{holders[index].row} : std::nullopt;
+  };
+  for (std::uint32_t first = 0; first < changed.size;) {
+    const std::optional<std::uint32_t> row = row_at(first);
+    std::uint32_t end = first + 1;
+    if (row) {
+      while (end < changed.size && row_at(end) == *row + (end - first)) ++end;
+      visit(first, end);
+      stream.add(range_, *row, values + first, end - first);
+    }
+    first = end;
+  }
+}
+
+void Follower::send_changes(const Delta& delta, const Jumps* found) {
+  const Snapshot& now = delta.after();
+  delta.each<WorldTransform>([&](Entity entity, const WorldTransform*, const WorldTransform* derived) {
+    if (!holds(entity)) return;
+    Holder& holder = holders_[entity.index];
+    holder.state = derived != nullptr ? holder.state | is_child : holder.state & ~is_child;
+    if ((holder.state & owns_pose) != 0) return;
+    make_due(entity, found != nullptr && found->carries(entity) ? pose_due | look_due | jumps : pose_due);
+  });
+
+  delta.each(type_of<Transform>(), [&](const ChangedRows& changed) {
+    if (changed.before == nullptr || changed.after == nullptr) return;
+    const auto* from = static_cast<const Transform*>(changed.before);
+    const auto* to = static_cast<const Transform*>(changed.after);
+    const auto inspect = [&](std::uint32_t first, std::uint32_t end) {
+      may_mirror_ = may_mirror_ || std::any_of(to + first, to + end, has_negative_scale);
+      for (std::uint32_t at = first; found != nullptr && at < end; ++at) {
+        if (Jumps::may_be_one(from[at], to[at]) && found->is_one(changed.entities[at], from[at], to[at]))
+          make_due(changed.entities[at], look_due | jumps);
+      }
+    };
+    send_rows<Transform>(changed, uploader_.poses, owns_pose | pose_due | is_child, inspect);
+  });
+
+  if (has_velocities_) {
+    delta.each(type_of<Velocity>(), [&](const ChangedRows& changed) {
+      if (changed.after != nullptr) {
+        return send_rows<Velocity>(changed, uploader_.velocities, owns_velocity | velocity_due,
+                                   [](std::uint32_t, std::uint32_t) {});
+      }
+      for (const Entity entity : std::span{changed.entities, changed.size}) {
+        if (holds(entity) && (holders_[entity.index].state & owns_velocity) == 0)
+          make_due(entity, velocity_due);
+      }
+    });
+  }
+
+  for (const std::uint32_t index : std::exchange(due_, {})) send_due(now, holders_[index]);
+  const LookValue nothing;
+  for (const std::uint32_t row : std::exchange(freed_, {})) {
+    if (row < rows_.size() && !rows_[row].entity) uploader_.looks.add(range_, row, &nothing);
+  }
+}
+
+void Follower::send_due(const Snapshot& now, Holder& holder) {
+  const auto is = [state = holder.state](State bit) { return (state & bit) != 0; };
+  holder.state &= ~(all_due | is_new | jumps);
+  const Rows::Row& row = rows_[holder.row];
+  const Entity entity = row.entity;
+
+  if (is(pose_due)) {
+    const auto* derived = now.try_get<WorldTransform>(entity);
+    const auto [pose, shear] = derived ? to_pose(derived->matrix) : ShearedPose{now.get<Transform>(entity)};
+    uploader_.poses.add(range_, holder.row, &pose);
+    may_mirror_ = may_mirror_ || has_negative_scale(pose);
+    const bool has_shear = shear != glm::vec3{0};
+    if (has_shear || is(is_sheared)) uploader_.shears.add(range_, holder.row, &shear);
+    holder.state &= ~(is_child | is_sheared);
+    holder.state |= (derived ? is_child : 0) | (has_shear ? is_sheared : 0);
+  }
+  if (is(velocity_due)) {
+    static constexpr Velocity none{glm::vec3{0}, glm::vec3{0}};
+    const Velocity* velocity = has_velocities_ ? now.try_get<Velocity>(entity) : nullptr;
+    if (velocity || !is(is_new)) uploader_.velocities.add(range_, holder.row, velocity ? velocity : &none);
+  }
+  if (is(look_due)) {
+    const auto& drawn = now.get<Drawn>(entity);
+    const std::uint32_t orders =
+        (is(is_new) ? is_new_bit : 0) | (is(jumps) ? jumps_bit : 0) | (is(tint_due) ? 0 : keeps_tint_bit);
+    const LookValue look{row.slot, row.look, flags_of(drawn, now.try_get<GpuOwned>(entity)) | orders,
+                         glm::packHalf2x16({drawn.tint.r, drawn.tint.g}),
+                         glm::packHalf2x16({drawn.tint.b, drawn.tint.a})};
+    uploader_.looks.add(range_, holder.row, &look);
+  }
 }
 
 }  // namespace orrery::render

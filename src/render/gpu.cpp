@@ -5,6 +5,7 @@
 #include <format>
 #include <mutex>
 #include <orrery/core/error.hpp>
+#include <utility>
 #include <vector>
 
 #include "records.hpp"
@@ -12,6 +13,10 @@
 
 namespace orrery::render {
 namespace {
+
+constexpr std::size_t max_frames_in_flight = 2;
+/// Far below any device's limit, so that ordinary scenes already take several rows of workgroups.
+constexpr std::size_t widest_dispatch = 1024;
 
 std::string to_string(WGPUStringView text) {
   if (text.data == nullptr) return {};
@@ -83,6 +88,8 @@ Gpu::Gpu() {
   open_device();
 }
 
+Gpu::~Gpu() { wgpuDevicePoll(device_, 1, nullptr); }
+
 void Gpu::open_device() {
   const auto on_lost = [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* fault,
                           void*) { keep_first(fault, message); };
@@ -120,20 +127,26 @@ Buffer Gpu::buffer(std::string_view contents, std::uint64_t bytes, WGPUBufferUsa
     throw Error{Code::limit, std::format("{} would take {} bytes, and {} allows {}; draw less", contents,
                                          bytes, adapter_name_, most)};
   }
+  const bool staged = (usage & WGPUBufferUsage_MapWrite) != 0;
   const WGPUBufferDescriptor descriptor{
-      .label = to_wgpu(contents), .usage = usage | WGPUBufferUsage_CopyDst, .size = bytes};
+      .label = to_wgpu(contents),
+      .usage = usage | (staged ? WGPUBufferUsage_CopySrc : WGPUBufferUsage_CopyDst),
+      .size = bytes,
+      .mappedAtCreation = staged ? 1U : 0U};
   Buffer made{wgpuDeviceCreateBuffer(device_, &descriptor)};
   throw_if_faulty();
   return made;
 }
 
+void Gpu::require_texture_size(std::string_view contents, std::uint32_t width, std::uint32_t height) const {
+  if (std::max(width, height) <= limits_.maxTextureDimension2D) return;
+  throw Error{Code::limit,
+              std::format("{} is {} by {} pixels, and {} allows {} a side; make it smaller", contents, width,
+                          height, adapter_name_, limits_.maxTextureDimension2D)};
+}
+
 Texture Gpu::texture(std::string_view contents, WGPUTextureDescriptor descriptor) {
-  const WGPUExtent3D size = descriptor.size;
-  if (std::max(size.width, size.height) > limits_.maxTextureDimension2D) {
-    throw Error{Code::limit,
-                std::format("{} is {} by {} pixels, and {} allows {} a side; make it smaller", contents,
-                            size.width, size.height, adapter_name_, limits_.maxTextureDimension2D)};
-  }
+  require_texture_size(contents, descriptor.size.width, descriptor.size.height);
   descriptor.label = to_wgpu(contents);
   descriptor.dimension = WGPUTextureDimension_2D;
   descriptor.mipLevelCount = std::max(descriptor.mipLevelCount, 1U);
@@ -146,8 +159,10 @@ Texture Gpu::texture(std::string_view contents, WGPUTextureDescriptor descriptor
 }
 
 Shader Gpu::shader(std::string_view source) {
-  const std::string code = std::format("const workgroup_size = {}u;\n{}{}{}", workgroup_size, wgsl_records(),
-                                       shaders::common, source);
+  return bare_shader(std::format("{}{}{}{}", instance_wgsl(), wgsl_records(), shaders::common, source));
+}
+
+Shader Gpu::bare_shader(std::string_view code) {
   const WGPUShaderSourceWGSL wgsl{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = to_wgpu(code)};
   const WGPUShaderModuleDescriptor descriptor{.nextInChain = &wgsl.chain};
   Shader made{wgpuDeviceCreateShaderModule(device_, &descriptor)};
@@ -155,11 +170,45 @@ Shader Gpu::shader(std::string_view source) {
   return made;
 }
 
-ComputePipeline Gpu::compute_pipeline(WGPUShaderModule module, std::string_view entry) {
-  const WGPUComputePipelineDescriptor descriptor{.compute = {.module = module, .entryPoint = to_wgpu(entry)}};
+PipelineLayout Gpu::pipeline_layout(std::span<const WGPUBindGroupLayout> groups) {
+  const WGPUPipelineLayoutDescriptor descriptor{.bindGroupLayoutCount = groups.size(),
+                                                .bindGroupLayouts = groups.data()};
+  return PipelineLayout{wgpuDeviceCreatePipelineLayout(device_, &descriptor)};
+}
+
+ComputePipeline Gpu::compute_pipeline(WGPUShaderModule module, std::string_view entry,
+                                      WGPUBindGroupLayout group) {
+  const PipelineLayout groups = group != nullptr ? pipeline_layout({&group, 1}) : PipelineLayout{};
+  const WGPUComputePipelineDescriptor descriptor{.layout = groups,
+                                                 .compute = {.module = module, .entryPoint = to_wgpu(entry)}};
   ComputePipeline made{wgpuDeviceCreateComputePipeline(device_, &descriptor)};
   throw_if_faulty();
+  ++pipelines_;
   return made;
+}
+
+RenderPipeline Gpu::render_pipeline(WGPURenderPipelineDescriptor descriptor,
+                                    std::span<const WGPUBindGroupLayout> groups) {
+  const PipelineLayout all_groups = pipeline_layout(groups);
+  descriptor.layout = all_groups;
+  descriptor.multisample.count = std::max(descriptor.multisample.count, 1U);
+  descriptor.multisample.mask = ~0U;
+  RenderPipeline made{wgpuDeviceCreateRenderPipeline(device_, &descriptor)};
+  throw_if_faulty();
+  ++pipelines_;
+  return made;
+}
+
+std::string Gpu::objections_to(FunctionRef<void()> make) {
+  throw_if_faulty();
+  wgpuDevicePushErrorScope(device_, WGPUErrorFilter_Validation);
+  make();
+  const auto on_pop = [](WGPUPopErrorScopeStatus, WGPUErrorType, WGPUStringView message, void* out, void*) {
+    keep_first(out, message);
+  };
+  std::string objections;
+  wgpuDevicePopErrorScope(device_, {.callback = on_pop, .userdata1 = &objections});
+  return objections;
 }
 
 BindGroupLayout Gpu::layout(std::initializer_list<WGPUBindGroupLayoutEntry> entries) {
@@ -189,17 +238,24 @@ void Gpu::write(WGPUTexture texture, std::uint32_t level, WGPUExtent3D size,
   bytes_written_ += rgba.size();
 }
 
+void Gpu::upload(WGPUCommandEncoder encoder, WGPUBuffer from, WGPUBuffer to, std::uint64_t offset,
+                 std::uint64_t bytes) {
+  wgpuCommandEncoderCopyBufferToBuffer(encoder, from, 0, to, offset, bytes);
+  bytes_written_ += bytes;
+}
+
 Encoder Gpu::encoder() { return Encoder{wgpuDeviceCreateCommandEncoder(device_, nullptr)}; }
 
-void Gpu::dispatch(WGPUCommandEncoder encoder, WGPUComputePipeline pipeline, std::size_t threads,
+void Gpu::dispatch(WGPUCommandEncoder encoder, WGPUComputePipeline pipeline, std::size_t workgroups,
                    std::initializer_list<WGPUBindGroupEntry> entries) {
   const BindGroup group = bind(BindGroupLayout{wgpuComputePipelineGetBindGroupLayout(pipeline, 0)}, entries);
   const Owned<WGPUComputePassEncoder, wgpuComputePassEncoderRelease> pass{
       wgpuCommandEncoderBeginComputePass(encoder, nullptr)};
   wgpuComputePassEncoderSetPipeline(pass, pipeline);
   wgpuComputePassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
-  const auto workgroups = static_cast<std::uint32_t>((threads + workgroup_size - 1) / workgroup_size);
-  wgpuComputePassEncoderDispatchWorkgroups(pass, workgroups, 1, 1);
+  const std::size_t rows = workgroups / widest_dispatch + 1;
+  wgpuComputePassEncoderDispatchWorkgroups(pass, static_cast<std::uint32_t>((workgroups + rows - 1) / rows),
+                                           static_cast<std::uint32_t>(rows), 1);
   wgpuComputePassEncoderEnd(pass);
 }
 
@@ -208,19 +264,68 @@ void Gpu::submit(WGPUCommandEncoder encoder) {
       wgpuCommandEncoderFinish(encoder, nullptr)};
   throw_if_faulty();
   WGPUCommandBuffer raw = commands;
-  wgpuQueueSubmit(queue_, 1, &raw);
+  last_submission_ = wgpuQueueSubmitForIndex(queue_, 1, &raw);
 }
 
-void Gpu::read(WGPUBuffer buffer, const std::function<void(const std::uint8_t*)>& use) {
-  const auto on_map = [](WGPUMapAsyncStatus status, WGPUStringView message, void* fault, void*) {
-    if (status != WGPUMapAsyncStatus_Success) keep_first(fault, message);
+void Gpu::end_frame() {
+  if (last_submission_ == 0) return;
+  frames_in_flight_.push_back(std::exchange(last_submission_, 0));
+  if (frames_in_flight_.size() <= max_frames_in_flight) return;
+  wgpuDevicePoll(device_, 1, &frames_in_flight_.front());
+  frames_in_flight_.pop_front();
+}
+
+Mapped Gpu::map(WGPUBuffer buffer, WGPUMapMode mode) {
+  // wgpu answers every request once, also if the buffer is released first.
+  const auto on_map = [](WGPUMapAsyncStatus status, WGPUStringView, void* flag, void*) {
+    const std::unique_ptr<std::shared_ptr<bool>> mapped{static_cast<std::shared_ptr<bool>*>(flag)};
+    **mapped = status == WGPUMapAsyncStatus_Success;
   };
-  const std::uint64_t size = wgpuBufferGetSize(buffer);
-  wgpuBufferMapAsync(buffer, WGPUMapMode_Read, 0, size, {.callback = on_map, .userdata1 = &fault_});
+  auto mapped = std::make_shared<bool>(false);
+  wgpuBufferMapAsync(buffer, mode, 0, wgpuBufferGetSize(buffer),
+                     {.callback = on_map, .userdata1 = new std::shared_ptr<bool>{mapped}});
+  return mapped;
+}
+
+void Gpu::poll() { wgpuDevicePoll(device_, 0, nullptr); }
+
+void Gpu::wait() {
   wgpuDevicePoll(device_, 1, nullptr);
+  frames_in_flight_.clear();
   throw_if_faulty();
-  use(static_cast<const std::uint8_t*>(wgpuBufferGetConstMappedRange(buffer, 0, size)));
+}
+
+void Gpu::await(const Mapped& mapped) {
+  if (!*mapped) wait();
+  if (!*mapped) fault_ = "a buffer could not be mapped";
+  throw_if_faulty();
+}
+
+void Gpu::read(WGPUBuffer buffer, FunctionRef<void(const std::uint8_t*)> use) {
+  await(map(buffer, WGPUMapMode_Read));
+  use(static_cast<const std::uint8_t*>(wgpuBufferGetConstMappedRange(buffer, 0, wgpuBufferGetSize(buffer))));
   wgpuBufferUnmap(buffer);
+}
+
+std::vector<std::uint8_t> Gpu::read(WGPUTexture texture, std::uint32_t width, std::uint32_t height) {
+  // WebGPU copies a texture to a buffer in rows of a multiple of 256 bytes.
+  const std::uint32_t row_bytes = (4 * width + 255) / 256 * 256;
+  const Buffer copy = buffer("the picture", std::uint64_t{row_bytes} * height, WGPUBufferUsage_MapRead);
+  const WGPUTexelCopyTextureInfo from = corner_of(texture);
+  const WGPUTexelCopyBufferInfo to{.layout = {.bytesPerRow = row_bytes, .rowsPerImage = height},
+                                   .buffer = copy};
+  const WGPUExtent3D size{width, height, 1};
+  const Encoder commands = encoder();
+  wgpuCommandEncoderCopyTextureToBuffer(commands, &from, &to, &size);
+  submit(commands);
+
+  std::vector<std::uint8_t> pixels;
+  pixels.reserve(std::size_t{4} * width * height);
+  read(copy, [&](const std::uint8_t* row) {
+    for (std::uint32_t y = 0; y < height; ++y, row += row_bytes)
+      pixels.insert(pixels.end(), row, row + std::size_t{4} * width);
+  });
+  return pixels;
 }
 
 }  // namespace orrery::render

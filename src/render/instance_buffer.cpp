@@ -1,104 +1,99 @@
 #include "instance_buffer.hpp"
 
-#include <bit>
+#include <algorithm>
 #include <format>
 #include <orrery/core/error.hpp>
-#include <utility>
-
-#include "shaders.hpp"
 
 namespace orrery::render {
 namespace {
 
-constexpr std::size_t first_capacity = 64;
+/// Ranges start at a multiple of this, since a binding's offset may have to be a multiple of 256 bytes.
+constexpr std::size_t step = 8;
+static_assert(step * sizeof(Instance) % 256 == 0);
+constexpr std::size_t least_capacity = 64;
 
-Buffer make_buffer(Gpu& gpu, std::size_t slots) {
-  return gpu.buffer("the instances", slots * sizeof(InstanceRecord),
-                    WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc);
-}
+constexpr std::size_t rounded_down(std::size_t count) { return count / step * step; }
+constexpr std::size_t rounded_up(std::size_t count) { return rounded_down(count + step - 1); }
 
 }  // namespace
 
+InstanceBuffer::Range::Range(InstanceBuffer& buffer) : buffer_{buffer} { buffer.ranges_.insert(this); }
+
+InstanceBuffer::Range::~Range() {
+  buffer_.needed_ -= rounded_up(size_);
+  buffer_.ranges_.erase(this);
+}
+
+void InstanceBuffer::Range::resize(std::size_t count) {
+  const std::size_t needed = buffer_.needed_ - rounded_up(size_) + rounded_up(count);
+  if (needed > buffer_.limit_) {
+    throw Error{Code::limit, std::format("{} holds at most {} instances, and this makes {}; draw fewer "
+                                         "entities or fewer worlds",
+                                         buffer_.gpu_.adapter_name(), buffer_.limit_, needed)};
+  }
+  buffer_.needed_ = needed;
+  size_ = static_cast<std::uint32_t>(count);
+  if (size_ <= room_) return;
+  const std::size_t room = rounded_up(count + count / 2);
+  if (room_ == 0 && buffer_.end_ + room <= buffer_.capacity_) {
+    first_ = static_cast<std::uint32_t>(buffer_.end_);
+    room_ = static_cast<std::uint32_t>(room);
+    buffer_.end_ += room;
+  } else {
+    buffer_.is_crowded_ = true;
+  }
+}
+
+WGPUBindGroupEntry InstanceBuffer::Range::binding() const {
+  return {.buffer = buffer_.buffers_.instances,
+          .offset = first_ * sizeof(Instance),
+          .size = size_ * sizeof(Instance)};
+}
+
 InstanceBuffer::InstanceBuffer(Gpu& gpu)
     : gpu_{gpu},
-      max_slots_{std::min(gpu.limits().maxStorageBufferBindingSize / sizeof(InstanceRecord),
-                          std::size_t{gpu.limits().maxComputeWorkgroupsPerDimension} * Gpu::workgroup_size)},
-      scatter_{gpu.compute_pipeline(gpu.shader(shaders::scatter), "scatter")},
-      buffer_{make_buffer(gpu, first_capacity)} {}
+      limit_{rounded_down(std::min(gpu.limits().maxStorageBufferBindingSize, gpu.limits().maxBufferSize) /
+                          sizeof(Instance))},
+      capacity_{least_capacity},
+      buffers_{make_buffers(capacity_)} {}
 
-std::uint32_t InstanceBuffer::add(const InstanceRecord& record) {
-  if (free_slots_.empty()) {
-    if (slots() == max_slots_) {
-      throw Error{Code::limit,
-                  std::format("{} holds at most {} instances; draw fewer entities or fewer worlds",
-                              gpu_.adapter_name(), max_slots_)};
-    }
-    free_slots_.push_back(static_cast<std::uint32_t>(slots()));
-    records_.emplace_back();
-    is_pending_.push_back(false);
-  }
-  const std::uint32_t slot = free_slots_.back();
-  free_slots_.pop_back();
-  set(slot, record);
-  return slot;
-}
-
-void InstanceBuffer::set(std::uint32_t slot, const InstanceRecord& record) {
-  const std::uint32_t old_batch = std::exchange(records_[slot], record).batch;
-  if (old_batch != record.batch) {
-    if (old_batch != no_batch) --batch_sizes_[old_batch];
-    if (record.batch != no_batch) {
-      if (record.batch >= batch_sizes_.size()) batch_sizes_.resize(record.batch + 1);
-      ++batch_sizes_[record.batch];
-    }
-  }
-  if (is_pending_[slot]) return;
-  is_pending_[slot] = true;
-  pending_slots_.push_back(slot);
-}
-
-void InstanceBuffer::remove(std::uint32_t slot) {
-  set(slot, {});
-  free_slots_.push_back(slot);
-}
-
-void InstanceBuffer::upload() {
-  if (pending_slots_.empty()) return;
-  if (wgpuBufferGetSize(buffer_) < slots() * sizeof(InstanceRecord)) grow();
-  const bool nearly_all_changed = pending_slots_.size() * 5 >= slots() * 4;
-  if (nearly_all_changed) {
-    gpu_.write(buffer_, 0, std::as_bytes(std::span{records_}));
-    gpu_.submit(gpu_.encoder());
-  } else {
-    scatter();
-  }
-  for (const std::uint32_t slot : pending_slots_) is_pending_[slot] = false;
-  pending_slots_.clear();
-}
-
-void InstanceBuffer::grow() {
-  Buffer larger = make_buffer(gpu_, std::min(std::bit_ceil(slots()), max_slots_));
-  const Encoder encoder = gpu_.encoder();
-  wgpuCommandEncoderCopyBufferToBuffer(encoder, buffer_, 0, larger, 0, wgpuBufferGetSize(buffer_));
-  gpu_.submit(encoder);
-  buffer_ = std::move(larger);
-}
-
-void InstanceBuffer::scatter() {
-  std::vector<InstanceRecord> packed;
-  packed.reserve(pending_slots_.size());
-  for (const std::uint32_t slot : pending_slots_) packed.push_back(records_[slot]);
-
-  const auto send = [this](ScratchBuffer& buffer, std::span<const std::byte> bytes) {
-    const WGPUBindGroupEntry sent = buffer.reserve(gpu_, bytes.size());
-    gpu_.write(buffer, 0, bytes);
-    return sent;
+InstanceBuffer::Buffers InstanceBuffer::make_buffers(std::size_t capacity) {
+  const auto make = [&](std::size_t record) {
+    return gpu_.buffer("the instances", capacity * record, WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc);
   };
-  const Encoder encoder = gpu_.encoder();
-  gpu_.dispatch(encoder, scatter_, packed.size(),
-                {send(packed_records_, std::as_bytes(std::span{packed})),
-                 send(packed_slots_, std::as_bytes(std::span{pending_slots_})), binding()});
-  gpu_.submit(encoder);
+  return {make(sizeof(Instance)), make(sizeof(PreviousRecord)), make(sizeof(PlacedRecord))};
+}
+
+bool InstanceBuffer::is_laid_out() const {
+  return !is_crowded_ && (capacity_ == least_capacity || 4 * needed_ >= capacity_);
+}
+
+void InstanceBuffer::lay_out(WGPUCommandEncoder encoder) {
+  if (is_laid_out()) return;
+
+  // Every range gets room to grow, so that worlds which grow together seldom cause another move.
+  const std::size_t slack = std::min(needed_ / 2, limit_ - needed_);
+  const std::size_t for_new_worlds = needed_ / 8;
+  const std::size_t capacity =
+      std::clamp(rounded_up(needed_ + slack + for_new_worlds), least_capacity, limit_);
+  Buffers made = make_buffers(capacity);
+  end_ = 0;
+  for (Range* range : ranges_) {
+    const auto copy = [&](WGPUBuffer from, WGPUBuffer to, std::size_t record) {
+      const std::size_t bytes = std::min(range->size_, range->room_) * record;
+      if (bytes > 0)
+        wgpuCommandEncoderCopyBufferToBuffer(encoder, from, range->first_ * record, to, end_ * record, bytes);
+    };
+    copy(buffers_.instances, made.instances, sizeof(Instance));
+    copy(buffers_.previous, made.previous, sizeof(PreviousRecord));
+    const std::size_t size = rounded_up(range->size_);
+    range->first_ = static_cast<std::uint32_t>(end_);
+    range->room_ = static_cast<std::uint32_t>(size == 0 ? 0 : size + rounded_down(size * slack / needed_));
+    end_ += range->room_;
+  }
+  buffers_ = std::move(made);
+  capacity_ = capacity;
+  is_crowded_ = false;
 }
 
 }  // namespace orrery::render

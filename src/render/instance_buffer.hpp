@@ -1,53 +1,67 @@
 #pragma once
 
-#include <vector>
+#include <unordered_set>
 
+#include "gpu.hpp"
 #include "records.hpp"
-#include "table.hpp"
 
 namespace orrery::render {
 
-/// The one buffer that holds every world's instances. Each keeps its slot until it is removed.
+/// The one buffer that holds every world's instances, each world's in one range. Two more buffers lie
+/// parallel to it: where each instance was, and how the view that is being drawn shows it.
 class InstanceBuffer {
  public:
+  /// One world's records. They keep their order, but `first` may change at each `lay_out`.
+  class Range {
+   public:
+    explicit Range(InstanceBuffer& buffer);
+    ~Range();
+    Range(const Range&) = delete;
+    Range& operator=(const Range&) = delete;
+
+    /// There is room for new records from the next `lay_out` on. Throws if the device cannot hold them.
+    void resize(std::size_t count);
+    [[nodiscard]] std::uint32_t first() const { return first_; }
+    [[nodiscard]] std::uint32_t size() const { return size_; }
+    [[nodiscard]] WGPUBindGroupEntry binding() const;
+
+   private:
+    friend class InstanceBuffer;
+    InstanceBuffer& buffer_;
+    std::uint32_t first_ = 0;
+    std::uint32_t size_ = 0;
+    std::uint32_t room_ = 0;
+  };
+
   explicit InstanceBuffer(Gpu& gpu);
 
-  /// Returns the slot. Throws if the device can hold no more.
-  std::uint32_t add(const InstanceRecord& record);
-  void set(std::uint32_t slot, const InstanceRecord& record);
-  void remove(std::uint32_t slot);
-  [[nodiscard]] const InstanceRecord& get(std::uint32_t slot) const { return records_[slot]; }
+  /// Moves to larger buffers if a range has outgrown its room, or to smaller ones if they are mostly empty.
+  /// The copy is made on the GPU, so what passes wrote is kept.
+  void lay_out(WGPUCommandEncoder encoder);
 
-  /// Sends what changed since the last call.
-  void upload();
-
-  [[nodiscard]] std::size_t size() const { return records_.size() - free_slots_.size(); }
-  /// How many slots have been used, counting those that are free again.
-  [[nodiscard]] std::size_t slots() const { return records_.size(); }
-  [[nodiscard]] std::uint32_t batch_size(std::uint32_t batch) const {
-    return batch < batch_sizes_.size() ? batch_sizes_[batch] : 0;
-  }
-  /// Of the used slots, as of the last `upload`.
-  [[nodiscard]] WGPUBindGroupEntry binding() const {
-    return {.buffer = buffer_, .size = std::max<std::size_t>(slots(), 1) * sizeof(InstanceRecord)};
-  }
+  [[nodiscard]] bool is_laid_out() const;
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+  [[nodiscard]] WGPUBindGroupEntry instances() const { return whole(buffers_.instances); }
+  [[nodiscard]] WGPUBindGroupEntry previous() const { return whole(buffers_.previous); }
+  [[nodiscard]] WGPUBindGroupEntry placed() const { return whole(buffers_.placed); }
 
  private:
-  void grow();
-  void scatter();
+  struct Buffers {
+    Buffer instances;
+    Buffer previous;
+    Buffer placed;
+  };
+
+  Buffers make_buffers(std::size_t capacity);
 
   Gpu& gpu_;
-  std::size_t max_slots_;
-  ComputePipeline scatter_;
-  Buffer buffer_;
-  ScratchBuffer packed_records_{"the changed instances", WGPUBufferUsage_Storage};
-  ScratchBuffer packed_slots_{"the changed slots", WGPUBufferUsage_Storage};
-
-  std::vector<InstanceRecord> records_;
-  std::vector<std::uint32_t> free_slots_;
-  std::vector<std::uint32_t> batch_sizes_;
-  std::vector<std::uint32_t> pending_slots_;
-  std::vector<bool> is_pending_;
+  std::size_t limit_;
+  std::unordered_set<Range*> ranges_;
+  std::size_t needed_ = 0;  ///< The sum of the ranges' sizes, each rounded up.
+  std::size_t end_ = 0;     ///< Nothing is laid out from here on.
+  std::size_t capacity_;
+  bool is_crowded_ = false;
+  Buffers buffers_;
 };
 
 }  // namespace orrery::render

@@ -1,23 +1,49 @@
 #include "painter.hpp"
 
-#include "views.hpp"
+#include <algorithm>
+#include <cstring>
 
 namespace orrery::render {
 namespace {
 
-constexpr WGPUColor gap_colour{1, 1, 1, 1};
+WGPURenderPassColorAttachment resolved(const Canvas::Sampled& texture, WGPUColor colour = {}) {
+  WGPURenderPassColorAttachment attachment = cleared(texture.samples.view, colour);
+  attachment.resolveTarget = texture.pixels.view;
+  attachment.storeOp = WGPUStoreOp_Discard;
+  return attachment;
+}
 
-/// WebGPU copies a texture to a buffer in rows of a multiple of 256 bytes.
-std::uint32_t row_bytes(std::uint32_t width) { return (4 * width + 255) / 256 * 256; }
-
-WGPURenderPassDepthStencilAttachment cleared_depth(const Texture& texture, WGPUStoreOp store) {
-  return {.view = texture.view, .depthLoadOp = WGPULoadOp_Clear, .depthStoreOp = store, .depthClearValue = 0};
+WGPURenderPassDepthStencilAttachment depth_of(const Texture& texture, WGPULoadOp load, bool is_kept) {
+  return {.view = texture.view,
+          .depthLoadOp = load,
+          .depthStoreOp = is_kept ? WGPUStoreOp_Store : WGPUStoreOp_Discard,
+          .depthClearValue = 0};
 }
 
 }  // namespace
 
-Painter::Painter(Gpu& gpu, WGPUBindGroupLayout material_layout)
-    : gpu_{gpu}, pipelines_{gpu, material_layout} {
+RenderPass begin_pass(WGPUCommandEncoder encoder, std::span<const WGPURenderPassColorAttachment> colours,
+                      const WGPURenderPassDepthStencilAttachment* depth, glm::uvec2 size,
+                      WGPUBindGroup group) {
+  const WGPURenderPassDescriptor descriptor{.colorAttachmentCount = colours.size(),
+                                            .colorAttachments = colours.data(),
+                                            .depthStencilAttachment = depth};
+  RenderPass pass{wgpuCommandEncoderBeginRenderPass(encoder, &descriptor)};
+  wgpuRenderPassEncoderSetViewport(pass, 0, 0, static_cast<float>(size.x), static_cast<float>(size.y), 0, 1);
+  if (group != nullptr) wgpuRenderPassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
+  return pass;
+}
+
+struct Painter::Job {
+  WGPUCommandEncoder encoder;
+  const Round& round;
+  const DrawList& list;
+  const Canvas& canvas;
+  BindGroup scene;
+  BindGroup shadows;
+};
+
+Painter::Painter(Gpu& gpu, Pipelines& pipelines) : gpu_{gpu}, pipelines_{pipelines}, canvases_{gpu} {
   const WGPUSamplerDescriptor descriptor{.magFilter = WGPUFilterMode_Linear,
                                          .minFilter = WGPUFilterMode_Linear,
                                          .compare = WGPUCompareFunction_GreaterEqual,
@@ -25,84 +51,88 @@ Painter::Painter(Gpu& gpu, WGPUBindGroupLayout material_layout)
   shadow_sampler_ = Sampler{wgpuDeviceCreateSampler(gpu.device(), &descriptor)};
 }
 
-void Painter::fit_targets(const TileGrid& grid) {
-  const WGPUExtent3D size{grid.width(), grid.height(), 1};
-  const glm::uvec2 shadow_size = shadow_map_size(grid);
-  if (size.width == targets_.size.width && size.height == targets_.size.height &&
-      shadow_size == targets_.shadow_size) {
-    return;
-  }
-  const auto target = [this](WGPUExtent3D extent, WGPUTextureFormat format, std::uint32_t samples,
-                             WGPUTextureUsage usage = WGPUTextureUsage_None) {
-    return gpu_.texture("the picture", {.usage = usage | WGPUTextureUsage_RenderAttachment,
-                                        .size = extent,
-                                        .format = format,
-                                        .sampleCount = samples});
-  };
-  targets_ = {};  // Frees the old ones first.
-  targets_ = {.size = size,
-              .shadow_size = shadow_size,
-              .samples = target(size, colour_format, samples_per_pixel),
-              .depth = target(size, depth_format, samples_per_pixel),
-              .picture = target(size, colour_format, 1, WGPUTextureUsage_CopySrc),
-              .shadow_map = target({shadow_size.x, shadow_size.y, 1}, shadow_format, 1,
-                                   WGPUTextureUsage_TextureBinding),
-              .readback = gpu_.buffer("the picture", std::uint64_t{row_bytes(size.width)} * size.height,
-                                      WGPUBufferUsage_MapRead)};
+WGPUTexture Painter::paint(WGPUCommandEncoder encoder, const Round& round, const DrawList& list) {
+  const bool has_see_through = std::ranges::count(list.draws, Layer::see_through, &IndirectDraw::layer) > 0;
+  const Canvas& canvas = canvases_.get(round, has_see_through);
+  const Job job{encoder,
+                round,
+                list,
+                canvas,
+                gpu_.bind(pipelines_.scene_layout(), {list.placed, list.views}),
+                gpu_.bind(pipelines_.shadow_layout(),
+                          {{.textureView = canvas.shadow_map.view}, {.sampler = shadow_sampler_}})};
+  paint_shadows(job);
+  paint_solids(job, has_see_through);
+  if (has_see_through) paint_see_through(job);
+  return canvas.picture.pixels.handle;
 }
 
-void Painter::paint(WGPUCommandEncoder encoder, const Frame& frame) {
-  fit_targets(frame.grid);
-  const BindGroup scene = gpu_.bind(pipelines_.scene_layout(), {frame.instances, frame.views});
-  paint_shadows(encoder, frame, scene);
-  paint_tiles(encoder, frame, scene);
-
-  const WGPUTexelCopyTextureInfo from{.texture = targets_.picture.handle, .aspect = WGPUTextureAspect_All};
-  const WGPUTexelCopyBufferInfo to{
-      .layout = {.bytesPerRow = row_bytes(targets_.size.width), .rowsPerImage = targets_.size.height},
-      .buffer = targets_.readback};
-  wgpuCommandEncoderCopyTextureToBuffer(encoder, &from, &to, &targets_.size);
-}
-
-void Painter::paint_shadows(WGPUCommandEncoder encoder, const Frame& frame, WGPUBindGroup scene) {
-  const auto depth = cleared_depth(targets_.shadow_map, WGPUStoreOp_Store);
-  const WGPURenderPassDescriptor descriptor{.depthStencilAttachment = &depth};
-  const RenderPass pass{wgpuCommandEncoderBeginRenderPass(encoder, &descriptor)};
-  wgpuRenderPassEncoderSetBindGroup(pass, 0, scene, 0, nullptr);
-  draw_surfaces(pass, frame.list, Viewer::sun);
+void Painter::paint_shadows(const Job& job) {
+  const auto depth = depth_of(job.canvas.shadow_map, WGPULoadOp_Clear, true);
+  const RenderPass pass = begin_pass(job.encoder, {}, &depth, job.round.shadow_size, job.scene);
+  draw_surfaces(pass, job.list, Layer::shadow, Purpose::shadow);
   wgpuRenderPassEncoderEnd(pass);
 }
 
-void Painter::paint_tiles(WGPUCommandEncoder encoder, const Frame& frame, WGPUBindGroup scene) {
-  const BindGroup shadows = gpu_.bind(
-      pipelines_.shadow_layout(), {{.textureView = targets_.shadow_map.view}, {.sampler = shadow_sampler_}});
-  const WGPURenderPassColorAttachment colour{.view = targets_.samples.view,
-                                             .depthSlice = WGPU_DEPTH_SLICE_UNDEFINED,
-                                             .resolveTarget = targets_.picture.view,
-                                             .loadOp = WGPULoadOp_Clear,
-                                             .storeOp = WGPUStoreOp_Discard,
-                                             .clearValue = gap_colour};
-  const auto depth = cleared_depth(targets_.depth, WGPUStoreOp_Discard);
-  const WGPURenderPassDescriptor descriptor{
-      .colorAttachmentCount = 1, .colorAttachments = &colour, .depthStencilAttachment = &depth};
-  const RenderPass pass{wgpuCommandEncoderBeginRenderPass(encoder, &descriptor)};
-  wgpuRenderPassEncoderSetBindGroup(pass, 0, scene, 0, nullptr);
-  wgpuRenderPassEncoderSetBindGroup(pass, 2, shadows, 0, nullptr);
-  draw_surfaces(pass, frame.list, Viewer::camera);
+void Painter::paint_solids(const Job& job, bool keeps_depth) {
+  const auto depth = depth_of(job.canvas.depth, WGPULoadOp_Clear, keeps_depth);
+  const RenderPass pass =
+      begin_pass(job.encoder, std::array{resolved(job.canvas.picture)}, &depth, job.round.size, job.scene);
+  wgpuRenderPassEncoderSetBindGroup(pass, 2, job.shadows, 0, nullptr);
+  draw_surfaces(pass, job.list, Layer::solid, Purpose::solid);
   wgpuRenderPassEncoderSetPipeline(pass, pipelines_.sky());
-  wgpuRenderPassEncoderDraw(pass, 4, frame.worlds, 0, 0);
+  wgpuRenderPassEncoderDraw(pass, 4, static_cast<std::uint32_t>(job.round.shots.size()), 0, 0);
   wgpuRenderPassEncoderEnd(pass);
 }
 
-void Painter::draw_surfaces(WGPURenderPassEncoder pass, const DrawList& list, Viewer viewer) {
+void Painter::paint_see_through(const Job& job) {
+  const std::vector<Canvas::Sampled>& layers = job.canvas.layers;
+  const auto depth = depth_of(job.canvas.depth, WGPULoadOp_Load, false);
+  const std::array targets{resolved(layers[0]), resolved(layers[1], {1, 1, 1, 1}), resolved(layers[2])};
+  const RenderPass pass = begin_pass(job.encoder, targets, &depth, job.round.size, job.scene);
+  wgpuRenderPassEncoderSetBindGroup(pass, 2, job.shadows, 0, nullptr);
+  draw_surfaces(pass, job.list, Layer::see_through, Purpose::all_see_through);
+  draw_surfaces(pass, job.list, Layer::see_through, Purpose::nearest_see_through);
+  wgpuRenderPassEncoderEnd(pass);
+
+  const BindGroup sums = gpu_.bind(pipelines_.blend_layout(), {{.textureView = layers[0].pixels.view},
+                                                               {.textureView = layers[1].pixels.view},
+                                                               {.textureView = layers[2].pixels.view}});
+  WGPURenderPassColorAttachment picture = cleared(job.canvas.picture.pixels.view);
+  picture.loadOp = WGPULoadOp_Load;
+  const RenderPass blending = begin_pass(job.encoder, {&picture, 1}, nullptr, job.round.size, sums);
+  wgpuRenderPassEncoderSetPipeline(blending, pipelines_.blend());
+  wgpuRenderPassEncoderDraw(blending, 3, 1, 0, 0);
+  wgpuRenderPassEncoderEnd(blending);
+}
+
+std::optional<std::uint32_t> Painter::pick(WGPUCommandEncoder encoder, const DrawList& list) {
+  const glm::uvec2 pixel{1};
+  const Texture ids = make_attachment(gpu_, pixel, pick_format);
+  const Texture depths = make_attachment(gpu_, pixel, depth_format);
+  const auto depth = depth_of(depths, WGPULoadOp_Clear, false);
+  const BindGroup scene = gpu_.bind(pipelines_.scene_layout(), {list.placed, list.views});
+  const RenderPass pass = begin_pass(encoder, std::array{cleared(ids.view)}, &depth, pixel, scene);
+  draw_surfaces(pass, list, Layer::solid, Purpose::pick);
+  draw_surfaces(pass, list, Layer::see_through, Purpose::pick);
+  wgpuRenderPassEncoderEnd(pass);
+  gpu_.submit(encoder);
+
+  std::uint32_t id = 0;
+  std::memcpy(&id, gpu_.read(ids.handle, 1, 1).data(), sizeof id);
+  return id != 0 ? std::optional{id - 1} : std::nullopt;
+}
+
+void Painter::draw_surfaces(WGPURenderPassEncoder pass, const DrawList& list, Layer layer, Purpose purpose) {
   for (const IndirectDraw& draw : list.draws) {
-    if (draw.viewer != viewer) continue;
+    if (draw.layer != layer) continue;
+    ++draws_;
     const GpuPart& part = *draw.part;
     wgpuRenderPassEncoderSetPipeline(
-        pass, pipelines_.surface({viewer, draw.mirrored, part.double_sided, draw.clipped}));
+        pass, pipelines_.surface({purpose, draw.fit, draw.mirrored, part.double_sided, part.has_holes}));
     wgpuRenderPassEncoderSetBindGroup(pass, 1, part.material, 0, nullptr);
-    wgpuRenderPassEncoderSetVertexBuffer(pass, 0, list.slots, draw.slots_offset, WGPU_WHOLE_SIZE);
-    if (draw.clipped) {
+    wgpuRenderPassEncoderSetVertexBuffer(pass, 0, list.lists, draw.list_offset, WGPU_WHOLE_SIZE);
+    if (draw.fit == Fit::beyond) {
       wgpuRenderPassEncoderDrawIndirect(pass, list.commands, draw.command_offset);
       continue;
     }
@@ -110,17 +140,6 @@ void Painter::draw_surfaces(WGPURenderPassEncoder pass, const DrawList& list, Vi
     wgpuRenderPassEncoderSetIndexBuffer(pass, part.mesh->indices, WGPUIndexFormat_Uint32, 0, WGPU_WHOLE_SIZE);
     wgpuRenderPassEncoderDrawIndexedIndirect(pass, list.commands, draw.command_offset);
   }
-}
-
-Image Painter::read_picture() {
-  Image image{targets_.size.width, targets_.size.height, {}};
-  image.rgba.reserve(std::size_t{4} * image.width * image.height);
-  gpu_.read(targets_.readback, [&image](const std::uint8_t* row) {
-    for (std::uint32_t y = 0; y < image.height; ++y, row += row_bytes(image.width)) {
-      image.rgba.insert(image.rgba.end(), row, row + std::size_t{4} * image.width);
-    }
-  });
-  return image;
 }
 
 }  // namespace orrery::render

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "gpu.hpp"
@@ -14,9 +15,23 @@ class ScratchBuffer {
 
   /// Makes room for `bytes`, and returns the binding of just those.
   WGPUBindGroupEntry reserve(Gpu& gpu, std::uint64_t bytes) {
-    if (buffer_ == nullptr || wgpuBufferGetSize(buffer_) < bytes)
-      buffer_ = gpu.buffer(contents_, bytes, usage_);
+    if (!suits(bytes)) {
+      const std::uint64_t roomy = std::min(std::bit_ceil(bytes), gpu.limits().maxStorageBufferBindingSize);
+      buffer_ = gpu.buffer(contents_, std::max(bytes, roomy), usage_);
+    }
     return {.buffer = buffer_, .size = bytes};
+  }
+
+  /// The same, with these contents.
+  template <class T>
+  WGPUBindGroupEntry send(Gpu& gpu, std::span<const T> values) {
+    const WGPUBindGroupEntry binding = reserve(gpu, values.size_bytes());
+    gpu.write(buffer_, 0, std::as_bytes(values));
+    return binding;
+  }
+
+  [[nodiscard]] bool suits(std::uint64_t bytes) const {
+    return buffer_ != nullptr && wgpuBufferGetSize(buffer_) >= bytes;
   }
 
   operator WGPUBuffer() const { return buffer_; }
@@ -35,9 +50,10 @@ class Table {
 
   /// `records` is not empty.
   WGPUBindGroupEntry assign(Gpu& gpu, std::vector<Record> records) {
+    if (!buffer_.suits(records.size() * sizeof(Record))) uploaded_.clear();
     const WGPUBindGroupEntry binding = buffer_.reserve(gpu, records.size() * sizeof(Record));
     const auto differs = [&](std::size_t i) {
-      return records.size() > uploaded_.size() || !same_bytes(records[i], uploaded_[i]);
+      return i >= uploaded_.size() || !same_bytes(records[i], uploaded_[i]);
     };
     for (std::size_t first = 0; first < records.size(); ++first) {
       std::size_t end = first;

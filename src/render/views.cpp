@@ -1,108 +1,197 @@
 #include "views.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <format>
-#include <glm/ext/matrix_clip_space.hpp>
-#include <glm/ext/matrix_transform.hpp>
-#include <orrery/core/error.hpp>
-#include <orrery/scene/transforms.hpp>
+#include <ranges>
+#include <utility>
+
+#include "cameras.hpp"
+#include "ids.hpp"
 
 namespace orrery::render {
 namespace {
 
-constexpr std::uint32_t widest_shadow_map = 3072;
-/// How far shadows reach from a camera's target, in half heights of the view there.
-constexpr float shadow_reach = 2.0F;
+using Clock = Renderer::Clock;
 
-std::uint32_t shadow_cell(const TileGrid& grid) {
-  return std::min(2 * grid.width(), widest_shadow_map) / grid.columns();
+constexpr double least_rate = 1e-6;
+
+bool is_due(const ViewState& view, Clock::time_point now) {
+  return !view.drawn_version || now >= view.next_due;
 }
 
-ViewRecord placed(const glm::mat4& to_clip, glm::vec3 eye, const Tile& tile, glm::vec2 target_size) {
-  const glm::vec2 corner{tile.x, tile.y};
-  const glm::vec2 size{tile.width, tile.height};
-  const glm::vec2 centre = (2.0F * corner + size) / target_size - 1.0F;
-  return {.to_clip = to_clip,
-          .tile = {corner, corner + size},
-          .placement = {size / target_size, centre.x, -centre.y},
-          .eye = eye};
+Camera camera_of(const ViewState& view) {
+  return view.options.camera ? *view.options.camera : view.world->camera();
 }
 
-/// The top of a view along `ahead`.
-glm::vec3 up_for(glm::vec3 ahead) {
-  const bool is_vertical = std::hypot(ahead.x, ahead.z) < 1e-4F * std::abs(ahead.y);
-  return is_vertical ? glm::vec3{0, 0, -1} : glm::vec3{0, 1, 0};
+bool has_changed(const ViewState& view) {
+  const Camera camera = camera_of(view);
+  return view.drawn_version != view.world->version() ||
+         !equal_values(type_of<Camera>(), &camera, &view.drawn_camera);
 }
 
-/// Depth runs from 1 at the near plane to 0 at infinity, which suits floats at any scale.
-glm::mat4 camera_to_clip(const Camera& camera, float aspect) {
-  const glm::vec3 ahead = camera.target - camera.eye;
-  const float zoom = 1 / std::tan(glm::radians(camera.fov_degrees) / 2);
-  glm::mat4 projection{0.0F};
-  projection[0][0] = zoom / aspect;
-  projection[1][1] = zoom;
-  projection[2][3] = -1;
-  projection[3][2] = glm::length(ahead) / 100;
-  return projection * glm::lookAt(camera.eye, camera.target, up_for(ahead));
+/// Keeps to the rate through frames that come a little late, but makes up for no pause.
+void schedule(ViewState& view, Clock::time_point now) {
+  if (view.options.rate == 0) return;
+  const auto period =
+      std::chrono::round<Clock::duration>(std::chrono::duration<double>{1 / view.options.rate});
+  const bool is_on_time = view.next_due <= now && view.next_due > now - period;
+  view.next_due = (is_on_time ? view.next_due : now) + period;
 }
 
-ViewRecord sun_view(const Camera& camera, const Light& light, const Tile& cell, glm::vec2 map_size) {
-  const float radius = shadow_reach * glm::distance(camera.eye, camera.target) *
-                       std::tan(glm::radians(camera.fov_degrees) / 2);
-  const glm::mat4 to_clip =
-      glm::orthoRH_ZO(-radius, radius, -radius, radius, 4 * radius, -8 * radius) *
-      glm::translate(glm::lookAt(glm::vec3{0}, light.direction, up_for(light.direction)), -camera.target);
-  ViewRecord view = placed(to_clip, -glm::normalize(light.direction), cell, map_size);
-  view.texel_size = 2 * radius / static_cast<float>(cell.width);
-  view.light = light.colour;
-  return view;
-}
-
-void check(const Camera& camera, std::size_t world) {
-  if (std::isnormal(glm::distance(camera.eye, camera.target)) && camera.fov_degrees > 0 &&
-      camera.fov_degrees < 180) {
-    return;
-  }
-  throw Error{Code::invalid_argument,
-              std::format("cannot draw world {}: its Camera needs a finite eye apart from its target, and a "
-                          "field of view between 0 and 180 degrees",
-                          world)};
-}
-
-void check(const Light& light, std::size_t world) {
-  if (std::isnormal(glm::length(light.direction)) && std::isfinite(glm::length(light.colour + light.ambient)))
-    return;
-  throw Error{
-      Code::invalid_argument,
-      std::format(
-          "cannot draw world {}: its Light needs finite colours, and a finite direction that is not zero",
-          world)};
+Shot shot_of(const Target::Placed& placed, const Camera& camera) {
+  const View& options = placed.view->options;
+  return {
+      placed.view->world, camera, {placed.tile.width, placed.tile.height}, options.shadows, options.culling};
 }
 
 }  // namespace
 
-glm::uvec2 shadow_map_size(const TileGrid& grid) {
-  return glm::uvec2{grid.columns(), grid.rows()} * shadow_cell(grid);
+Views::Views(Gpu& gpu, Worlds& worlds)
+    : gpu_{gpu},
+      worlds_{worlds},
+      pipelines_{gpu, worlds.looks().material_layout()},
+      culler_{gpu, worlds.instances(), worlds.looks()},
+      painter_{gpu, pipelines_} {}
+
+TargetId Views::add_image(glm::uvec2 size) {
+  return targets_.try_emplace(new_id<TargetId>(), gpu_, size).first->first;
 }
 
-std::vector<ViewRecord> make_views(std::span<const Snapshot> worlds, const TileGrid& grid) {
-  const std::uint32_t side = shadow_cell(grid);
-  std::vector<ViewRecord> views;
-  views.reserve(viewers * worlds.size());
-  for (std::uint32_t world = 0; world < worlds.size(); ++world) {
-    const Camera camera = active_camera(worlds[world]);
-    const Light light = active_light(worlds[world]);
-    check(camera, world);
-    check(light, world);
-    const Tile tile = grid.tile(world);
-    const float aspect = static_cast<float>(tile.width) / static_cast<float>(tile.height);
-    views.push_back(placed(camera_to_clip(camera, aspect), camera.eye, tile, {grid.width(), grid.height()}));
-    views.back().light = light.ambient;
-    const Tile cell{world % grid.columns() * side, world / grid.columns() * side, side, side};
-    views.push_back(sun_view(camera, light, cell, shadow_map_size(grid)));
+TargetId Views::add_window(std::shared_ptr<NativeWindow> window) {
+  auto screen = std::make_unique<Screen>(gpu_, pipelines_, std::move(window));
+  return targets_.try_emplace(new_id<TargetId>(), gpu_, glm::uvec2{1}, std::move(screen)).first->first;
+}
+
+void Views::remove(TargetId id) {
+  const Target& target = (*this)[id];
+  while (!target.views().empty()) remove(target.views().begin()->first);
+  targets_.erase(id);
+}
+
+Target& Views::operator[](TargetId id) { return entry_of(targets_, id, "target"); }
+const View& Views::operator[](ViewId id) const { return entry_of(views_, id, "view").options; }
+
+void Views::check(const View& view) try {
+  worlds_[view.world];
+  (*this)[view.target];
+  if (view.camera) render::check(*view.camera);
+  if (view.tile) gpu_.require_texture_size("its tile", view.tile->width, view.tile->height);
+  if (view.rate != 0 && !(view.rate >= least_rate))
+    throw Error{Code::invalid_argument, "its rate must be 0, or at least 0.000001 pictures a second"};
+} catch (const Error& error) {
+  throw Error{error.code(), std::string{"cannot have this view: "} + error.what()};
+}
+
+ViewId Views::add(const View& view) {
+  check(view);
+  const auto id = new_id<ViewId>();
+  (*this)[view.target].add(id, views_[id] = {view, &worlds_[view.world]});
+  by_world_.emplace(view.world, id);
+  return id;
+}
+
+void Views::set(ViewId id, const View& view) {
+  ViewState& state = entry_of(views_, id, "view");
+  check(view);
+  const View old = std::exchange(state.options, view);
+  if (view.world != old.world) {
+    by_world_.erase({old.world, id});
+    by_world_.emplace(view.world, id);
+    state.world = &worlds_[view.world];
   }
-  return views;
+  if (view.target != old.target) {
+    (*this)[old.target].remove(id);
+    (*this)[view.target].add(id, state);
+  }
+  if (view.tile != old.tile || view.hidden != old.hidden) (*this)[view.target].rearrange();
+  if (view.world != old.world || view.shadows != old.shadows || view.culling != old.culling)
+    state.drawn_version.reset();
+  if (view.rate != old.rate) state.next_due = Clock::time_point::min();
+}
+
+void Views::remove(ViewId id) {
+  const View& view = (*this)[id];
+  (*this)[view.target].remove(id);
+  by_world_.erase({view.world, id});
+  views_.erase(id);
+}
+
+void Views::remove_of(WorldId world) {
+  for (auto next = by_world_.lower_bound({world, ViewId{}}); next != by_world_.end() && next->first == world;)
+    remove((next++)->second);
+}
+
+void Views::frame(Clock::time_point now, Faults& faults, RenderStats& stats) {
+  std::vector<Target*> shown;
+  std::vector<ShownWorld*> due;
+  std::unordered_set<const ShownWorld*> listed;
+  for (Target& target : std::views::values(targets_)) {
+    if (!target.prepare()) continue;
+    shown.push_back(&target);
+    for (const Target::Placed& placed : target.placed()) {
+      ShownWorld* world = placed.view->world;
+      if (is_due(*placed.view, now) && listed.insert(world).second) due.push_back(world);
+    }
+  }
+  worlds_.follow(due, faults, stats);
+  worlds_.run_passes(due, faults, stats);
+
+  culler_.start_frame();
+  const std::size_t draws_before = painter_.draws();
+  for (Target* target : shown) shoot(*target, now, faults, stats);
+  finish_round();
+  stats.draws = painter_.draws() - draws_before;
+  for (Target* target : shown) target->present();
+}
+
+void Views::shoot(Target& target, Clock::time_point now, Faults& faults, RenderStats& stats) {
+  for (const Target::Placed& placed : target.placed()) {
+    ViewState& view = *placed.view;
+    if (!is_due(view, now) || !has_changed(view)) continue;
+    const Shot shot = shot_of(placed, camera_of(view));
+    const auto check_shot = [&] {
+      render::check(shot.camera);
+      render::check(view.world->light());
+    };
+    if (!faults.attempt(view.world->name(), check_shot)) continue;
+
+    if (in_round_.contains(view.world) || !round_.has_room_for(shot)) finish_round();
+    round_.add(shot);
+    deliveries_.push_back({&target, placed.tile});
+    in_round_.insert(view.world);
+    view.drawn_version = view.world->version();
+    view.drawn_camera = shot.camera;
+    schedule(view, now);
+    for (const std::size_t above : placed.covered_by) target.placed()[above].view->drawn_version.reset();
+    ++stats.views;
+  }
+}
+
+void Views::finish_round() {
+  Round round = std::exchange(round_, {});
+  const std::vector<Delivery> deliveries = std::exchange(deliveries_, {});
+  in_round_.clear();
+  if (round.shots.empty()) return;
+  round.lay_out();
+  const Encoder encoder = gpu_.encoder();
+  WGPUTexture atlas = painter_.paint(encoder, round, culler_.cull(encoder, round));
+  for (std::size_t at = 0; at < deliveries.size(); ++at)
+    deliveries[at].target->receive(encoder, atlas, round.shots[at].tile, deliveries[at].tile);
+  gpu_.submit(encoder);
+}
+
+Picked Views::pick(TargetId target, glm::uvec2 pixel) {
+  const Target::Placed* placed = (*this)[target].at(pixel);
+  if (placed == nullptr || !placed->view->drawn_version) return {};
+  Shot shot = shot_of(*placed, placed->view->drawn_camera);
+  shot.shadows = false;
+  shot.only_pixel = pixel - glm::uvec2{placed->tile.x, placed->tile.y};
+  Round round;
+  round.add(shot);
+  round.lay_out();
+  const Encoder encoder = gpu_.encoder();
+  const std::optional<std::uint32_t> index = painter_.pick(encoder, culler_.cull(encoder, round));
+  const Follower& follower = shot.world->follower();
+  return {placed->id, index ? follower.rows()[*index - follower.range().first()].entity : Entity{}};
 }
 
 }  // namespace orrery::render

@@ -1,18 +1,58 @@
 #pragma once
 
-#include <orrery/core/snapshot.hpp>
-#include <orrery/render/tiles.hpp>
-#include <span>
-#include <vector>
+#include <set>
+#include <unordered_set>
 
-#include "records.hpp"
+#include "painter.hpp"
+#include "target.hpp"
+#include "worlds.hpp"
 
 namespace orrery::render {
 
-/// The shadow map is a grid like the picture's, of square cells.
-glm::uvec2 shadow_map_size(const TileGrid& grid);
+/// A renderer's targets and views: which are due, which have changed, and drawing those.
+class Views {
+ public:
+  Views(Gpu& gpu, Worlds& worlds);
 
-/// Each world's views, in the order of `Viewer`. Throws for a camera or a light that cannot be used.
-std::vector<ViewRecord> make_views(std::span<const Snapshot> worlds, const TileGrid& grid);
+  TargetId add_image(glm::uvec2 size);
+  TargetId add_window(std::shared_ptr<NativeWindow> window);
+  void remove(TargetId id);
+  /// Throws if there is none.
+  Target& operator[](TargetId id);
+
+  ViewId add(const View& view);
+  [[nodiscard]] const View& operator[](ViewId id) const;
+  void set(ViewId id, const View& view);
+  void remove(ViewId id);
+  void remove_of(WorldId world);
+
+  void frame(Renderer::Clock::time_point now, Faults& faults, RenderStats& stats);
+  Picked pick(TargetId target, glm::uvec2 pixel);
+  std::size_t count_visible() { return culler_.count_visible(); }
+
+ private:
+  /// Where a shot's picture goes.
+  struct Delivery {
+    Target* target;
+    Tile tile;
+  };
+
+  void check(const View& view);
+  void shoot(Target& target, Renderer::Clock::time_point now, Faults& faults, RenderStats& stats);
+  void finish_round();
+
+  Gpu& gpu_;
+  Worlds& worlds_;
+  Pipelines pipelines_;
+  Culler culler_;
+  Painter painter_;
+  std::map<TargetId, Target> targets_;
+  std::map<ViewId, ViewState> views_;
+  std::set<std::pair<WorldId, ViewId>> by_world_;
+
+  Round round_;
+  std::vector<Delivery> deliveries_;
+  std::unordered_set<const ShownWorld*> in_round_;
+};
 
 }  // namespace orrery::render

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/pfr.hpp>
 #include <cstdint>
+#include <glm/gtc/quaternion.hpp>
 #include <glm/mat4x4.hpp>
 #include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
@@ -25,6 +26,7 @@ constexpr WgslType wgsl_type(const float&) { return {"f32", 4}; }
 constexpr WgslType wgsl_type(const glm::vec2&) { return {"vec2f", 8}; }
 constexpr WgslType wgsl_type(const glm::vec3&) { return {"vec3f", 16}; }
 constexpr WgslType wgsl_type(const glm::vec4&) { return {"vec4f", 16}; }
+constexpr WgslType wgsl_type(const glm::quat&) { return {"vec4f", 16}; }
 constexpr WgslType wgsl_type(const glm::mat4&) { return {"mat4x4f", 16}; }
 
 /// Whether WGSL puts each field where C++ does, and steps through an array by the same size.

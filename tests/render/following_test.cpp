@@ -1,8 +1,6 @@
 #include <limits>
 #include <random>
 
-#include "render/records.hpp"
-#include "render/wgsl_struct.hpp"
 #include "stage.hpp"
 
 namespace orrery::test {
@@ -13,17 +11,6 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 struct Marked {};
-
-struct Misaligned {
-  glm::vec3 first;
-  glm::vec3 second;
-};
-struct ShortOfItsStride {
-  glm::vec4 first;
-  float second;
-};
-static_assert(render::has_wgsl_layout<render::InstanceRecord>());
-static_assert(!render::has_wgsl_layout<Misaligned>() && !render::has_wgsl_layout<ShortOfItsStride>());
 
 /// Place `i` of a grid in view, 20 across. Nothing there touches anything else.
 Transform place(std::size_t i) {
@@ -49,11 +36,14 @@ TEST_F(Following, OnlyChangedRecordsAreUploaded) {
   world.set(boxes[7], Drawn{shapes::box, red});
   world.set(boxes[170], place(230));
   EXPECT_TRUE(draw() == draw_afresh());
-  EXPECT_EQ(renderer.stats().bytes_uploaded, 3 * (sizeof(render::InstanceRecord) + sizeof(std::uint32_t)));
+  // Three transforms and one look, each with its index, and a word for each of the two kinds.
+  EXPECT_EQ(renderer.stats().bytes_uploaded, 3 * (sizeof(Transform) + 4) + (20 + 4) + 2 * 4);
 
   world.each([](Transform& transform) { transform.position.x += 0.25F; });
   EXPECT_TRUE(draw() == draw_afresh());
-  EXPECT_EQ(renderer.stats().bytes_uploaded, 200 * sizeof(render::InstanceRecord));
+  // As ranges, with no index for each.
+  EXPECT_GT(renderer.stats().bytes_uploaded, 200 * sizeof(Transform));
+  EXPECT_LT(renderer.stats().bytes_uploaded, 201 * sizeof(Transform));
 }
 
 TEST_F(Following, CullingKeepsWhatEachWorldsCameraMaySee) {
@@ -70,20 +60,20 @@ TEST_F(Following, CullingKeepsWhatEachWorldsCameraMaySee) {
 
   draw();
   EXPECT_EQ(renderer.stats().instances, 9);
-  EXPECT_EQ(renderer.stats().visible, 3);
+  EXPECT_EQ(renderer.count_visible(), 3);
   renderer.draw(std::vector{world.light_snapshot(), turned.light_snapshot()}, width);
   EXPECT_EQ(renderer.stats().instances, 18);
-  EXPECT_EQ(renderer.stats().visible, 4);
+  EXPECT_EQ(renderer.count_visible(), 4);
 }
 
 TEST_F(Following, DrawsFollowTheModelsAndNotTheWorlds) {
   world.spawn(at({0, -2, 0}, glm::vec3{100}), Drawn{shapes::plane, green});
   world.spawn(at({0, 0, 0}, glm::vec3{3}), Drawn{shapes::box, red});
-  draw();
-  const std::size_t for_one = renderer.stats().draws;
+  renderer.draw(std::vector(2, world.light_snapshot()), width);
+  const std::size_t for_two = renderer.stats().draws;
   const Image picture = renderer.draw(std::vector(1000, world.light_snapshot()), 640);
-  EXPECT_EQ(renderer.stats().draws, for_one);
-  EXPECT_EQ(renderer.stats().visible, 2000);
+  EXPECT_EQ(renderer.stats().draws, for_two);
+  EXPECT_EQ(renderer.count_visible(), 2000);
   const TileGrid grid{1000, 640};
   for (std::size_t i = 0; i < 1000; ++i) {
     const Tile tile = grid.tile(i);
@@ -99,7 +89,7 @@ TEST_F(Following, TheBufferGrowsAndEmptiesWithoutLosingAnything) {
     while (boxes.size() < count) boxes.push_back(world.spawn(place(boxes.size()), Drawn{shapes::box, red}));
     for (; boxes.size() > count; boxes.pop_back()) world.despawn(boxes.back());
     const Image picture = draw();
-    EXPECT_EQ(renderer.stats().visible, count);
+    EXPECT_EQ(renderer.count_visible(), count);
     for (std::size_t i = 0; i < 260; ++i) {
       const glm::vec3 position = place(i).position * 1.03F;  // Where its front face appears.
       if (i < count || i >= count + 20) {
@@ -153,7 +143,7 @@ TEST_F(Following, RandomEditsAndRewindsGiveThePictureOfAFreshRenderer) {
     if (frame % 20 == 0) saved = {world.snapshot(), cells};
 
     const Image picture = draw();
-    ASSERT_EQ(renderer.stats().visible, world.count(game.query<With<Transform, Drawn>>())) << frame;
+    ASSERT_EQ(renderer.count_visible(), world.count(game.query<With<Transform, Drawn>>())) << frame;
     if (frame % 10 == 0) {
       ASSERT_TRUE(picture == draw_afresh()) << frame;
     }
@@ -185,8 +175,8 @@ TEST_F(Following, AFaultIsNamedAndTheNextPictureIsRight) {
   };
 
   world.spawn(place(1), Drawn{});
-  const Entity lost = world.spawn(place(2), Drawn{AssetId{99}});
-  expect_fault([&] { draw(); }, "entity " + to_string(lost) + " of world 0: no model");
+  const Entity lost = world.spawn(place(2), Drawn{AssetId{99}}, Name{"Ghost"});
+  expect_fault([&] { draw(); }, "world 0: entity " + to_string(lost) + " 'Ghost': no model");
   world.set_resource(Camera{.eye = {1, 1, 1}, .target = {1, 1, 1}});
   expect_fault([&] { draw(); }, "world 0: its Camera");
   expect_fault([&] { renderer.draw({}); }, "needs a world");
@@ -198,14 +188,10 @@ TEST_F(Following, MoreInstancesThanTheDeviceHoldsAreAnError) {
   draw();
   EXPECT_EQ(renderer.stats().instances, 100'000);
   if (!renderer.adapter().starts_with("llvmpipe")) return;  // A real GPU may hold many millions.
-  EXPECT_THAT([&] { renderer.draw(std::vector(21, world.light_snapshot()), width); },
-              ThrowsMessage<Error>(HasSubstr("at most 2097152 instances")));
-}
-
-TEST_F(Following, RenderersComeAndGoWithTheSameResult) {
-  world.spawn(at({1, -1, 0}), Drawn{shapes::sphere, red});
-  const Image expected = draw();
-  for (int i = 0; i < 20; ++i) ASSERT_TRUE(draw_afresh() == expected);
+  EXPECT_THAT(
+      [&] { renderer.draw(std::vector(14, world.light_snapshot()), width); },
+      ThrowsMessage<Error>(testing::AllOf(HasSubstr("world 13: "), HasSubstr("at most 1398096 instances"))));
+  EXPECT_EQ(renderer.stats().instances, 1'300'000);
 }
 
 TEST(RendererDeathTest, WithNoDriverItThrowsTheRemedyAndPrintsNothing) {

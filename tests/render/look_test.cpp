@@ -1,10 +1,14 @@
 #include <glm/ext/matrix_transform.hpp>
+#include <glm/gtc/color_space.hpp>
 #include <set>
 
 #include "stage.hpp"
 
 namespace orrery::test {
 namespace {
+
+/// Light, as a picture holds it.
+float coded(float light) { return 255 * glm::convertLinearToSRGB(glm::vec3{light}).x; }
 
 class Look : public Stage {
  public:
@@ -101,13 +105,78 @@ TEST_F(Look, AlphaIsOpacityInATintAndInASeeThroughMaterial) {
   for (std::size_t i = 3; i < picture.rgba.size(); i += 4) ASSERT_EQ(picture.rgba[i], 255);
 }
 
+TEST_F(Look, OpacityHasEveryLevel) {
+  world.spawn(at({0, 0, -1}, glm::vec3{20}), sprite({}, {0, 0, 0, 1}));
+  const auto place = [](int level) { return static_cast<float>(level) - 5; };
+  for (int level = 1; level < 10; ++level)
+    world.spawn(at({place(level), 0, 0}), sprite({}, {1, 1, 1, 0.1F * static_cast<float>(level)}));
+  const Image picture = draw();
+  for (int level = 1; level < 10; ++level)
+    EXPECT_NEAR(seen_at(picture, place(level), 0).g, coded(0.1F * static_cast<float>(level)), 1) << level;
+}
+
+TEST_F(Look, TwoSeeThroughLayersBlendExactlyInEitherOrderAndMoreHideTheBackgroundExactly) {
+  world.spawn(at({0, 0, -1}, glm::vec3{20}), sprite({}, green));
+  const auto add_pane = [&](float x, float z, glm::vec4 tint) {
+    world.spawn(at({x, 0, z}, glm::vec3{2}), sprite({}, tint));
+  };
+  add_pane(-4, 0.01F, {1, 0, 0, 0.8F});
+  add_pane(-4, 0, {0, 0, 1, 0.5F});
+  add_pane(0, 0, {0, 0, 1, 0.5F});
+  add_pane(0, 0.01F, {1, 0, 0, 0.8F});
+  for (const float z : {0.0F, 0.02F, 0.01F, -2.0F}) add_pane(4, z, {1, 0, 0, 0.5F});
+  const Image picture = draw();
+  const auto expect_light = [&](float x, glm::vec3 light) {
+    for (int channel = 0; channel < 3; ++channel)
+      EXPECT_NEAR(seen_at(picture, x, 0)[channel], coded(light[channel]), 1) << x << ", " << channel;
+  };
+  expect_light(-4, {0.8F, 0.1F, 0.1F});
+  expect_light(0, {0.8F, 0.1F, 0.1F});
+  expect_light(4, {0.875F, 0.125F, 0});
+}
+
+TEST_F(Look, ASpriteFacesAnyCameraAndKeepsItsColours) {
+  const Image quarters{2, 2, {255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 200, 100, 50, 255}};
+  Material material = textured(quarters);
+  material.pixelated = true;
+  world.spawn(at({0, 0, 0}, glm::vec3{4}), sprite(assets->add_material(material)));
+  for (const glm::vec3 eye : {glm::vec3{0, 0, 5}, {0, 0, -5}, {3, 4, 0}, {0, 5, 0}}) {
+    world.set_resource(Camera{.eye = eye, .fov_degrees = 90});
+    const Image picture = draw();
+    EXPECT_EQ(seen_at(picture, -1.8F, 1.8F), glm::ivec3(255, 0, 0));
+    EXPECT_EQ(seen_at(picture, 0.2F, 0.2F), glm::ivec3(0, 255, 0));
+    EXPECT_EQ(seen_at(picture, 1.8F, -1.8F), glm::ivec3(200, 100, 50));
+  }
+}
+
+TEST_F(Look, ATransparentTexelLendsNoColourToAMipmap) {
+  const Image stripes{4, 1, {255, 0, 0, 255, 255, 0, 0, 255, 255, 0, 0, 255, 0, 255, 0, 0}};
+  Material material = textured(stripes);
+  material.alpha_cutoff = 0.5F;
+  world.spawn(at({0, 0, 0}), Drawn{.model = square(material, 37), .unlit = true});
+  EXPECT_LT(seen_at(draw(), 0, 0).g, 8);
+}
+
+TEST_F(Look, AnEntityCanBeHiddenOrCastNoShadow) {
+  world.set_resource(Camera{.eye = {0, 5, 0}, .target = {0, 0, 0}, .fov_degrees = 90});
+  world.spawn(at({0, 0, 0}, glm::vec3{40}), Drawn{shapes::plane, green});
+  const Image bare = draw();
+  const Entity ball = world.spawn(at({-4.2F, 7.8F, 4.6F}, glm::vec3{2}), Drawn{.casts_shadow = false});
+  EXPECT_TRUE(draw() == bare);
+  world.set(ball, at({0, 1, 0}));
+  world.set(ball, Drawn{.hidden = true});
+  EXPECT_TRUE(draw() == bare);
+  world.set(ball, Drawn{});
+  EXPECT_FALSE(draw() == bare);
+}
+
 TEST_F(Look, SomethingOutOfViewStillCastsItsShadow) {
   world.set_resource(Camera{.eye = {0, 5, 0}, .target = {0, 0, 0}, .fov_degrees = 90});
   world.spawn(at({0, 0, 0}, glm::vec3{40}), Drawn{shapes::plane, green});
   const Image sunny = draw();
   world.spawn(at({-4.2F, 7.8F, 4.6F}, glm::vec3{2}), Drawn{shapes::sphere});
   const Image shaded = draw();
-  EXPECT_EQ(renderer.stats().visible, 1);
+  EXPECT_EQ(renderer.count_visible(), 1);
   EXPECT_LT(seen_at(shaded, 0, 0).g, seen_at(sunny, 0, 0).g - 50);
   EXPECT_EQ(seen_at(shaded, 4, 0), seen_at(sunny, 4, 0));
 }

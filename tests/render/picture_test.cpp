@@ -1,5 +1,4 @@
 #include <gmock/gmock.h>
-#include <png.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -9,6 +8,7 @@
 #include <orrery/render/tiles.hpp>
 
 #include "support/files.hpp"
+#include "support/pictures.hpp"
 
 namespace orrery::test {
 namespace {
@@ -18,16 +18,6 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 const Image sample{2, 1, {255, 0, 0, 255, 1, 2, 3, 4}};
-
-Image read_png(const fs::path& file) {
-  png_image png{};
-  png.version = PNG_IMAGE_VERSION;
-  EXPECT_TRUE(png_image_begin_read_from_file(&png, file.c_str()));
-  png.format = PNG_FORMAT_RGBA;
-  Image image{png.width, png.height, std::vector<std::uint8_t>(PNG_IMAGE_SIZE(png))};
-  EXPECT_TRUE(png_image_finish_read(&png, nullptr, image.rgba.data(), 0, nullptr));
-  return image;
-}
 
 std::ptrdiff_t files_in(const TempDir& dir) { return std::distance(fs::directory_iterator{dir.path()}, {}); }
 

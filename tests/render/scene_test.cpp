@@ -127,7 +127,7 @@ TEST_F(Scene, ARendererLetsGoOfTheWorldsThatItDrew) {
     EXPECT_EQ(renderer.stats().textures, 1);
   }
   world = new_world();
-  renderer.forget_worlds();
+  renderer.follow({});
   EXPECT_EQ(assets->usage().bytes, 0);
   EXPECT_EQ(renderer.stats().textures, 0);
 }

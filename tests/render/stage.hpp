@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
 #include <orrery/orrery.hpp>
 #include <orrery/render/renderer.hpp>
 #include <orrery/scene/components.hpp>
@@ -60,6 +61,44 @@ class Stage : public testing::Test {
   Game game;
   World world = new_world();
   Renderer renderer{assets};
+};
+
+/// The same, with the world given to the renderer, and one view that fills an image.
+class ViewStage : public Stage {
+ public:
+  /// Draws a frame, and returns the image.
+  Image show(float blend = 1) {
+    renderer.update(id, world.light_snapshot(), blend);
+    renderer.frame();
+    return renderer.read(image);
+  }
+
+  void sync() {
+    renderer.update(id, world.light_snapshot());
+    renderer.sync();
+  }
+
+  /// What the GPU holds, by entity.
+  std::map<Entity, Instance> records() { return records_of(id); }
+  std::map<Entity, Instance> records_of(WorldId of) {
+    const Readback copy = renderer.read_back(of);
+    std::map<Entity, Instance> found;
+    for (std::size_t i = 0; i < copy.records().size(); ++i) {
+      EXPECT_EQ(copy.records()[i].look == no_look, !copy.entities()[i]) << "a ghost or a gap at " << i;
+      if (copy.entities()[i]) found[copy.entities()[i]] = copy.records()[i];
+    }
+    return found;
+  }
+
+  void edit_view(const std::function<void(View&)>& edit) {
+    View options = renderer.view(view);
+    edit(options);
+    renderer.set_view(view, options);
+  }
+
+  WorldId id = renderer.add_world();
+  TargetId image = renderer.add_image(width, 122);
+  ViewId view = renderer.add_view({id, image, Tile{1, 1, 160, 120}});
 };
 
 }  // namespace orrery::test

@@ -11,6 +11,8 @@ struct Tile {
   std::uint32_t y = 0;
   std::uint32_t width = 0;
   std::uint32_t height = 0;
+
+  friend bool operator==(const Tile&, const Tile&) = default;
 };
 
 /// How worlds share a picture: 4:3 tiles in reading order, with a thin line around each.

@@ -52,9 +52,9 @@ fn cut(polygon: ptr<function, Polygon>, plane: vec4f) {
   *polygon = result;
 }
 
-fn clipped_vertex(index: u32, slot: u32, viewer: u32) -> Vertex {
-  let instance = instances[slot];
-  let to_clip = views[instance.world * viewers + viewer].to_clip;
+fn clipped_vertex(index: u32, listed: u32, view: u32) -> Vertex {
+  let instance = instances[listed];
+  let to_clip = views[view].to_clip;
   let first = index / vertices_per_clipped_triangle * 3u;
   var polygon: Polygon;
   for (var i = 0u; i < 3u; i++) {
@@ -76,15 +76,15 @@ fn clipped_vertex(index: u32, slot: u32, viewer: u32) -> Vertex {
   let c = corners[first + 2u];
   return Vertex(point.position, mat3x3f(a.normal, b.normal, c.normal) * point.weights,
                 mat3x2f(a.u, a.v, b.u, b.v, c.u, c.v) * point.weights,
-                mat3x4f(a.colour, b.colour, c.colour) * point.weights, slot);
+                mat3x4f(a.colour, b.colour, c.colour) * point.weights, listed);
 }
 
 @vertex
-fn clipped_lit_vertex(@builtin(vertex_index) index: u32, @location(4) slot: u32) -> LitFragment {
-  return for_camera(clipped_vertex(index, slot, camera));
+fn clipped_lit_vertex(@builtin(vertex_index) index: u32, @location(4) listed: u32) -> LitFragment {
+  return for_camera(clipped_vertex(index, listed, camera_of(instances[listed].view)));
 }
 
 @vertex
-fn clipped_shadow_vertex(@builtin(vertex_index) index: u32, @location(4) slot: u32) -> ShadowFragment {
-  return for_sun(clipped_vertex(index, slot, sun));
+fn clipped_shadow_vertex(@builtin(vertex_index) index: u32, @location(4) listed: u32) -> ShadowFragment {
+  return for_sun(clipped_vertex(index, listed, sun_of(instances[listed].view)));
 }

@@ -1,7 +1,11 @@
-// Draws all worlds at once. The vertex stage moves each world's view into its tile, and the
+// Draws all the views of a round at once. The vertex stage moves each into its tile of the atlas, and the
 // fragment stage drops what falls outside that tile.
 
-@group(0) @binding(0) var<storage, read> instances: array<Instance>;
+// A fragment stage that may discard is slower, so each reason for it is compiled in only where it applies.
+override crosses_tile = true;
+override has_holes = true;
+
+@group(0) @binding(0) var<storage, read> instances: array<Placed>;
 @group(0) @binding(1) var<storage, read> views: array<View>;
 @group(1) @binding(0) var<uniform> part: Part;
 @group(1) @binding(1) var base_colour: texture_2d<f32>;
@@ -19,15 +23,23 @@ struct Vertex {
   @location(1) normal: vec3f,
   @location(2) uv: vec2f,
   @location(3) colour: vec4f,
-  @location(4) slot: u32,
+  @location(4) index: u32,
 }
 
-fn world_position(instance: Instance, in_mesh: vec3f) -> vec3f {
+fn instance_axes(instance: Placed) -> mat3x3f {
+  return mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
+}
+
+fn instance_tint(instance: Placed) -> vec4f {
+  return vec4f(unpack2x16float(instance.tint_rg), unpack2x16float(instance.tint_ba));
+}
+
+fn world_position(instance: Placed, in_mesh: vec3f) -> vec3f {
   return instance.position + instance_axes(instance) * (part.transform * vec4f(in_mesh, 1.0)).xyz;
 }
 
 // By cofactors, which unlike an inverse survive a scale of zero on one axis.
-fn world_normal(instance: Instance, vertex: Vertex) -> vec3f {
+fn world_normal(instance: Placed, vertex: Vertex) -> vec3f {
   let in_model = mat3x3f(part.transform[0].xyz, part.transform[1].xyz, part.transform[2].xyz);
   let m = instance_axes(instance) * in_model;
   let normal = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * vertex.normal;
@@ -39,13 +51,13 @@ fn into_tile(view: View, clip: vec4f) -> vec4f {
 }
 
 fn outside(tile: vec4f, pixel: vec2f) -> bool {
-  return any(pixel < tile.xy) || any(pixel >= tile.zw);
+  return crosses_tile && (any(pixel < tile.xy) || any(pixel >= tile.zw));
 }
 
 // `alpha` is the product of the material's, the vertex's and the texture's.
 fn opacity(alpha: f32, tint: f32) -> f32 {
   let own = select(1.0, alpha, part.see_through != 0u);
-  return select(own * tint, 0.0, alpha < part.alpha_cutoff);
+  return select(min(own * tint, 1.0), 0.0, alpha < part.alpha_cutoff);
 }
 
 struct ShadowFragment {
@@ -62,8 +74,8 @@ fn shadow_vertex(vertex: Vertex) -> ShadowFragment {
 }
 
 fn for_sun(vertex: Vertex) -> ShadowFragment {
-  let instance = instances[vertex.slot];
-  let view = views[instance.world * viewers + sun];
+  let instance = instances[vertex.index];
+  let view = views[sun_of(instance.view)];
   let clip = view.to_clip * vec4f(world_position(instance, vertex.position), 1.0);
   return ShadowFragment(into_tile(view, clip), view.tile, vertex.uv, vertex.colour.a * part.colour.a,
                         instance_tint(instance).a);
@@ -71,11 +83,11 @@ fn for_sun(vertex: Vertex) -> ShadowFragment {
 
 @fragment
 fn shadow_fragment(in: ShadowFragment) {
-  var alpha = 1.0;
-  if part.alpha_cutoff > 0.0 || part.see_through != 0u {
-    alpha = in.alpha * textureSample(base_colour, base_sampler, in.uv).a;
+  var is_hole = false;
+  if has_holes {
+    is_hole = opacity(in.alpha * textureSample(base_colour, base_sampler, in.uv).a, in.tint_alpha) < 0.5;
   }
-  if outside(in.tile, in.pixel.xy) || opacity(alpha, in.tint_alpha) < 0.5 {
+  if is_hole || outside(in.tile, in.pixel.xy) {
     discard;
   }
 }
@@ -93,6 +105,8 @@ struct LitFragment {
   @location(8) @interpolate(flat) tint_alpha: f32,
   @location(9) @interpolate(flat) sun_light: vec3f,
   @location(10) @interpolate(flat) sky_light: vec3f,
+  @location(11) @interpolate(flat) flags: u32,
+  @location(12) @interpolate(flat) index: u32,
 }
 
 @vertex
@@ -101,9 +115,9 @@ fn lit_vertex(vertex: Vertex) -> LitFragment {
 }
 
 fn for_camera(vertex: Vertex) -> LitFragment {
-  let instance = instances[vertex.slot];
-  let view = views[instance.world * viewers + camera];
-  let sun_view = views[instance.world * viewers + sun];
+  let instance = instances[vertex.index];
+  let view = views[camera_of(instance.view)];
+  let sun_view = views[sun_of(instance.view)];
   let position = world_position(instance, vertex.position);
   let normal = world_normal(instance, vertex);
   // Looking for shadow a little off the sunny side keeps a surface from shading itself.
@@ -112,7 +126,7 @@ fn for_camera(vertex: Vertex) -> LitFragment {
   let colour = vertex.colour * part.colour * vec4f(instance_tint(instance).rgb, 1.0);
   return LitFragment(into_tile(view, view.to_clip * vec4f(position, 1.0)), view.tile, sun_view.tile,
                      sun_view.eye, vertex.uv, colour, normal, view.eye - position, in_sun_view.xyz,
-                     instance_tint(instance).a, sun_view.light, view.light);
+                     instance_tint(instance).a, sun_view.light, view.light, instance.flags, vertex.index);
 }
 
 // From 0 in full shadow to 1. Shadows fade out towards the edge of the sun's view.
@@ -128,18 +142,56 @@ fn sunshine(at: vec3f, cell: vec4f) -> f32 {
   return mix(lit / 4.0, 1.0, select(smoothstep(0.85, 0.97, edge), 1.0, at.z <= 0.0));
 }
 
-@fragment
-fn lit_fragment(in: LitFragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+// The surface's own colour, and its opacity.
+fn surface(in: LitFragment) -> vec4f {
   // With multisampling a pixel's centre can lie off its triangle, where colours run out of range.
   let colour = max(in.colour, vec4f(0.0)) * textureSample(base_colour, base_sampler, in.uv);
-  if outside(in.tile, in.pixel.xy) {
-    discard;
+  return vec4f(colour.rgb, opacity(colour.a, in.tint_alpha));
+}
+
+fn shaded(colour: vec3f, in: LitFragment, is_front: bool) -> vec3f {
+  if (in.flags & flag_unlit) != 0u {
+    return colour;
   }
   let normal = normalize(select(-in.normal, in.normal, is_front));
   let direct = in.sun_light * max(dot(normal, in.to_sun), 0.0) * sunshine(in.in_sun_view, in.shadow_cell);
   let ambient = in.sky_light * mix(ground_light, vec3f(1.0), normal.y * 0.5 + 0.5);
   let gloss = 0.15 * pow(max(dot(normal, normalize(in.to_sun + normalize(in.to_eye))), 0.0), 48.0);
-  return vec4f(colour.rgb * (direct + ambient) + gloss * direct, opacity(colour.a, in.tint_alpha));
+  return colour * (direct + ambient) + gloss * direct;
+}
+
+@fragment
+fn solid_fragment(in: LitFragment, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+  let colour = surface(in);
+  if (has_holes && colour.a < opaque) || outside(in.tile, in.pixel.xy) {
+    discard;
+  }
+  return vec4f(shaded(colour.rgb, in, is_front), 1.0);
+}
+
+// See blend.wgsl. Each of the two draws of a see-through surface writes only its own targets.
+struct Layers {
+  @location(0) sum: vec4f,
+  @location(1) clarity: vec4f,
+  @location(2) nearest: vec4f,
+}
+
+@fragment
+fn see_through_fragment(in: LitFragment, @builtin(front_facing) is_front: bool) -> Layers {
+  let colour = surface(in);
+  if colour.a >= opaque || colour.a < 0.002 || outside(in.tile, in.pixel.xy) {
+    discard;
+  }
+  let weighted = vec4f(shaded(colour.rgb, in, is_front), 1.0) * colour.a;
+  return Layers(weighted, vec4f(colour.a), weighted);
+}
+
+@fragment
+fn pick_fragment(in: LitFragment) -> @location(0) u32 {
+  if surface(in).a < 0.1 {
+    discard;
+  }
+  return in.index + 1u;
 }
 
 struct SkyFragment {
@@ -148,10 +200,10 @@ struct SkyFragment {
 }
 
 @vertex
-fn sky_vertex(@builtin(vertex_index) corner: u32, @builtin(instance_index) world: u32) -> SkyFragment {
+fn sky_vertex(@builtin(vertex_index) corner: u32, @builtin(instance_index) number: u32) -> SkyFragment {
   let at = vec2f(vec2u(corner & 1u, corner >> 1u));
   let clip = vec4f(at * 2.0 - 1.0, 0.0, 1.0);
-  let view = views[world * viewers + camera];
+  let view = views[camera_of(number)];
   return SkyFragment(into_tile(view, clip), view.light * mix(sky_bottom, sky_top, at.y));
 }
 

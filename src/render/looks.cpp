@@ -1,4 +1,4 @@
-#include "gpu_models.hpp"
+#include "looks.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,8 +11,10 @@
 namespace orrery::render {
 namespace {
 
-/// The next mipmap. It averages light and not sRGB codes, which would darken fine patterns.
+/// The next mipmap. It averages light and not sRGB codes, which would darken fine patterns, and all but
+/// leaves out what is transparent, whose colour would make a fringe.
 Image halved(const Image& image) {
+  constexpr float least_weight = 1.0F / 256;
   std::array<float, 256> light{};
   for (std::size_t code = 0; code < light.size(); ++code) {
     light[code] = glm::convertSRGBToLinear(glm::vec3{static_cast<float>(code) / 255}).x;
@@ -28,8 +30,11 @@ Image halved(const Image& image) {
   half.rgba.reserve(std::size_t{4} * half.width * half.height);
   for (std::size_t y = 0; y < std::size_t{2} * half.height; y += 2) {
     for (std::size_t x = 0; x < std::size_t{2} * half.width; x += 2) {
-      const glm::vec4 sum = texel(x, y) + texel(x + 1, y) + texel(x, y + 1) + texel(x + 1, y + 1);
-      const glm::u8vec4 code{glm::convertLinearToSRGB(sum / 4.0F) * 255.0F + 0.5F};
+      glm::vec4 sum{0};
+      for (const glm::vec4 one : {texel(x, y), texel(x + 1, y), texel(x, y + 1), texel(x + 1, y + 1)})
+        sum += glm::vec4{glm::vec3{one} * (one.a + least_weight), one.a};
+      const glm::vec4 mean{glm::vec3{sum} / (sum.a + 4 * least_weight), sum.a / 4};
+      const glm::u8vec4 code{glm::convertLinearToSRGB(mean) * 255.0F + 0.5F};
       half.rgba.insert(half.rgba.end(), {code.r, code.g, code.b, code.a});
     }
   }
@@ -54,57 +59,58 @@ WGPUAddressMode address_mode(Wrap wrap) {
 
 }  // namespace
 
-GpuModels::GpuModels(Gpu& gpu, std::shared_ptr<const Assets> assets)
+Looks::Looks(Gpu& gpu, std::shared_ptr<const Assets> assets)
     : gpu_{gpu},
       assets_{std::move(assets)},
       material_layout_{gpu.layout(
           {{.visibility = WGPUShaderStage_Vertex | WGPUShaderStage_Fragment,
             .buffer = {.type = WGPUBufferBindingType_Uniform}},
-           {.visibility = WGPUShaderStage_Fragment,
-            .texture = {.sampleType = WGPUTextureSampleType_Float,
-                        .viewDimension = WGPUTextureViewDimension_2D}},
+           texture_entry(),
            {.visibility = WGPUShaderStage_Fragment, .sampler = {.type = WGPUSamplerBindingType_Filtering}},
-           {.visibility = WGPUShaderStage_Vertex,
-            .buffer = {.type = WGPUBufferBindingType_ReadOnlyStorage}}})},
+           storage_entry(WGPUShaderStage_Vertex)})},
       white_{upload(Image{1, 1, {255, 255, 255, 255}})} {}
 
-const GpuModel& GpuModels::get(const Drawn& drawn) {
+const Look& Looks::get(const Drawn& drawn) {
   const Key key{drawn.model.value, drawn.material.value};
-  if (const auto found = models_.find(key); found != models_.end()) return found->second;
+  if (const auto found = looks_.find(key); found != looks_.end()) return found->second;
   const auto source = assets_->model(drawn.model);
   const auto material = drawn.material ? assets_->material(drawn.material) : nullptr;
-  GpuModel model{.sources = {source},
-                 .bounds = source->bounds,
-                 .triangles = source->triangles(),
-                 .index = static_cast<std::uint32_t>(models_.size())};
+  Look model{.sources = {source},
+             .bounds = source->bounds,
+             .triangles = source->triangles(),
+             .index = static_cast<std::uint32_t>(by_index_.size())};
   if (material) model.sources.emplace_back(material);
   for (const Part& part : source->parts)
     model.parts.push_back(upload(part, material ? *material : *part.material));
-  if (!free_indices_.empty()) {
+  if (free_indices_.empty()) {
+    by_index_.emplace_back();
+  } else {
     model.index = free_indices_.back();
     free_indices_.pop_back();
   }
-  return models_[key] = std::move(model);
+  const Look& made = looks_[key] = std::move(model);
+  by_index_[made.index] = &made;
+  return made;
 }
 
-void GpuModels::drop_freed(const InstanceBuffer& instances) {
-  std::erase_if(models_, [&](const auto& entry) {
-    const GpuModel& model = entry.second;
-    const bool is_shown = instances.batch_size(batch_of(model.index, false)) > 0 ||
-                          instances.batch_size(batch_of(model.index, true)) > 0;
-    if (is_shown || std::ranges::none_of(model.sources, [](const auto& source) { return source.expired(); }))
-      return false;
-    free_indices_.push_back(model.index);
+void Looks::drop_freed(FunctionRef<bool(std::uint32_t)> is_in_use) {
+  const std::size_t dropped = std::erase_if(looks_, [&](const auto& entry) {
+    const Look& look = entry.second;
+    const auto is_freed = [](const auto& source) { return source.expired(); };
+    if (std::ranges::none_of(look.sources, is_freed) || is_in_use(look.index)) return false;
+    by_index_[look.index] = nullptr;
+    free_indices_.push_back(look.index);
     return true;
   });
+  if (dropped == 0) return;
   const auto is_unused = [](const auto& entry) { return entry.second.copy.expired(); };
   std::erase_if(meshes_, is_unused);
   std::erase_if(textures_, is_unused);
 }
 
 template <class Source, class Copy>
-std::shared_ptr<const Copy> GpuModels::copy_of(const std::shared_ptr<const Source>& source,
-                                               Copies<Source, Copy>& copies) {
+std::shared_ptr<const Copy> Looks::copy_of(const std::shared_ptr<const Source>& source,
+                                           Copies<Source, Copy>& copies) {
   Copied<Copy>& known = copies[source.get()];
   std::shared_ptr<const Copy> copy = known.source.expired() ? nullptr : known.copy.lock();
   if (!copy) copy = std::make_shared<const Copy>(upload(*source));
@@ -113,13 +119,13 @@ std::shared_ptr<const Copy> GpuModels::copy_of(const std::shared_ptr<const Sourc
 }
 
 template <class T>
-Buffer GpuModels::upload(std::span<const T> values, WGPUBufferUsage usage) {
+Buffer Looks::upload(std::span<const T> values, WGPUBufferUsage usage) {
   Buffer buffer = gpu_.buffer("a mesh", values.size_bytes(), usage);
   gpu_.write(buffer, 0, std::as_bytes(values));
   return buffer;
 }
 
-GpuPart GpuModels::upload(const Part& part, const Material& material) {
+GpuPart Looks::upload(const Part& part, const Material& material) {
   const PartRecord record{part.transform, material.colour, material.alpha_cutoff,
                           material.see_through ? 1U : 0U};
   const auto mesh = copy_of(part.mesh, meshes_);
@@ -129,20 +135,22 @@ GpuPart GpuModels::upload(const Part& part, const Material& material) {
       .texture = texture,
       .material = gpu_.bind(material_layout_, {whole(upload(std::span{&record, 1}, WGPUBufferUsage_Uniform)),
                                                {.textureView = texture ? texture->view : white_.view},
-                                               {.sampler = sampler(material.wrap_u, material.wrap_v)},
+                                               {.sampler = sampler(material)},
                                                whole(mesh->corners)}),
       .mirrored = glm::determinant(part.transform) < 0,
-      .double_sided = material.double_sided};
+      .double_sided = material.double_sided,
+      .has_holes = material.alpha_cutoff > 0 || material.see_through,
+      .see_through = material.see_through};
 }
 
-GpuMesh GpuModels::upload(const Mesh& mesh) {
+GpuMesh Looks::upload(const Mesh& mesh) {
   return {upload(std::span{mesh.vertices}, WGPUBufferUsage_Vertex),
           upload(std::span{mesh.indices}, WGPUBufferUsage_Index),
           upload<CornerRecord>(corners_of(mesh), WGPUBufferUsage_Storage),
           static_cast<std::uint32_t>(mesh.indices.size())};
 }
 
-Texture GpuModels::upload(Image image) {
+Texture Looks::upload(Image image) {
   const auto levels = static_cast<std::uint32_t>(std::bit_width(std::max(image.width, image.height)));
   Texture made =
       gpu_.texture("a texture", {.usage = WGPUTextureUsage_TextureBinding | WGPUTextureUsage_CopyDst,
@@ -156,16 +164,17 @@ Texture GpuModels::upload(Image image) {
   return made;
 }
 
-WGPUSampler GpuModels::sampler(Wrap u, Wrap v) {
-  Sampler& known = samplers_[{u, v}];
+WGPUSampler Looks::sampler(const Material& material) {
+  Sampler& known = samplers_[{material.wrap_u, material.wrap_v, material.pixelated}];
   if (known != nullptr) return known;
-  const WGPUSamplerDescriptor descriptor{.addressModeU = address_mode(u),
-                                         .addressModeV = address_mode(v),
-                                         .magFilter = WGPUFilterMode_Linear,
-                                         .minFilter = WGPUFilterMode_Linear,
-                                         .mipmapFilter = WGPUMipmapFilterMode_Linear,
-                                         .lodMaxClamp = 32,
-                                         .maxAnisotropy = 1};
+  const WGPUSamplerDescriptor descriptor{
+      .addressModeU = address_mode(material.wrap_u),
+      .addressModeV = address_mode(material.wrap_v),
+      .magFilter = material.pixelated ? WGPUFilterMode_Nearest : WGPUFilterMode_Linear,
+      .minFilter = WGPUFilterMode_Linear,
+      .mipmapFilter = WGPUMipmapFilterMode_Linear,
+      .lodMaxClamp = 32,
+      .maxAnisotropy = 1};
   return known = Sampler{wgpuDeviceCreateSampler(gpu_.device(), &descriptor)};
 }
 

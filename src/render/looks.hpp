@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "gpu.hpp"
-#include "instance_buffer.hpp"
 
 namespace orrery::render {
 
@@ -23,10 +22,12 @@ struct GpuPart {
   BindGroup material;                      ///< Its `PartRecord`, texture, sampler and corners.
   bool mirrored = false;
   bool double_sided = false;
+  bool has_holes = false;
+  bool see_through = false;
 };
 
 /// A model with its own materials, or with one other in their place.
-struct GpuModel {
+struct Look {
   std::vector<std::weak_ptr<const void>> sources;  ///< The assets that it is a copy of.
   Bounds bounds;
   std::size_t triangles = 0;
@@ -34,29 +35,22 @@ struct GpuModel {
   std::vector<GpuPart> parts;
 };
 
-/// A model has two batches, since mirrored instances wind the other way and are drawn apart.
-constexpr std::uint32_t batch_of(std::uint32_t model, bool mirrored) {
-  return 2 * model + (mirrored ? 1 : 0);
-}
-constexpr std::uint32_t model_of(std::uint32_t batch) { return batch / 2; }
-
 /// Uploads each model, mesh and texture once, when it is first drawn. It holds no asset.
-class GpuModels {
+class Looks {
  public:
   /// The values of a model's id and a material's.
   using Key = std::pair<std::uint64_t, std::uint64_t>;
 
-  GpuModels(Gpu& gpu, std::shared_ptr<const Assets> assets);
+  Looks(Gpu& gpu, std::shared_ptr<const Assets> assets);
 
   /// Throws if the assets have no such model or material.
-  const GpuModel& get(const Drawn& drawn);
-  /// Frees the copies of freed assets, once no instance shows them.
-  void drop_freed(const InstanceBuffer& instances);
+  const Look& get(const Drawn& drawn);
+  /// Frees the copies of freed assets, but for the looks that an instance still has.
+  void drop_freed(FunctionRef<bool(std::uint32_t look)> is_in_use);
 
-  [[nodiscard]] const std::map<Key, GpuModel>& all() const { return models_; }
-  [[nodiscard]] std::uint32_t batches() const {
-    return static_cast<std::uint32_t>(2 * (models_.size() + free_indices_.size()));
-  }
+  [[nodiscard]] const Look& operator[](std::uint32_t index) const { return *by_index_[index]; }
+  /// Every index is below this.
+  [[nodiscard]] std::size_t end() const { return by_index_.size(); }
   [[nodiscard]] std::size_t meshes() const { return meshes_.size(); }
   [[nodiscard]] std::size_t textures() const { return textures_.size(); }
   [[nodiscard]] WGPUBindGroupLayout material_layout() const { return material_layout_; }
@@ -78,17 +72,18 @@ class GpuModels {
   template <class Source, class Copy>
   std::shared_ptr<const Copy> copy_of(const std::shared_ptr<const Source>& source,
                                       Copies<Source, Copy>& copies);
-  WGPUSampler sampler(Wrap u, Wrap v);
+  WGPUSampler sampler(const Material& material);
 
   Gpu& gpu_;
   std::shared_ptr<const Assets> assets_;
   BindGroupLayout material_layout_;
-  std::map<Key, GpuModel> models_;
+  std::map<Key, Look> looks_;
+  std::vector<const Look*> by_index_;
   std::vector<std::uint32_t> free_indices_;
   Copies<Mesh, GpuMesh> meshes_;
   Copies<Image, Texture> textures_;
   Texture white_;
-  std::map<std::pair<Wrap, Wrap>, Sampler> samplers_;
+  std::map<std::tuple<Wrap, Wrap, bool>, Sampler> samplers_;
 };
 
 }  // namespace orrery::render
