@@ -18,12 +18,13 @@ namespace {
 namespace fs = std::filesystem;
 
 /// In the order of `Command`.
-constexpr std::string_view command_names[] = {"run", "serve", "sweep", "inspect"};
+constexpr std::string_view command_names[] = {"run", "serve", "view", "sweep", "inspect"};
 
 constexpr std::uint64_t max_worlds = 1'000'000;
 constexpr std::uint64_t max_ticks = 1'000'000'000;
 constexpr std::uint64_t max_restarts = 1'000'000;
 constexpr std::uint64_t max_seed = std::numeric_limits<std::uint64_t>::max();
+constexpr std::uint64_t max_side = 8192;
 constexpr std::uint64_t max_seconds = 1'000'000'000;
 
 /// Decimal only: CLI11's own conversion reads "010" as 8.
@@ -118,12 +119,17 @@ void add_run_options(CLI::App& app, Arguments& arguments) {
   add_json(app, arguments);
 }
 
+std::optional<std::pair<std::uint64_t, std::uint64_t>> read_pair(const std::string& text, char separator) {
+  const std::size_t at = text.find(separator);
+  const auto first = read_number<std::uint64_t>(text.substr(0, at));
+  const auto second = read_number<std::uint64_t>(at == std::string::npos ? "" : text.substr(at + 1));
+  return first && second ? std::optional{std::pair{*first, *second}} : std::nullopt;
+}
+
 Shard read_shard(const std::string& text) {
-  const std::size_t slash = text.find('/');
-  const auto index = read_number<std::uint64_t>(text.substr(0, slash));
-  const auto count = read_number<std::uint64_t>(slash == std::string::npos ? "" : text.substr(slash + 1));
-  if (!index || !count) throw UsageError{"--shard takes I/N, such as 2/8, not '" + text + "'"};
-  return {*index, *count};
+  const auto shard = read_pair(text, '/');
+  if (!shard) throw UsageError{"--shard takes I/N, such as 2/8, not '" + text + "'"};
+  return {shard->first, shard->second};
 }
 
 void add_sweep_options(CLI::App& app, Arguments& arguments) {
@@ -163,6 +169,23 @@ void add_serve_options(CLI::App& app, Arguments& arguments) {
            [&arguments](const std::string& text) {
              arguments.listen = as_usage("--listen: ", [&] { return parse_address(text); });
            });
+}
+
+void add_view_options(CLI::App& app, Arguments& arguments) {
+  const auto size = [&arguments](const std::string& text) {
+    const auto sides = read_pair(text, 'x');
+    if (!sides || std::min(sides->first, sides->second) < 1 ||
+        std::max(sides->first, sides->second) > max_side) {
+      throw UsageError{"--size takes two numbers from 1 to " + std::to_string(max_side) +
+                       ", such as 1280x800, not '" + text + "'"};
+    }
+    arguments.window_size = {sides->first, sides->second};
+  };
+  add_text(app, "--size", "WIDTHxHEIGHT", "Of the window (default 1280x800)", size);
+  add_switch(app, "--paused", arguments.paused, "Waits for the space bar before the first tick");
+}
+
+void add_duration(CLI::App& app, Arguments& arguments) {
   add_text(app, "--for", "SECONDS", "Stops after this long (default: at SIGINT or SIGTERM)",
            [&arguments](const std::string& text) {
              arguments.seconds = read_number<double>(text);
@@ -223,6 +246,12 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   add_game_options(serve, takes_game, arguments);
   add_world_options(serve, arguments);
   add_serve_options(serve, arguments);
+  add_duration(serve, arguments);
+  CLI::App& view = *app.add_subcommand("view", "Steps worlds in real time, and shows them in a window");
+  add_game_options(view, takes_game, arguments);
+  add_world_options(view, arguments);
+  add_view_options(view, arguments);
+  add_duration(view, arguments);
   CLI::App& sweep =
       *app.add_subcommand("sweep", "Runs a grid of parameters and seeds, and writes a table and a plot");
   add_game_options(sweep, takes_game, arguments);
@@ -231,7 +260,7 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
       *app.add_subcommand("inspect", "Counts what a scene or model draws, and gives its bounds");
   add_file(inspect, "FILE", "", arguments.game, "A scene file, or a glTF or GLB model")->required();
   add_json(inspect, arguments);
-  const std::string choices = "run, serve, sweep or inspect";
+  const std::string choices = "run, serve, view, sweep or inspect";
 
   try {
     app.parse(argc, argv);
@@ -249,7 +278,10 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   }
   if (app.get_subcommands().empty()) throw UsageError{"name a command: " + choices};
   arguments.command = *command_named(app.get_subcommands()[0]->get_name());
-  if ((run ? run : serve).count("--max-restarts") > 0 &&
+  if ((run    ? run
+       : view ? view
+              : serve)
+              .count("--max-restarts") > 0 &&
       arguments.settings.on_failure != OnFailure::restart) {
     throw UsageError{"--max-restarts does nothing alone. Add --on-failure restart"};
   }

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <glm/vec2.hpp>
+
 #include <orrery/core/world.hpp>
 #include <orrery/host/settings.hpp>
 #include <orrery/host/sweep.hpp>
@@ -30,7 +32,7 @@ auto as_usage(const std::string& prefix, F check) {
   }
 }
 
-enum class Command : std::uint8_t { run, serve, sweep, inspect };
+enum class Command : std::uint8_t { run, serve, view, sweep, inspect };
 
 struct Arguments {
   Command command = Command::run;
@@ -49,6 +51,9 @@ struct Arguments {
 
   Address listen;
   std::optional<double> seconds;
+
+  glm::uvec2 window_size{1280, 800};
+  bool paused = false;
 
   SweepOptions sweep;  ///< What only a sweep takes.
   std::optional<Shard> shard;

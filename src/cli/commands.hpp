@@ -10,6 +10,7 @@ namespace orrery::cli {
 /// throws is still printed.
 void run(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
 void serve(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
+void view(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
 void sweep(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
 void inspect(const Arguments& arguments, const Console& console, Report& report);
 

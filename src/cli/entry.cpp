@@ -19,6 +19,7 @@ void execute(const Game* own_game, const std::string& program, const Arguments& 
                                    : load_game(*arguments.game, console);
   if (arguments.command == Command::run) return run(game, arguments, console, report);
   if (arguments.command == Command::serve) return serve(game, arguments, console, report);
+  if (arguments.command == Command::view) return view(game, arguments, console, report);
   cli::sweep(game, arguments, console, report);
 }
 

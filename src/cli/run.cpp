@@ -24,13 +24,13 @@ constexpr std::uint64_t max_slice_ticks = 256;
 Renderer prepare_picture(const Game& game, const Arguments& arguments) {
   as_usage("--picture: ", [&] { return TileGrid{arguments.worlds}; });
   check_png_writable(*arguments.picture);
-  const std::shared_ptr<Assets> assets = game.service<Assets>();
-  return Renderer{assets ? assets : std::make_shared<Assets>()};
+  return Renderer{assets_of(game)};
 }
 
-/// Returns the tick that all running worlds have reached: `last_tick`, unless a signal came.
+/// Returns the tick that all running worlds have reached: `last_tick`, unless a signal came. `computer`, if
+/// there is one, runs the game's compute passes at every tick.
 std::uint64_t step_worlds(Session& session, std::uint64_t last_tick, const StopSignals& signals,
-                          const Console& console) {
+                          const Console& console, Renderer* computer) {
   Host& host = session.host();
   std::uint64_t tick = last_tick;
   for (const World& world : host.worlds()) tick = std::min(tick, world.tick());
@@ -44,7 +44,8 @@ std::uint64_t step_worlds(Session& session, std::uint64_t last_tick, const StopS
   std::uint64_t slice_ticks = 1;
   while (tick < last_tick && !signals.received()) {
     const auto start = Clock::now();
-    tick = std::min(tick + slice_ticks, last_tick);
+    if (computer) computer->follow(session.snapshots());
+    tick = std::min(tick + (computer ? 1 : slice_ticks), last_tick);
     for (const Failure& failure : host.step_until(tick)) {
       // Those that stop a world come with the result.
       if (failure.outcome != Failure::Outcome::stopped && ++recoveries <= shown_worlds)
@@ -87,7 +88,8 @@ void run(const LoadedGame& game, const Arguments& arguments, const Console& cons
   session.open(console);
 
   const auto start = Clock::now();
-  const std::uint64_t reached = step_worlds(session, arguments.ticks, signals, console);
+  Renderer* computer = renderer && has_passes(game.game) ? &*renderer : nullptr;
+  const std::uint64_t reached = step_worlds(session, arguments.ticks, signals, console, computer);
   session.close();
   session.report_worlds(report);
   report.summary.push_back(outcome(report.worlds, reached, Clock::now() - start));

@@ -1,5 +1,3 @@
-#include <chrono>
-
 #include <orrery/core/error.hpp>
 #include <orrery/server/server.hpp>
 
@@ -9,8 +7,6 @@
 
 namespace orrery::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 Server listen(Host& host, const Address& address) {
   try {
@@ -34,11 +30,8 @@ void serve(const LoadedGame& game, const Arguments& arguments, const Console& co
       console.warn("the game replicates no component, so clients will see nothing. Call Game::replicate");
     }
     console.say("Serving " + count_of(worlds, "world") + " at ws://" + to_string(server.address()));
-    const auto start = Clock::now();
-    const auto keep_going = [&] {
-      const std::chrono::duration<double> elapsed = Clock::now() - start;
-      return !signals.received() && !(arguments.seconds && elapsed.count() >= *arguments.seconds);
-    };
+    const Deadline deadline{arguments.seconds};
+    const auto keep_going = [&] { return !signals.received() && !deadline.passed(); };
     server.run(keep_going, [&](std::span<const Failure> failures) {
       for (const Failure& failure : failures) console.warn(to_string(failure));
       session.commit_if_due();

@@ -15,7 +15,8 @@
 
 namespace orrery::cli {
 
-/// The worlds of one `run` or `serve`, and their store. Nothing is written before the first `commit_if_due`.
+/// The worlds of one `run`, `serve` or `view`, and their store. Nothing is written before the first
+/// `commit_if_due`.
 class Session {
  public:
   /// Checks `--set`. It opens nothing and makes no world.
@@ -29,6 +30,8 @@ class Session {
   void close();
 
   Host& host() { return host_; }
+  /// Those that started.
+  std::vector<const World*> world_list() const;
   /// For each world asked for, in order. One that could not start is empty.
   std::vector<Snapshot> snapshots() const;
   /// Adds the worlds, with as much of their costs as will be shown.
@@ -42,7 +45,6 @@ class Session {
   void require_same_start();
   void start_world(std::uint64_t number);
   void add_world(const std::string& name, World world);
-  std::vector<const World*> world_list() const;
 
   const LoadedGame& game_;
   const Arguments& arguments_;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <csignal>
+#include <optional>
 
 namespace orrery::cli {
 
@@ -19,6 +21,21 @@ class StopSignals {
  private:
   struct sigaction former_interrupt_{};
   struct sigaction former_terminate_{};
+};
+
+/// When `--for` is over, counted from now. With no seconds it never is.
+class Deadline {
+ public:
+  explicit Deadline(std::optional<double> seconds) : seconds_(seconds) {}
+
+  bool passed() const {
+    return seconds_ && std::chrono::duration<double>{Clock::now() - start_}.count() >= *seconds_;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  std::optional<double> seconds_;
+  Clock::time_point start_ = Clock::now();
 };
 
 }  // namespace orrery::cli

@@ -56,7 +56,7 @@ Process::Process(const std::filesystem::path& folder, const std::string& command
                  const Surroundings& surroundings) {
   std::istringstream line{command};
   std::vector<std::string> words{std::istream_iterator<std::string>{line}, {}};
-  words[0] = ORRERY_PROGRAMS "/" + words[0];
+  words[0] = std::filesystem::path{ORRERY_PROGRAMS} / words[0];
   std::vector<std::string> environment = surroundings.environment;
   for (char** entry = environ; *entry != nullptr; ++entry) environment.emplace_back(*entry);
   const std::vector<char*> argv = pointers_to(words);

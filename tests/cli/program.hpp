@@ -24,7 +24,8 @@ struct Outcome {
   std::string err;
 };
 
-/// One of the built programs, running in `folder`. File permissions bind it, even under root.
+/// One of the built programs, or another by its whole path, running in `folder`. File permissions bind it,
+/// even under root.
 class Process {
  public:
   /// `command` is split at spaces.

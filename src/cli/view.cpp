@@ -1,0 +1,42 @@
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "cli/stop_signals.hpp"
+#include "cli/viewer.hpp"
+
+namespace orrery::cli {
+namespace {
+
+Window open_window(const Arguments& arguments) try {
+  return Window{"Orrery", arguments.window_size.x, arguments.window_size.y};
+} catch (const Error& error) {
+  throw Error{error.code(),
+              error.what() + std::string{". To draw into a file, use run with --picture FILE.png"}};
+}
+
+}  // namespace
+
+void view(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report) {
+  Session session{game, arguments};
+  Window window = open_window(arguments);
+  Renderer renderer{assets_of(game.game)};
+  const StopSignals signals;
+  session.open(console);
+
+  if (Host& host = session.host(); !host.worlds().empty()) {
+    Viewer viewer{window, renderer, session.world_list(), Playback{game.game.tick_rate(), arguments.paused},
+                  console};
+    console.say("Drawing with " + renderer.adapter());
+    console.say(Viewer::help);
+    const auto tick = [&] {
+      for (const Failure& failure : host.step()) console.warn(to_string(failure));
+    };
+    const Deadline deadline{arguments.seconds};
+    while (viewer.turn(tick) && !signals.received() && !deadline.passed()) session.commit_if_due();
+  }
+
+  session.close();
+  session.report_worlds(report);
+  if (arguments.store) report.summary.push_back(session.store_summary());
+}
+
+}  // namespace orrery::cli
