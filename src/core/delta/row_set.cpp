@@ -79,6 +79,8 @@ std::uint64_t confirm(const Type& type, const std::byte* left, const std::byte* 
 void add_differing(RowMask& words, const Type& type, const std::byte* left, const std::byte* right,
                    std::uint32_t rows) {
   const RowMask* written = written_between(left, right);
+  // Scattered rows are each a cache miss, and these are waited for together.
+  if (written && count_rows(*written) <= few_rows) prefetch_rows(*written, type, left, right);
   const CompareRows compare = vector_comparison(type);
   const std::size_t stride = std::size_t{64} * type.size;
   for (std::uint32_t word = 0; word * 64 < rows; ++word, left += stride, right += stride) {

@@ -1,8 +1,10 @@
 #include "core/storage/block.hpp"
 
+#include <cstring>
 #include <new>
 
 #include "core/schema/lifecycle.hpp"
+#include "core/storage/sources.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -11,19 +13,13 @@ std::size_t block_size(const Type& type, std::uint32_t capacity) {
   return sizeof(BlockHeader) + std::size_t{capacity} * type.size;
 }
 
-void free_block(std::byte* block, const Type& type) noexcept {
-  BlockHeader& header = header_of(block);
-  if (header.written) give_memory(header.written, sizeof(RowMask));
-  give_memory(&header, block_size(type, header.capacity));
-}
-
 template <class Construct>
 std::byte* constructed_block(const Type& type, std::uint32_t capacity, Construct construct) {
   std::byte* block = make_block(type, capacity);
   try {
     construct(block);
   } catch (...) {
-    free_block(block, type);
+    free_block(block, block_size(type, capacity));
     throw;
   }
   return block;
@@ -33,7 +29,32 @@ std::byte* copy_block(const std::byte* source, const Type& type, std::uint32_t r
   return constructed_block(type, capacity, [&](std::byte* block) { copy_values(type, block, source, rows); });
 }
 
+void forget_source(BlockHeader& header) noexcept {
+  if (header.copy_of != 0) unwant_source(std::exchange(header.copy_of, 0));
+}
+
+/// The block's own source, with the written rows copied over. Null if that is not kept, or would save little.
+std::byte* patched_source(const std::byte* block, const Type& type) noexcept {
+  const BlockHeader& header = header_of(block);
+  if (header.copy_of == 0 || count_rows(*header.written) > few_rows) return nullptr;
+  std::byte* source = take_source(header.copy_of);
+  if (!source) return nullptr;
+  prefetch_rows(*header.written, type, source, block);
+  each_row(*header.written, [&](std::size_t row) {
+    std::memcpy(source + row * type.size, block + row * type.size, type.size);
+  });
+  RowMask* mask = header_of(source).written;
+  new (&header_of(source)) BlockHeader{.capacity = block_rows, .version = unique_number(), .written = mask};
+  return source;
+}
+
 }  // namespace
+
+void free_block(std::byte* block, std::size_t bytes) noexcept {
+  BlockHeader& header = header_of(block);
+  if (header.written) give_memory(header.written, sizeof(RowMask));
+  give_memory(&header, bytes);
+}
 
 std::size_t bytes_of_block(const std::byte* block, const Type& type) {
   const BlockHeader& header = header_of(block);
@@ -52,9 +73,13 @@ std::byte* filled_block(const Type& type, std::uint32_t capacity, const void* va
 }
 
 void release_block(std::byte* block, const Type& type, std::uint32_t rows) noexcept {
-  if (!drop_reference(header_of(block).references)) return;
+  BlockHeader& header = header_of(block);
+  if (!drop_reference(header.references)) return;
   destroy_values(type, block, rows);
-  free_block(block, type);
+  forget_source(header);
+  const std::size_t bytes = block_size(type, header.capacity);
+  const bool is_source = header.is_source.load(std::memory_order_relaxed);
+  if (!is_source || !keep_source(header.version, block, bytes)) free_block(block, bytes);
 }
 
 void own_block(BlockLink& link, const Type& type, std::uint32_t rows, bool row_by_row) {
@@ -66,16 +91,21 @@ void own_block(BlockLink& link, const Type& type, std::uint32_t rows, bool row_b
       if (header.version != 0) header.version = unique_number();
     } else {
       const std::uint64_t source_version = header.version;
-      block = copy_block(link.get(), type, rows, header.capacity);
+      const bool is_tracked = row_by_row && source_version != 0;
+      if (is_tracked && type.trivial) header.is_source.store(true, std::memory_order_relaxed);
+      std::byte* patched = patched_source(block, type);
+      block = patched ? patched : copy_block(block, type, rows, header.capacity);
       release_block(link.get(), type, rows);
       link.set(block, 0);  // So that the copy has a holder if what follows throws.
-      if (row_by_row && source_version != 0) {
-        header_of(block).written = new (take_memory(sizeof(RowMask))) RowMask{};
+      if (is_tracked) {
+        RowMask*& written = header_of(block).written;
+        written = new (written ? written : take_memory(sizeof(RowMask))) RowMask{};
+        want_source(source_version);
         header_of(block).copy_of = source_version;
       }
     }
   }
-  if (!row_by_row) header_of(block).copy_of = 0;
+  if (!row_by_row) forget_source(header_of(block));
   link.set(block, header_of(block).copy_of != 0 ? BlockLink::owned : freely_writable);
 }
 
@@ -89,7 +119,7 @@ void grow_block(BlockLink& link, const Type& type, std::uint32_t rows, std::uint
   link.set(make_block(type, capacity), freely_writable);
   if (!old) return;
   relocate_values(type, link.get(), old, rows);
-  free_block(old, type);
+  free_block(old, block_size(type, header_of(old).capacity));
 }
 
 }  // namespace orrery::detail

@@ -4,6 +4,8 @@
 /// how many are constructed: a table owns a block before changing that, so all who share it agree.
 
 #include <array>
+#include <bit>
+#include <span>
 
 #include <orrery/core/detail/storage.hpp>
 #include <orrery/core/type.hpp>
@@ -16,6 +18,33 @@ namespace orrery::detail {
 /// A bit for each row of a block.
 using RowMask = std::array<std::uint64_t, block_rows / 64>;
 
+/// Up to this many rows of a block are quicker to visit one by one than the whole block is.
+inline constexpr int few_rows = block_rows / 8;
+
+inline int count_rows(const RowMask& mask) {
+  int count = 0;
+  for (const std::uint64_t word : mask) count += std::popcount(word);
+  return count;
+}
+
+template <class Visit>
+void each_row(std::span<const std::uint64_t> mask, Visit visit) {
+  for (std::uint32_t word = 0; word < mask.size(); ++word) {
+    for (std::uint64_t bits = mask[word]; bits != 0; bits &= bits - 1)
+      visit(word * 64 + std::countr_zero(bits));
+  }
+}
+
+inline void prefetch_rows(const RowMask& mask, const Type& type, const std::byte* left,
+                          const std::byte* right) {
+  each_row(mask, [&](std::size_t row) {
+    for (const std::byte* block : {left, right}) {
+      __builtin_prefetch(block + row * type.size);
+      __builtin_prefetch(block + (row + 1) * type.size - 1);
+    }
+  });
+}
+
 /// Lies just before the values. It must stay one cache line: a wider gap between a column's blocks stops the
 /// processor's prefetching, which costs a loop over a large table a sixth of its speed.
 struct alignas(cache_line) BlockHeader {
@@ -25,6 +54,7 @@ struct alignas(cache_line) BlockHeader {
   std::uint64_t version = 0;           ///< Names the contents of a full-sized block.
   std::uint64_t copy_of = 0;           ///< The version from which only the written rows differ, or 0.
   RowMask* written = nullptr;          ///< The block's own. It has one if `copy_of` is not 0.
+  std::atomic<bool> is_source{false};  ///< It may be worth keeping once it is free: see sources.hpp.
 };
 static_assert(sizeof(BlockHeader) == cache_line);
 
@@ -41,6 +71,8 @@ std::size_t bytes_of_block(const std::byte* block, const Type& type);
 std::byte* make_block(const Type& type, std::uint32_t capacity);
 /// A new block with `rows` copies of one value.
 std::byte* filled_block(const Type& type, std::uint32_t capacity, const void* value, std::uint32_t rows);
+/// Its memory alone.
+void free_block(std::byte* block, std::size_t bytes) noexcept;
 void release_block(std::byte* block, const Type& type, std::uint32_t rows) noexcept;
 
 /// Makes the link's block its holder's alone, by copying it if it is shared. With `row_by_row`, the caller

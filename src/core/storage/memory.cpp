@@ -7,6 +7,7 @@
 #include <orrery/core/workers.hpp>
 
 #include "core/storage/slabs.hpp"
+#include "core/storage/sources.hpp"
 
 namespace orrery {
 namespace detail {
@@ -81,6 +82,7 @@ void give_memory(void* memory, std::size_t bytes) noexcept {
 }  // namespace detail
 
 void release_spare_memory() {
+  detail::release_sources();
   detail::small.clear();
   detail::release_empty_slabs();
 }
