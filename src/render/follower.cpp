@@ -1,5 +1,6 @@
 #include "follower.hpp"
 
+#include <array>
 #include <format>
 #include <glm/packing.hpp>
 #include <orrery/core/error.hpp>
@@ -142,6 +143,26 @@ void Follower::fit_range() {
   range_.resize(rows_.size());
 }
 
+void Follower::each_run(const Delta& delta, const Type& type,
+                        FunctionRef<void(const ChangedRows&)> visit) const {
+  std::array<ChangedRows, 128> waiting;
+  std::size_t count = 0;
+  const auto flush = [&] {
+    const auto runs = std::span{waiting}.first(std::exchange(count, 0));
+    for (const ChangedRows& run : runs) {
+      if (run.entities->index < holders_.size()) __builtin_prefetch(&holders_[run.entities->index]);
+    }
+    for (const ChangedRows& run : runs) visit(run);
+  };
+  delta.each(type, [&](const ChangedRows& run) {
+    __builtin_prefetch(run.entities);
+    waiting[count++] = run;
+    // A long run's values are in the cache only now.
+    if (count == waiting.size() || run.size > waiting.size()) flush();
+  });
+  flush();
+}
+
 template <class T, class Visit>
 void Follower::send_rows(const ChangedRows& changed, Stream& stream, std::uint16_t passed_over, Visit visit) {
   const auto* values = static_cast<const T*>(changed.after);
@@ -173,7 +194,7 @@ void Follower::send_changes(const Delta& delta, const Jumps* found) {
     make_due(entity, found != nullptr && found->carries(entity) ? pose_due | look_due | jumps : pose_due);
   });
 
-  delta.each(type_of<Transform>(), [&](const ChangedRows& changed) {
+  each_run(delta, type_of<Transform>(), [&](const ChangedRows& changed) {
     if (changed.before == nullptr || changed.after == nullptr) return;
     const auto* from = static_cast<const Transform*>(changed.before);
     const auto* to = static_cast<const Transform*>(changed.after);
@@ -188,7 +209,7 @@ void Follower::send_changes(const Delta& delta, const Jumps* found) {
   });
 
   if (has_velocities_) {
-    delta.each(type_of<Velocity>(), [&](const ChangedRows& changed) {
+    each_run(delta, type_of<Velocity>(), [&](const ChangedRows& changed) {
       if (changed.after != nullptr) {
         return send_rows<Velocity>(changed, uploader_.velocities, owns_velocity | velocity_due,
                                    [](std::uint32_t, std::uint32_t) {});

@@ -64,6 +64,8 @@ class Follower {
   void fit_range();
 
   void send_changes(const Delta& delta, const Jumps* found);
+  /// As `Delta::each`, but many runs at a time, so that their cache misses overlap.
+  void each_run(const Delta& delta, const Type& type, FunctionRef<void(const ChangedRows&)> visit) const;
   template <class T, class Visit>
   void send_rows(const ChangedRows& changed, Stream& stream, std::uint16_t passed_over, Visit visit);
   void send_due(const Snapshot& now, Holder& holder);

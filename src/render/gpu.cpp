@@ -1,6 +1,7 @@
 #include "gpu.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <format>
 #include <mutex>
@@ -10,6 +11,7 @@
 
 #include "records.hpp"
 #include "shaders.hpp"
+#include "staging.hpp"
 
 namespace orrery::render {
 namespace {
@@ -86,6 +88,7 @@ Gpu::Gpu() {
   wgpuAdapterInfoFreeMembers(info);
   wgpuAdapterGetLimits(adapter_, &limits_);
   open_device();
+  staging_ = std::make_unique<Staging>(*this);
 }
 
 Gpu::~Gpu() { wgpuDevicePoll(device_, 1, nullptr); }
@@ -225,8 +228,7 @@ BindGroup Gpu::bind(WGPUBindGroupLayout layout, std::initializer_list<WGPUBindGr
 }
 
 void Gpu::write(WGPUBuffer buffer, std::uint64_t offset, std::span<const std::byte> bytes) {
-  wgpuQueueWriteBuffer(queue_, buffer, offset, bytes.data(), bytes.size());
-  bytes_written_ += bytes.size();
+  staging_->write(bytes, buffer, offset);
 }
 
 void Gpu::write(WGPUTexture texture, std::uint32_t level, WGPUExtent3D size,
@@ -235,14 +237,10 @@ void Gpu::write(WGPUTexture texture, std::uint32_t level, WGPUExtent3D size,
       .texture = texture, .mipLevel = level, .aspect = WGPUTextureAspect_All};
   const WGPUTexelCopyBufferLayout rows{.bytesPerRow = 4 * size.width, .rowsPerImage = size.height};
   wgpuQueueWriteTexture(queue_, &target, rgba.data(), rgba.size(), &rows, &size);
-  bytes_written_ += rgba.size();
+  texture_bytes_ += rgba.size();
 }
 
-void Gpu::upload(WGPUCommandEncoder encoder, WGPUBuffer from, WGPUBuffer to, std::uint64_t offset,
-                 std::uint64_t bytes) {
-  wgpuCommandEncoderCopyBufferToBuffer(encoder, from, 0, to, offset, bytes);
-  bytes_written_ += bytes;
-}
+std::uint64_t Gpu::bytes_written() const { return staging_->bytes() + texture_bytes_; }
 
 Encoder Gpu::encoder() { return Encoder{wgpuDeviceCreateCommandEncoder(device_, nullptr)}; }
 
@@ -260,14 +258,19 @@ void Gpu::dispatch(WGPUCommandEncoder encoder, WGPUComputePipeline pipeline, std
 }
 
 void Gpu::submit(WGPUCommandEncoder encoder) {
-  const Owned<WGPUCommandBuffer, wgpuCommandBufferRelease> commands{
-      wgpuCommandEncoderFinish(encoder, nullptr)};
+  using Commands = Owned<WGPUCommandBuffer, wgpuCommandBufferRelease>;
+  const Encoder copies = staging_->finish();
+  const Commands first{copies != nullptr ? wgpuCommandEncoderFinish(copies, nullptr) : nullptr};
+  const Commands last{wgpuCommandEncoderFinish(encoder, nullptr)};
   throw_if_faulty();
-  WGPUCommandBuffer raw = commands;
-  last_submission_ = wgpuQueueSubmitForIndex(queue_, 1, &raw);
+  const std::array<WGPUCommandBuffer, 2> both{first, last};
+  const auto commands = std::span{both}.last(first != nullptr ? 2 : 1);
+  last_submission_ = wgpuQueueSubmitForIndex(queue_, commands.size(), commands.data());
+  staging_->recall();
 }
 
 void Gpu::end_frame() {
+  staging_->end_frame();
   if (last_submission_ == 0) return;
   frames_in_flight_.push_back(std::exchange(last_submission_, 0));
   if (frames_in_flight_.size() <= max_frames_in_flight) return;

@@ -64,6 +64,8 @@ inline WGPUTexelCopyTextureInfo corner_of(WGPUTexture texture, std::uint32_t x =
   return {.texture = texture, .origin = {x, y, 0}, .aspect = WGPUTextureAspect_All};
 }
 
+class Staging;
+
 /// Becomes true, during a `poll` or a `wait`, when a buffer has been mapped.
 using Mapped = std::shared_ptr<const bool>;
 
@@ -88,8 +90,9 @@ class Gpu {
   [[nodiscard]] WGPUQueue queue() const { return queue_; }
   [[nodiscard]] const WGPULimits& limits() const { return limits_; }
   [[nodiscard]] const std::string& adapter_name() const { return adapter_name_; }
-  /// The sum of every `write` and `upload`.
-  [[nodiscard]] std::uint64_t bytes_written() const { return bytes_written_; }
+  [[nodiscard]] Staging& staging() { return *staging_; }
+  /// All that has gone to buffers and textures.
+  [[nodiscard]] std::uint64_t bytes_written() const;
   /// How many have been compiled.
   [[nodiscard]] std::size_t pipelines() const { return pipelines_; }
 
@@ -116,9 +119,6 @@ class Gpu {
   /// Takes effect before all the commands of the next `submit`.
   void write(WGPUBuffer buffer, std::uint64_t offset, std::span<const std::byte> bytes);
   void write(WGPUTexture texture, std::uint32_t level, WGPUExtent3D size, std::span<const std::uint8_t> rgba);
-  /// Copies from a buffer that the CPU has filled.
-  void upload(WGPUCommandEncoder encoder, WGPUBuffer from, WGPUBuffer to, std::uint64_t offset,
-              std::uint64_t bytes);
 
   Encoder encoder();
   /// Runs at least `workgroups`, which `workgroup_number` in WGSL counts, with `entries` as group 0.
@@ -149,7 +149,8 @@ class Gpu {
   Owned<WGPUQueue, wgpuQueueRelease> queue_;
   WGPULimits limits_{};
   std::string adapter_name_;
-  std::uint64_t bytes_written_ = 0;
+  std::unique_ptr<Staging> staging_;
+  std::uint64_t texture_bytes_ = 0;
   std::size_t pipelines_ = 0;
   WGPUSubmissionIndex last_submission_ = 0;
   std::deque<WGPUSubmissionIndex> frames_in_flight_;

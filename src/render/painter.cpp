@@ -129,7 +129,8 @@ void Painter::draw_surfaces(WGPURenderPassEncoder pass, const DrawList& list, La
     ++draws_;
     const GpuPart& part = *draw.part;
     wgpuRenderPassEncoderSetPipeline(
-        pass, pipelines_.surface({purpose, draw.fit, draw.mirrored, part.double_sided, part.has_holes}));
+        pass, pipelines_.surface({purpose, draw.fit, draw.mirrored, part.double_sided, part.has_holes,
+                                  part.texture != nullptr}));
     wgpuRenderPassEncoderSetBindGroup(pass, 1, part.material, 0, nullptr);
     wgpuRenderPassEncoderSetVertexBuffer(pass, 0, list.lists, draw.list_offset, WGPU_WHOLE_SIZE);
     if (draw.fit == Fit::beyond) {

@@ -72,6 +72,7 @@ Pipelines::Pipelines(Gpu& gpu, WGPUBindGroupLayout material_layout)
 
 WGPURenderPipeline Pipelines::surface(Surface kind) {
   if (kind.purpose != Purpose::shadow && kind.purpose != Purpose::solid) kind.has_holes = true;
+  if (kind.purpose == Purpose::shadow && !kind.has_holes) kind.has_texture = false;
   RenderPipeline& known = surfaces_[kind];
   if (known == nullptr) known = compile(kind);
   return known;
@@ -84,9 +85,10 @@ RenderPipeline Pipelines::compile(Surface kind) {
   const std::string vertex =
       std::string{is_clipped ? "clipped_" : ""} + (is_shadow ? "shadow_vertex" : "lit_vertex");
   const Output output = output_for(kind.purpose);
-  const std::array<WGPUConstantEntry, 2> constants{{
+  const std::array<WGPUConstantEntry, 3> constants{{
       {.key = to_wgpu("crosses_tile"), .value = kind.fit != Fit::inside ? 1.0 : 0.0},
       {.key = to_wgpu("has_holes"), .value = kind.has_holes ? 1.0 : 0.0},
+      {.key = to_wgpu("has_texture"), .value = kind.has_texture ? 1.0 : 0.0},
   }};
   const WGPUFragmentState fragment{.module = shader_,
                                    .entryPoint = to_wgpu(output.fragment),

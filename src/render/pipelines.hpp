@@ -30,6 +30,7 @@ class Pipelines {
     bool mirrored = false;
     bool double_sided = false;
     bool has_holes = false;
+    bool has_texture = false;
 
     friend auto operator<=>(const Surface&, const Surface&) = default;
   };

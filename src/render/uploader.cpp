@@ -37,8 +37,7 @@ std::vector<std::uint32_t> Stream::places(std::uint32_t stamp) const {
 }
 
 Uploader::Uploader(Gpu& gpu, InstanceBuffer& instances)
-    : staging{gpu},
-      gpu_{gpu},
+    : gpu_{gpu},
       instances_{instances},
       shader_{gpu.shader(shaders::scatter)},
       layout_{gpu.layout({storage_entry(WGPUShaderStage_Compute), storage_entry(WGPUShaderStage_Compute),
@@ -53,7 +52,6 @@ void Uploader::send(std::uint32_t stamp) {
   // The looks clear a new record's other fields and the stamp of one that jumped: hence this order.
   for (Stream* stream : {&poses, &looks, &velocities, &shears}) scatter(encoder, *stream, stamp);
   gpu_.submit(encoder);
-  staging.recall();
 }
 
 void Uploader::scatter(WGPUCommandEncoder encoder, Stream& stream, std::uint32_t stamp) {
@@ -67,8 +65,8 @@ void Uploader::scatter(WGPUCommandEncoder encoder, Stream& stream, std::uint32_t
   const WGPUBindGroupEntry values = stream.values_.reserve(gpu_, count * stream.value_bytes_);
   for (std::size_t chunk = 0; chunk < chunks.size(); ++chunk) {
     const std::size_t offset = chunk * Staging::chunk_bytes;
-    staging.send(encoder, std::move(chunks[chunk]), std::min(Staging::chunk_bytes, values.size - offset),
-                 values.buffer, offset);
+    gpu_.staging().send(std::move(chunks[chunk]), std::min(Staging::chunk_bytes, values.size - offset),
+                        values.buffer, offset);
   }
   if (stream.pipeline_ == nullptr) stream.pipeline_ = gpu_.compute_pipeline(shader_, stream.entry_, layout_);
   gpu_.dispatch(

@@ -84,6 +84,8 @@ class Stream {
 /// Sends the parts of records that changed, and has the GPU scatter them. No other field is touched, which is
 /// how what a pass wrote is kept.
 class Uploader {
+  Gpu& gpu_;
+
  public:
   Uploader(Gpu& gpu, InstanceBuffer& instances);
 
@@ -95,18 +97,16 @@ class Uploader {
     return moves.size() + poses.size() + looks.size() + velocities.size() + shears.size();
   }
 
-  Staging staging;
   /// The index in the buffer, before it is laid out, of the record that is to take a row's place.
-  Stream moves{staging, sizeof(std::uint32_t), "scatter_move"};
-  Stream poses{staging, sizeof(Transform), "scatter_pose"};
-  Stream looks{staging, sizeof(LookValue), "scatter_look"};
-  Stream velocities{staging, sizeof(Velocity), "scatter_velocity"};
-  Stream shears{staging, sizeof(glm::vec3), "scatter_shear"};
+  Stream moves{gpu_.staging(), sizeof(std::uint32_t), "scatter_move"};
+  Stream poses{gpu_.staging(), sizeof(Transform), "scatter_pose"};
+  Stream looks{gpu_.staging(), sizeof(LookValue), "scatter_look"};
+  Stream velocities{gpu_.staging(), sizeof(Velocity), "scatter_velocity"};
+  Stream shears{gpu_.staging(), sizeof(glm::vec3), "scatter_shear"};
 
  private:
   void scatter(WGPUCommandEncoder encoder, Stream& stream, std::uint32_t stamp);
 
-  Gpu& gpu_;
   InstanceBuffer& instances_;
   Shader shader_;
   BindGroupLayout layout_;

@@ -1,9 +1,10 @@
 // Draws all the views of a round at once. The vertex stage moves each into its tile of the atlas, and the
 // fragment stage drops what falls outside that tile.
 
-// A fragment stage that may discard is slower, so each reason for it is compiled in only where it applies.
+// Sampling a texture, and being able to discard, are compiled in only where they are needed.
 override crosses_tile = true;
 override has_holes = true;
+override has_texture = true;
 
 @group(0) @binding(0) var<storage, read> instances: array<Placed>;
 @group(0) @binding(1) var<storage, read> views: array<View>;
@@ -54,6 +55,13 @@ fn outside(tile: vec4f, pixel: vec2f) -> bool {
   return crosses_tile && (any(pixel < tile.xy) || any(pixel >= tile.zw));
 }
 
+fn texel(uv: vec2f) -> vec4f {
+  if has_texture {
+    return textureSample(base_colour, base_sampler, uv);
+  }
+  return vec4f(1.0);
+}
+
 // `alpha` is the product of the material's, the vertex's and the texture's.
 fn opacity(alpha: f32, tint: f32) -> f32 {
   let own = select(1.0, alpha, part.see_through != 0u);
@@ -85,7 +93,7 @@ fn for_sun(vertex: Vertex) -> ShadowFragment {
 fn shadow_fragment(in: ShadowFragment) {
   var is_hole = false;
   if has_holes {
-    is_hole = opacity(in.alpha * textureSample(base_colour, base_sampler, in.uv).a, in.tint_alpha) < 0.5;
+    is_hole = opacity(in.alpha * texel(in.uv).a, in.tint_alpha) < 0.5;
   }
   if is_hole || outside(in.tile, in.pixel.xy) {
     discard;
@@ -133,11 +141,11 @@ fn for_camera(vertex: Vertex) -> LitFragment {
 fn sunshine(at: vec3f, cell: vec4f) -> f32 {
   let pixel = mix(cell.xy, cell.zw, at.xy * vec2f(0.5, -0.5) + 0.5);
   let centre = clamp(pixel, cell.xy + 1.5, cell.zw - 1.5);
-  let texel = 1.0 / vec2f(textureDimensions(shadow_map));
-  let lit = textureSampleCompareLevel(shadow_map, shadow_sampler, (centre + vec2f(-0.5, -0.5)) * texel, at.z)
-          + textureSampleCompareLevel(shadow_map, shadow_sampler, (centre + vec2f(0.5, -0.5)) * texel, at.z)
-          + textureSampleCompareLevel(shadow_map, shadow_sampler, (centre + vec2f(-0.5, 0.5)) * texel, at.z)
-          + textureSampleCompareLevel(shadow_map, shadow_sampler, (centre + vec2f(0.5, 0.5)) * texel, at.z);
+  let step = 1.0 / vec2f(textureDimensions(shadow_map));
+  let lit = textureSampleCompareLevel(shadow_map, shadow_sampler, (centre + vec2f(-0.5, -0.5)) * step, at.z)
+          + textureSampleCompareLevel(shadow_map, shadow_sampler, (centre + vec2f(0.5, -0.5)) * step, at.z)
+          + textureSampleCompareLevel(shadow_map, shadow_sampler, (centre + vec2f(-0.5, 0.5)) * step, at.z)
+          + textureSampleCompareLevel(shadow_map, shadow_sampler, (centre + vec2f(0.5, 0.5)) * step, at.z);
   let edge = max(abs(at.x), abs(at.y));
   return mix(lit / 4.0, 1.0, select(smoothstep(0.85, 0.97, edge), 1.0, at.z <= 0.0));
 }
@@ -145,7 +153,7 @@ fn sunshine(at: vec3f, cell: vec4f) -> f32 {
 // The surface's own colour, and its opacity.
 fn surface(in: LitFragment) -> vec4f {
   // With multisampling a pixel's centre can lie off its triangle, where colours run out of range.
-  let colour = max(in.colour, vec4f(0.0)) * textureSample(base_colour, base_sampler, in.uv);
+  let colour = max(in.colour, vec4f(0.0)) * texel(in.uv);
   return vec4f(colour.rgb, opacity(colour.a, in.tint_alpha));
 }
 
