@@ -46,6 +46,8 @@ int main(int argc, char** argv) {
       {"step", step_worlds},
       {"scale", scale_worlds},
       {"physics", simulate_bodies},
+      {"sync", sync_instances},
+      {"frame", whole_frames},
   };
   const std::vector<std::string> wanted(argv + 1, argv + argc);
   for (const std::string& name : wanted) {

@@ -42,7 +42,8 @@ std::string Report::verdict(double value, Must must, const char* unit) {
   const bool holds = must.at_least ? value >= must.limit : value <= must.limit;
   ++musts_;
   missed_ += !holds;
-  return std::format("{} {}{} {}", must.at_least ? "≥" : "≤", must.limit, unit, holds ? "holds" : "MISSED");
+  return std::format("{} {:.10g}{} {}", must.at_least ? "≥" : "≤", must.limit, unit,
+                     holds ? "holds" : "MISSED");
 }
 
 void Report::time(const std::string& work, const Figure& ours, const Figure& peer, std::optional<Must> must) {
@@ -58,6 +59,7 @@ void Report::bytes(const std::string& work, double ours, const Figure& peer, Mus
 
 void Report::summary() const {
   std::cout << std::format("\n{} of {} Musts hold.\n", musts_ - missed_, musts_);
+  for (const std::string& note : notes_) std::cout << note << '\n';
 }
 
 }  // namespace bench

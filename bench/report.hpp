@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "race.hpp"
@@ -21,11 +22,14 @@ class Report {
   /// Orrery's time over the peer's or, for a bound from below, the speed-up. A row with no Must only informs.
   void time(const std::string& work, const Figure& ours, const Figure& peer, std::optional<Must> must = {});
   void bytes(const std::string& work, double ours, const Figure& peer, Must must);
+  /// Said once, with the summary.
+  void note(const std::string& text) { notes_.insert(text); }
   void summary() const;
 
  private:
   std::string verdict(double value, Must must, const char* unit);
 
+  std::set<std::string> notes_;
   int musts_ = 0;
   int missed_ = 0;
 };

@@ -30,4 +30,7 @@ void scale_worlds(Report& report);
 
 void simulate_bodies(Report& report);
 
+void sync_instances(Report& report);
+void whole_frames(Report& report);
+
 }  // namespace bench
