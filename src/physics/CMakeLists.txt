@@ -14,3 +14,4 @@ if(ORRERY_SANITIZE MATCHES "undefined")
 endif()
 
 orrery_module(physics USES core scene PRIVATE $<BUILD_INTERFACE:orrery_jolt>)
+set_source_files_properties(pair_filter.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti)

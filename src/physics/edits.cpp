@@ -1,80 +1,67 @@
 #include "physics/edits.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace orrery::physics {
 namespace {
 
-template <class T>
-std::optional<T> copy_of(const T* value) {
-  return value ? std::optional{*value} : std::nullopt;
-}
-
-BodyParts parts_of(const WorldView& world, Entity entity) {
-  const auto* placement = world.try_get<Placement>(entity);
-  return {copy_of(world.try_get<Body>(entity)),
-          copy_of(placement ? &placement->pose : world.try_get<Transform>(entity)),
-          copy_of(world.try_get<Velocity>(entity)), copy_of(world.try_get<BodyLink>(entity))};
+BodyState state_of(const WorldView& world, Entity entity) {
+  return {
+      world.try_get<Body>(entity),      world.try_get<Character>(entity), world.try_get<Transform>(entity),
+      world.try_get<Placement>(entity), world.try_get<Assembly>(entity),  world.try_get<Velocity>(entity),
+      world.try_get<Force>(entity),     world.try_get<Touching>(entity),  world.try_get<BodyLink>(entity)};
 }
 
 }  // namespace
 
-Edits gather_edits(const WorldView& world, const Changes<Body>& bodies, const Changes<BodyLink>& links,
-                   const Changes<Transform>& transforms, const Changes<Placement>& placements,
-                   const Changes<Velocity>& velocities) {
+Edits gather_edits(const WorldView& world, const Watched& changes) {
   Edits edits;
-  const auto edit_of = [&](Entity entity) -> Edit& {
-    const auto [place, is_new] = edits.try_emplace(entity);
-    Edit& edit = place->second;
-    if (is_new) edit.before = edit.after = parts_of(world, entity);
-    return edit;
+  const auto note = [&]<class T>(const Changes<T>& of_type, const T* BodyState::* member, bool bodies_only) {
+    of_type.each([&](Entity entity, const T* before, const T*) {
+      if (bodies_only && !body_of(world, entity) && !edits.bodies.contains(entity)) return;
+      const auto [place, is_new] = edits.bodies.try_emplace(entity);
+      Edit& edit = place->second;
+      if (is_new) edit.before = edit.after = state_of(world, entity);
+      edit.before.*member = before;
+    });
   };
-  const auto is_or_was_body = [&](Entity entity) {
-    return world.has<Body>(entity) || edits.contains(entity);
-  };
-
-  bodies.each([&](Entity entity, const Body* before, const Body*) {
-    Edit& edit = edit_of(entity);
-    edit.before.body = copy_of(before);
-    edit.body_changed = true;
-  });
+  note(changes.bodies, &BodyState::body, false);
+  note(changes.characters, &BodyState::character, false);
   // A link that someone else added, as `copy` does, names no body here.
-  links.each([&](Entity entity, const BodyLink* before, const BodyLink*) {
-    edit_of(entity).before.link = copy_of(before);
-  });
-  // A pose was the `Placement` where there was one, and else the `Transform`.
-  std::set<Entity> newly_placed;
-  placements.added([&](Entity entity, const Placement&) {
-    newly_placed.insert(entity);
-    edit_of(entity).before.transform = copy_of(world.try_get<Transform>(entity));
-  });
-  transforms.each([&](Entity entity, const Transform* before, const Transform*) {
-    if (!is_or_was_body(entity) || (world.has<Placement>(entity) && !newly_placed.contains(entity))) return;
-    edit_of(entity).before.transform = copy_of(before);
-  });
-  placements.each([&](Entity entity, const Placement* before, const Placement*) {
-    if (before) edit_of(entity).before.transform = before->pose;
-  });
-  velocities.each([&](Entity entity, const Velocity* before, const Velocity*) {
-    if (!is_or_was_body(entity)) return;
-    Edit& edit = edit_of(entity);
-    edit.before.velocity = copy_of(before);
-    edit.velocity_changed = true;
+  note(changes.links, &BodyState::link, false);
+  note(changes.transforms, &BodyState::transform, true);
+  note(changes.placements, &BodyState::placement, true);
+  note(changes.assemblies, &BodyState::assembly, true);
+  note(changes.velocities, &BodyState::velocity, true);
+  note(changes.forces, &BodyState::force, true);
+  note(changes.touches, &BodyState::touching, true);
+  changes.joints.each([&](Entity entity, const Joint* before, const Joint* after) {
+    edits.joints.emplace(entity, JointEdit{before, after});
   });
   return edits;
 }
 
-std::vector<LinkedBody> bodies_before(const WorldView& world, const Edits& edits) {
-  std::vector<LinkedBody> bodies;
+std::vector<std::pair<Entity, BodyState>> bodies_before(const WorldView& world, const Edits& edits) {
+  std::vector<std::pair<Entity, BodyState>> bodies;
   world.each([&](Entity entity, const BodyLink&) {
-    if (!edits.contains(entity)) bodies.push_back({entity, parts_of(world, entity)});
+    if (!edits.bodies.contains(entity)) bodies.emplace_back(entity, state_of(world, entity));
   });
-  for (const auto& [entity, edit] : edits) {
-    if (edit.before.link) bodies.push_back({entity, edit.before});
+  for (const auto& [entity, edit] : edits.bodies) {
+    if (edit.before.link) bodies.emplace_back(entity, edit.before);
   }
-  std::ranges::sort(bodies, {}, [](const LinkedBody& body) { return body.parts.link->id; });
+  std::ranges::sort(bodies, {}, [](const auto& body) { return body.second.link->id; });
   return bodies;
+}
+
+std::map<Entity, Joint> joints_before(const WorldView& world, const Edits& edits) {
+  std::map<Entity, Joint> joints;
+  world.each([&](Entity entity, const Joint& joint) {
+    if (!edits.joints.contains(entity)) joints.emplace(entity, joint);
+  });
+  for (const auto& [entity, edit] : edits.joints) {
+    if (edit.before) joints.emplace(entity, *edit.before);
+  }
+  return joints;
 }
 
 }  // namespace orrery::physics

@@ -1,6 +1,6 @@
 #include "physics/placement.hpp"
 
-#include <cmath>
+#include <set>
 
 #include <orrery/scene/transforms.hpp>
 
@@ -10,64 +10,68 @@
 namespace orrery::physics {
 namespace {
 
-constexpr float tolerance = 1e-3F;
-
-bool is_sheared(const glm::mat4x3& matrix) {
-  const auto leans = [&](int a, int b) {
-    return std::abs(glm::dot(matrix[a], matrix[b])) >
-           tolerance * glm::length(matrix[a]) * glm::length(matrix[b]);
-  };
-  return leans(0, 1) || leans(1, 2) || leans(2, 0);
+bool moves(const WorldView& world, Entity entity) {
+  const Body* body = world.try_get<Body>(entity);
+  return world.has<Character>(entity) || (body && body->motion != Motion::fixed);
 }
 
-bool is_stretched(const glm::mat4x3& matrix) {
-  const float side = glm::length(matrix[0]);
-  const auto differs = [&](int axis) {
-    return std::abs(glm::length(matrix[axis]) - side) > tolerance * side;
-  };
-  return is_sheared(matrix) || differs(1) || differs(2);
-}
-
-void check_ancestors(const WorldView& world, Entity entity, const Body& body, const glm::mat4x3& matrix) {
+void check_ancestors(const WorldView& world, Entity entity, const glm::mat4x3& matrix) {
+  const bool can_be_carried = !moves(world, entity) && body_of(world, entity)->sensor;
   scene::each_ancestor(world, entity, [&](Entity ancestor) {
-    const Body* carrier = world.try_get<Body>(ancestor);
-    if (!carrier || carrier->motion == Motion::fixed) return true;
-    refuse_body(
-        entity,
-        "it is under entity " + to_string(ancestor) + ", whose body moves. Detach it, or remove its Body",
-        Code::unsupported);
+    if (can_be_carried || !moves(world, ancestor)) return !can_be_carried;
+    refuse("it is under " + describe(world, ancestor) +
+               ", whose body moves. Give it a BodyPart in place of its Body, or detach it and use a Joint",
+           Code::unsupported);
   });
-  if (is_sheared(matrix)) {
-    refuse_body(entity,
-                "it is turned under an ancestor with an uneven scale, which shears it. Scale that evenly");
+  check_placed(world.get<Transform>(entity), matrix);
+  if (moves(world, entity) && !is_even(parent_matrix(world, entity)))
+    refuse("it moves under an ancestor with an uneven scale. Scale that evenly, or detach the body");
+}
+
+void place(World& world, Entity entity) {
+  const auto* placed = world.try_get<WorldTransform>(entity);
+  const auto* old = world.try_get<Placement>(entity);
+  if (!placed || !body_of(world, entity) || !world.has<Transform>(entity)) {
+    if (old) world.remove<Placement>(entity);
+    return;
   }
-  if (body.motion != Motion::fixed && is_stretched(parent_matrix(world, entity))) {
-    refuse_body(entity,
-                "it moves under an ancestor with an uneven scale. Scale that evenly, or detach the body");
-  }
+  const glm::mat4x3 matrix = placed->matrix;
+  blame(world, "body", entity, [&] { check_ancestors(world, entity, matrix); });
+  if (old && old->source == matrix) return;
+  Placement placement{to_transform(matrix), matrix};
+  // A scale that differs by rounding alone would replace the body each time that it is moved.
+  const auto is_rounding = [&](const glm::vec3& scale) {
+    return glm::all(glm::lessThan(glm::abs(placement.pose.scale - scale), 1e-5F * glm::abs(scale)));
+  };
+  if (old && is_rounding(old->pose.scale)) placement.pose.scale = old->pose.scale;
+  world.set(entity, placement);
 }
 
 }  // namespace
 
 bool has_child_bodies(const World& world) {
-  bool found = false;
-  world.each([&](const Body&, const Parent&) { found = true; });
-  if (!found) world.each([&](const Placement&) { found = true; });
-  return found;
+  return any_has<Placement>(world) || any_has<Body, Parent>(world) || any_has<Character, Parent>(world);
 }
 
-void place_children(World& world) {
-  world.each([&](Entity entity, const Placement&, Without<Body>) { world.remove<Placement>(entity); });
-  world.each(
-      [&](Entity entity, const Placement&, Without<WorldTransform>) { world.remove<Placement>(entity); });
-  world.each([&](Entity entity, const Body& body, const WorldTransform& placed, const Placement* old) {
-    if (old && old->source == placed.matrix && old->motion == body.motion) return;
-    check_ancestors(world, entity, body, placed.matrix);
-    world.set(entity, Placement{to_transform(placed.matrix), placed.matrix, body.motion});
-  });
+void place_children(World& world, Changes<WorldTransform> matrices, Changes<Body> bodies,
+                    Changes<Character> characters, Changes<Placement> placements) {
+  std::set<Entity> doubted;
+  const auto doubt = [&](Entity entity, const auto*, const auto*) {
+    if (world.has<Placement>(entity) || (world.has<WorldTransform>(entity) && body_of(world, entity)))
+      doubted.insert(entity);
+  };
+  matrices.each(doubt);
+  bodies.each(doubt);
+  characters.each(doubt);
+  placements.each(doubt);
+  for (const Entity entity : doubted) place(world, entity);
 }
 
-void edit_pose(World& world, Entity entity, FunctionRef<void(Transform&)> move) {
+void write_pose(World& world, Entity entity, const glm::vec3& position, const glm::quat& rotation) {
+  const auto move = [&](Transform& pose) {
+    pose.position = position;
+    pose.rotation = rotation;
+  };
   if (!world.has<Placement>(entity)) return world.patch<Transform>(entity, move);
 
   Placement placement = world.get<Placement>(entity);

@@ -8,11 +8,11 @@
 
 namespace orrery::physics {
 
-/// Whether `place_children` has anything to do.
 bool has_child_bodies(const World& world);
-/// Brings each `Placement` up to date with its `WorldTransform`. Throws for one that the solver cannot take.
-void place_children(World& world);
-/// Lets the solver change a body's position and rotation in the world's space.
-void edit_pose(World& world, Entity entity, FunctionRef<void(Transform&)> move);
+/// A system: brings each `Placement` up to date. Throws for one that the solver cannot take.
+void place_children(World& world, Changes<WorldTransform> matrices, Changes<Body> bodies,
+                    Changes<Character> characters, Changes<Placement> placements);
+/// Writes a body's position and rotation in the world's space.
+void write_pose(World& world, Entity entity, const glm::vec3& position, const glm::quat& rotation);
 
 }  // namespace orrery::physics

@@ -1,103 +1,23 @@
 #include "physics/shape_cache.hpp"
 
-#include <Jolt/Geometry/ConvexHullBuilder.h>
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
-#include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+#include <Jolt/Physics/Collision/Shape/EmptyShape.h>
+#include <Jolt/Physics/Collision/Shape/RotatedTranslatedShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
+#include <Jolt/Physics/Collision/Shape/StaticCompoundShape.h>
 
-#include <algorithm>
-#include <format>
 #include <set>
 
 #include <orrery/scene/assets.hpp>
 
 #include "physics/checks.hpp"
+#include "physics/model_shapes.hpp"
 
 namespace orrery::physics {
 namespace {
 
-using Points = JPH::Array<JPH::Vec3>;
-
-/// Jolt rounds edges by this much, which makes shallow contacts cheap.
-float rounding(float side) { return std::min(JPH::cDefaultConvexRadius, 0.1F * side); }
-
-/// The corners of a simplified hull of points that span about 1. Empty if they enclose next to no volume.
-Points solid_corners(const Points& points) {
-  using Result = JPH::ConvexHullBuilder::EResult;
-  JPH::ConvexHullBuilder builder{points};
-  const char* error = nullptr;
-  const Result result = builder.Initialize(ShapeCache::max_hull_corners, 0.002F, error);
-  if (result != Result::Success && result != Result::MaxVerticesReached) return {};
-  JPH::Vec3 centre;
-  float volume = 0;
-  builder.GetCenterOfMassAndVolume(centre, volume);
-  if (volume < 1e-5F) return {};
-
-  std::set<int> used;
-  for (const JPH::ConvexHullBuilder::Face* face : builder.GetFaces()) {
-    const JPH::ConvexHullBuilder::Edge* edge = face->mFirstEdge;
-    do {
-      used.insert(edge->mStartIdx);
-      edge = edge->mNextEdge;
-    } while (edge != face->mFirstEdge);
-  }
-  Points corners;
-  for (const int index : used) corners.push_back(points[index]);
-  return corners;
-}
-
-/// Gives a sheet or a line a volume, and so a mass.
-Points thickened(const Points& points) {
-  Points thick;
-  for (const JPH::Vec3 point : points) {
-    for (const JPH::Vec3 axis : {JPH::Vec3::sAxisX(), JPH::Vec3::sAxisY(), JPH::Vec3::sAxisZ()}) {
-      thick.push_back(point + 0.02F * axis);
-      thick.push_back(point - 0.02F * axis);
-    }
-  }
-  return thick;
-}
-
-std::vector<glm::vec3> corners_of(const Model& model) {
-  const glm::vec3 centre = model.bounds.centre();
-  const float span = to_jolt(model.bounds.size()).ReduceMax();
-  Points corners;
-  if (span > 0) {
-    Points points;
-    for (const glm::vec3& position : model.positions()) points.push_back(to_jolt((position - centre) / span));
-    corners = solid_corners(points);
-    if (corners.empty()) corners = solid_corners(thickened(points));
-  }
-  if (corners.empty())
-    throw Error{Code::invalid_argument, "its model has no convex hull. Use another collider"};
-  std::vector<glm::vec3> placed;
-  for (const JPH::Vec3 corner : corners) placed.push_back(to_glm(corner) * span + centre);
-  return placed;
-}
-
-JPH::ShapeRefC make_hull(const std::vector<glm::vec3>& corners, const glm::vec3& factors) {
-  JPH::ConvexHullShapeSettings settings;
-  JPH::AABox bounds;
-  for (const glm::vec3& corner : corners) {
-    settings.mPoints.push_back(to_jolt(corner * factors));
-    bounds.Encapsulate(settings.mPoints.back());
-  }
-  const float span = bounds.GetSize().ReduceMax();
-  if (span < shortest_side || span > longest_side) {
-    throw Error{Code::invalid_argument, std::format("its hull is {} m long. Scale it to between {} and {} m",
-                                                    span, shortest_side, longest_side)};
-  }
-  settings.mHullTolerance = 1e-3F * bounds.GetSize().ReduceMin();
-  settings.mMaxConvexRadius = rounding(bounds.GetSize().ReduceMin());
-  const JPH::ShapeSettings::ShapeResult result = settings.Create();
-  if (result.HasError() || !(result.Get()->GetVolume() > 0)) {
-    throw Error{Code::invalid_argument, "its hull has no volume at this scale. Make it larger or less flat"};
-  }
-  return result.Get().GetPtr();
-}
-
-JPH::ShapeRefC make_primitive(Collider collider, const glm::vec3& sides) {
+JPH::Ref<JPH::ConvexShape> make_primitive(Collider collider, const glm::vec3& sides) {
   const JPH::Vec3 half = to_jolt(sides).Abs() / 2;
   if (collider == Collider::box) return new JPH::BoxShape{half, rounding(2 * half.ReduceMin())};
   const float radius = half.GetX();
@@ -105,35 +25,114 @@ JPH::ShapeRefC make_primitive(Collider collider, const glm::vec3& sides) {
   return new JPH::CapsuleShape{half.GetY() - radius, radius};
 }
 
-}  // namespace
-
-JPH::ShapeRefC ShapeCache::shape(const World& world, const Body& body, const glm::vec3& scale) {
-  const bool is_hull = body.collider == Collider::hull;
-  const glm::vec3 factors = body.size * scale;
-  const Key key{body.collider, is_hull ? body.model.value : 0, factors.x, factors.y, factors.z};
-  const std::scoped_lock lock{mutex_};
-  if (const auto found = shapes_.find(key); found != shapes_.end()) return found->second;
-  forget_unused();
-  JPH::ShapeRefC made =
-      is_hull ? make_hull(hull_corners(world, body.model), factors) : make_primitive(body.collider, factors);
-  shapes_.emplace(key, made);
-  return made;
+JPH::ShapeRefC make_compound(std::span<const ShapeCache::Member> members) {
+  if (members.size() == 1) {
+    const auto& [shape, pose] = members[0];
+    return new JPH::RotatedTranslatedShape{to_jolt(pose.position), to_jolt(pose.rotation), shape};
+  }
+  JPH::StaticCompoundShapeSettings settings;
+  for (const auto& [shape, pose] : members)
+    settings.AddShape(to_jolt(pose.position), to_jolt(pose.rotation), shape.GetPtr());
+  const JPH::ShapeSettings::ShapeResult result = settings.Create();
+  if (result.HasError())
+    refuse("it has too many parts, or parts with too many triangles. Make several bodies of it", Code::limit);
+  return result.Get().GetPtr();
 }
 
-const std::vector<glm::vec3>& ShapeCache::hull_corners(const World& world, const AssetId& model) {
-  if (const auto found = corners_.find(model.value); found != corners_.end()) return found->second;
-  if (model == AssetId{}) throw Error{Code::invalid_argument, "a hull needs a model. Set Body.model"};
-  return corners_.emplace(model.value, corners_of(*world.service<Assets>().model(model))).first->second;
+template <class Map, class Make>
+const typename Map::mapped_type& find_or_make(Map& map, const typename Map::key_type& key, Make make) {
+  const auto found = map.find(key);
+  return (found != map.end() ? found : map.emplace(key, make()).first)->second;
+}
+
+}  // namespace
+
+Form::Form(Collider kind, const AssetId& asset, const glm::vec3& stretch, float density)
+    : collider(kind),
+      model(kind == Collider::hull || kind == Collider::mesh ? asset.value : 0),
+      factors{stretch.x, stretch.y, stretch.z},
+      relative_density(density) {}
+
+JPH::ShapeRefC ShapeCache::simple(const Form& form, FunctionRef<const Assets*()> assets) {
+  const std::scoped_lock lock{mutex_};
+  return find_or_make(simple_, form, [&] { return make(form, assets); });
+}
+
+JPH::ShapeRefC ShapeCache::compound(std::span<const Member> members) {
+  Bytes key;
+  ByteWriter writer{key};
+  for (const auto& [shape, pose] : members) {
+    writer.fixed(reinterpret_cast<std::uintptr_t>(shape.GetPtr()));
+    writer.raw(&pose, sizeof pose);
+  }
+  const std::scoped_lock lock{mutex_};
+  return find_or_make(compounds_, key, [&] {
+    forget_unused();
+    return make_compound(members);
+  });
+}
+
+std::size_t ShapeCache::size() const {
+  const std::scoped_lock lock{mutex_};
+  return simple_.size() + compounds_.size();
+}
+
+JPH::ShapeRefC ShapeCache::make(const Form& form, FunctionRef<const Assets*()> assets) {
+  forget_unused();
+  const glm::vec3 factors{form.factors[0], form.factors[1], form.factors[2]};
+  const auto model = [&] { return assets()->model(AssetId{form.model}); };
+  if (form.collider == Collider::none) return new JPH::EmptyShape;
+  if (form.collider == Collider::mesh)
+    return scale_mesh(*find_or_make(meshes_, form.model, [&] { return make_mesh(*model()); }), factors);
+  const JPH::Ref<JPH::ConvexShape> convex =
+      form.collider == Collider::hull
+          ? make_hull(find_or_make(corners_, form.model, [&] { return hull_corners(*model()); }), factors)
+          : make_primitive(form.collider, factors);
+  convex->SetDensity(shape_density * form.relative_density);
+  return convex.GetPtr();
 }
 
 /// A body that keeps changing size would otherwise fill the cache.
 void ShapeCache::forget_unused() {
-  if (shapes_.size() < 2 * kept_ + 256) return;
-  std::erase_if(shapes_, [](const auto& entry) { return entry.second->GetRefCount() == 1; });
+  if (simple_.size() + compounds_.size() < 2 * kept_ + 256) return;
+  const auto is_unused = [](const auto& entry) { return entry.second->GetRefCount() == 1; };
+  std::erase_if(compounds_, is_unused);
+  std::erase_if(simple_, is_unused);
+  std::erase_if(meshes_, is_unused);
   std::set<std::uint64_t> models;
-  for (const auto& entry : shapes_) models.insert(std::get<std::uint64_t>(entry.first));
+  for (const auto& entry : simple_) models.insert(entry.first.model);
   std::erase_if(corners_, [&](const auto& entry) { return !models.contains(entry.first); });
-  kept_ = shapes_.size();
+  kept_ = simple_.size() + compounds_.size();
+}
+
+Shapes::Shapes(Game game) : game_(std::move(game)), cache_(game_.service<ShapeCache>()) {
+  if (!cache_) refuse("this game has no physics. Call add_physics before making its worlds", Code::misuse);
+}
+
+JPH::ShapeRefC Shapes::of(const char* type, Collider collider, const AssetId& model, const glm::vec3& size,
+                          const glm::vec3& scale, float relative_density) const {
+  check_collider(type, collider, model, size, scale);
+  std::shared_ptr<const Assets> of_game;
+  return cache_->simple({collider, model, size * scale, relative_density}, [&]() -> const Assets* {
+    if (world_) return &world_->service<Assets>();
+    of_game = game_.service<Assets>();
+    if (!of_game) refuse("a model needs the service Assets. Give one to Game::provide", Code::not_found);
+    return of_game.get();
+  });
+}
+
+JPH::ShapeRefC Shapes::of(const BodyPart& part, const glm::vec3& scale) const {
+  check_number("BodyPart.relative_density", part.relative_density, 1e-6F, 1e6F);
+  return of("BodyPart", part.collider, part.model, part.size, scale, part.relative_density);
+}
+
+JPH::ShapeRefC Shapes::of(const Body& body, const glm::vec3& scale, const Assembly* assembly) const {
+  JPH::ShapeRefC own = of("Body", body.collider, body.model, body.size, scale);
+  if (!assembly) return own;
+  std::vector<ShapeCache::Member> members;
+  if (body.collider != Collider::none) members.push_back({own, Transform{}});
+  for (const auto& [part, pose] : assembly->members) members.push_back({of(part, pose.scale), pose});
+  return cache_->compound(members);
 }
 
 }  // namespace orrery::physics

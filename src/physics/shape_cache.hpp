@@ -4,36 +4,79 @@
 
 #include <Jolt/Physics/Collision/Shape/Shape.h>
 
+#include <array>
 #include <map>
 #include <mutex>
-#include <tuple>
+#include <span>
 #include <vector>
 
 #include <orrery/core/world.hpp>
-#include <orrery/physics/components.hpp>
+
+#include "physics/state.hpp"
+
+namespace orrery {
+class Assets;
+}
 
 namespace orrery::physics {
 
-/// The colliders of a game, shared by its worlds. Any thread may use it.
+/// The density that shapes have unless they are parts, in kilograms a cubic metre.
+inline constexpr float shape_density = 1000;
+
+/// All that decides a simple shape. It knows a model by its id's value, as a whole id would hold the asset.
+struct Form {
+  Form(Collider kind, const AssetId& asset, const glm::vec3& stretch, float density = 1);
+
+  Collider collider;
+  std::uint64_t model;
+  std::array<float, 3> factors;
+  float relative_density;
+
+  friend auto operator<=>(const Form&, const Form&) = default;
+};
+
+/// A service: the shapes of a game, shared by its worlds. Any thread may use it.
 class ShapeCache {
  public:
-  /// A model's hull is simplified to this many corners, since collisions cost in proportion.
-  static constexpr int max_hull_corners = 32;
+  struct Member {
+    JPH::ShapeRefC shape;
+    Transform pose;
+  };
 
-  /// The body has passed `check_properties`. Throws if its model is missing, or unusable at this scale.
-  JPH::ShapeRefC shape(const World& world, const Body& body, const glm::vec3& scale);
+  /// The form has passed `check_collider`. `assets` is called only for a model that is new here.
+  JPH::ShapeRefC simple(const Form& form, FunctionRef<const Assets*()> assets);
+  JPH::ShapeRefC compound(std::span<const Member> members);
+  std::size_t size() const;
 
  private:
-  /// Models are known by the values of their ids, since a whole id would hold its asset.
-  using Key = std::tuple<Collider, std::uint64_t, float, float, float>;
-
-  const std::vector<glm::vec3>& hull_corners(const World& world, const AssetId& model);
+  JPH::ShapeRefC make(const Form& form, FunctionRef<const Assets*()> assets);
   void forget_unused();
 
-  std::mutex mutex_;
-  std::map<std::uint64_t, std::vector<glm::vec3>> corners_;
-  std::map<Key, JPH::ShapeRefC> shapes_;
-  std::size_t kept_ = 0;  ///< How many shapes the last sweep left.
+  mutable std::mutex mutex_;
+  std::map<std::uint64_t, std::vector<glm::vec3>> corners_;  ///< By model.
+  std::map<std::uint64_t, JPH::ShapeRefC> meshes_;           ///< By model, unscaled.
+  std::map<Form, JPH::ShapeRefC> simple_;
+  std::map<Bytes, JPH::ShapeRefC> compounds_;  ///< By the addresses and poses of their members.
+  std::size_t kept_ = 0;                       ///< How many shapes the last sweep left.
+};
+
+/// A game's shapes, with a world's assets or else the game's. Each call throws for an unusable collider.
+class Shapes {
+ public:
+  explicit Shapes(const World& world) : Shapes{world.game()} { world_ = &world; }
+  /// Throws unless the game has physics.
+  explicit Shapes(Game game);
+
+  JPH::ShapeRefC of(const char* type, Collider collider, const AssetId& model, const glm::vec3& size,
+                    const glm::vec3& scale, float relative_density = 1) const;
+  JPH::ShapeRefC of(const BodyPart& part, const glm::vec3& scale) const;
+  /// With its parts, if it has an assembly.
+  JPH::ShapeRefC of(const Body& body, const glm::vec3& scale, const Assembly* assembly = nullptr) const;
+
+ private:
+  Game game_;
+  std::shared_ptr<ShapeCache> cache_;
+  const World* world_ = nullptr;
 };
 
 }  // namespace orrery::physics

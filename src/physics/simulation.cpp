@@ -1,34 +1,19 @@
 #include "physics/simulation.hpp"
 
 #include <Jolt/Core/JobSystemSingleThreaded.h>
-#include <Jolt/Core/TempAllocator.h>
-#include <Jolt/Physics/Body/BodyCreationSettings.h>
-#include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
 #include <Jolt/Physics/StateRecorder.h>
 
-#include <algorithm>
-#include <cmath>
 #include <cstring>
 
-#include "physics/checks.hpp"
+#include "physics/continuous.hpp"
+#include "physics/walking.hpp"
 
 namespace orrery::physics {
 namespace {
 
-constexpr float steps_a_second = 60;
-constexpr JPH::ObjectLayer fixed_layer = 0;
-constexpr JPH::ObjectLayer moving_layer = 1;
-
-/// Fixed bodies have a tree of their own, which seldom changes. Jolt itself never collides two of them.
-struct TwoTrees final : JPH::BroadPhaseLayerInterface {
-  JPH::uint GetNumBroadPhaseLayers() const override { return 2; }
-  JPH::BroadPhaseLayer GetBroadPhaseLayer(JPH::ObjectLayer layer) const override {
-    return JPH::BroadPhaseLayer{static_cast<JPH::uint8>(layer)};
-  }
-};
-const TwoTrees two_trees;
-const JPH::ObjectVsBroadPhaseLayerFilter every_tree;
-const JPH::ObjectLayerPairFilter every_pair;
+/// What a step and an edit cost, in steps of one body.
+constexpr std::size_t work_a_step = 16;
+constexpr std::size_t work_an_edit = 4;
 
 /// What a step needs only while it runs, so a thread's worlds share it.
 struct Scratch {
@@ -51,6 +36,7 @@ class Recorder final : public JPH::StateRecorder {
     std::memcpy(data, in_.data(), size);
     in_ = in_.subspan(size);
   }
+  bool used_up() const { return in_.empty() && !failed_; }
   bool IsEOF() const override { return failed_; }
   bool IsFailed() const override { return failed_; }
 
@@ -60,151 +46,157 @@ class Recorder final : public JPH::StateRecorder {
   bool failed_ = false;
 };
 
-JPH::EMotionType motion_type(Motion motion) {
-  if (motion == Motion::fixed) return JPH::EMotionType::Static;
-  return motion == Motion::kinematic ? JPH::EMotionType::Kinematic : JPH::EMotionType::Dynamic;
-}
-
-void set_velocity(JPH::Body& body, const Velocity& velocity) {
-  body.SetLinearVelocityClamped(to_jolt(velocity.linear));
-  body.SetAngularVelocityClamped(to_jolt(velocity.angular));
-  // Jolt would stop a slow platform, taking it for one at rest.
-  if (body.IsKinematic()) {
-    body.SetAllowSleeping(velocity.linear == glm::vec3{0} && velocity.angular == glm::vec3{0});
-  }
-}
+bool acts(const Force& force) { return force.linear != glm::vec3{0} || force.torque != glm::vec3{0}; }
 
 }  // namespace
 
-Simulation::Simulation(Capacity capacity) : capacity_(capacity) {
-  // Jolt sizes its trees by the first number, and aborts if an uneven tree outgrows that: hence the margin.
-  system_.Init(2 * capacity.bodies, 1, 2 * capacity.contacts, capacity.contacts, two_trees, every_tree,
-               every_pair);
-  system_.SetBodyActivationListener(this);
+Simulation::Simulation(const Setup& setup, Capacity capacity) : bodies_(capacity), touches_(setup.touches) {
+  for (const BodyPlan& plan : setup.bodies) {
+    bodies_.create(plan);
+    any_force_ |= acts(plan.force);
+  }
+  bodies_.insert_created();
+  joints_.emplace(bodies_, setup.joints);
+  bodies_.take_stirred();
+  if (setup.state.empty()) return;
+  Recorder recorder{ByteView{setup.state}};
+  if (!bodies_.system().RestoreState(recorder)) refuse_saved_state();
+  joints_->restore(recorder);
+  if (!recorder.used_up()) refuse_saved_state();
 }
 
-std::uint32_t Simulation::free_id() {
-  while (find(JPH::BodyID{no_free_id_below_})) ++no_free_id_below_;
-  return no_free_id_below_;
+void Simulation::save(Bytes& out) const {
+  using State = JPH::EStateRecorderState;
+  Recorder recorder{out};
+  bodies_.system().SaveState(recorder, State::Global | State::Bodies | State::Contacts);
+  joints_->save(recorder);
 }
 
-void Simulation::create(Entity entity, const BodyParts& parts, BodyLink link, const JPH::Shape& shape) {
-  const Body& properties = *parts.body;
-  const bool moves = properties.motion != Motion::fixed;
-  JPH::BodyCreationSettings settings{&shape, to_jolt(parts.transform->position),
-                                     to_jolt(parts.transform->rotation), motion_type(properties.motion),
-                                     moves ? moving_layer : fixed_layer};
-  settings.mUserData = std::bit_cast<JPH::uint64>(entity);
-  settings.mFriction = properties.friction;
-  settings.mRestitution = properties.restitution;
-  settings.mOverrideMassProperties = JPH::EOverrideMassProperties::CalculateInertia;
-  settings.mMassPropertiesOverride.mMass =
-      properties.mass > 0 ? properties.mass : properties.density * shape.GetVolume();
-
-  JPH::Body* body = bodies().CreateBodyWithID(JPH::BodyID{link.id}, settings);
-  if (!body)
-    refuse_body(entity, "another body has its id. Restore the world from a good copy", Code::bad_data);
-  if (moves) set_velocity(*body, parts.velocity.value_or(Velocity{}));
-  created_.push_back(body->GetID());
-  if (link.awake) created_awake_.push_back(body->GetID());
+Setup Simulation::setup() const {
+  Setup setup{bodies_.plans(), joints_->all(), touches_.all(), {}};
+  // Jolt's trees are built from these poses, and would be poor ones if those were old.
+  for (BodyPlan& plan : setup.bodies) plan.pose.position = to_glm(bodies_[plan.link.id].GetPosition());
+  save(setup.state);
+  return setup;
 }
 
-void Simulation::insert_created() {
-  if (created_.empty()) return;
-  const int count = static_cast<int>(created_.size());
-  JPH::BodyInterface::AddState batch = bodies().AddBodiesPrepare(created_.data(), count);
-  bodies().AddBodiesFinalize(created_.data(), count, batch, JPH::EActivation::DontActivate);
-  bodies().ActivateBodies(created_awake_.data(), static_cast<int>(created_awake_.size()));
-  created_.clear();
-  created_awake_.clear();
+Outcome Simulation::apply(const Orders& orders) {
+  Outcome outcome;
+  if (orders.edits() == 0) return outcome;
+  outcome.work = work_an_edit * orders.edits();
+  std::vector<Entity> gone;
+  for (const auto& [entity, joint] : orders.joints) joints_->set(entity, joint);
+  for (const BodyId id : orders.removed) {
+    joints_->release(gone.emplace_back(bodies_.plan(id).entity));
+    bodies_.wake_around(id);
+  }
+  add(orders.added);
+  // After that, so that no new body gets an id for which Jolt still remembers contacts.
+  bodies_.destroy(orders.removed);
+  for (const Nudge& edit : orders.nudges) nudge(edit, orders.gravity);
+  joints_->hold_waiting(outcome.joints);
+  for (const Impulse& impulse : orders.impulses) strike(impulse, orders.gravity);
+  if (orders.gravity_changed) bodies_.wake_all();
+  take_stock(std::move(gone), outcome);
+  return outcome;
 }
 
-void Simulation::destroy(std::span<const std::uint32_t> ids) {
-  if (ids.empty()) return;
-  std::vector<JPH::BodyID> doomed(ids.begin(), ids.end());
-  const int count = static_cast<int>(doomed.size());
-  bodies().RemoveBodies(doomed.data(), count);
-  // Jolt searches its free list for an id, from the one freed last, and the lowest is the next to be used.
-  std::sort(doomed.rbegin(), doomed.rend());
-  bodies().DestroyBodies(doomed.data(), count);
-  no_free_id_below_ = std::min(no_free_id_below_, doomed.back().GetIndex());
+void Simulation::add(std::span<const BodyPlan> plans) {
+  std::vector<BodyId> fixed;
+  for (BodyPlan plan : plans) {
+    plan.link.id = bodies_.free_id();
+    bodies_.create(plan);
+    bodies_.stir(plan.link.id);
+    joints_->release(plan.entity);
+    any_force_ |= acts(plan.force);
+    if (!plan.link.awake) fixed.push_back(plan.link.id);
+  }
+  bodies_.insert_created();
+  for (const BodyId id : fixed) bodies_.wake_around(id);  // One that is awake does that by itself.
 }
 
-void Simulation::teleport(std::uint32_t id, const Transform& transform) {
-  wake_around(id);
-  bodies().SetPositionAndRotation(JPH::BodyID{id}, to_jolt(transform.position), to_jolt(transform.rotation),
-                                  JPH::EActivation::Activate);
-  if (find(JPH::BodyID{id})->IsStatic()) wake_around(id);
-}
-
-void Simulation::push(std::uint32_t id, const Velocity& velocity) {
-  JPH::Body& body = *find(JPH::BodyID{id});
+void Simulation::nudge(const Nudge& nudge, const glm::vec3& gravity) {
+  if (!bodies_.has(nudge.id)) refuse_saved_state();
+  BodyPlan& plan = bodies_.plan(nudge.id);
+  JPH::Body& body = bodies_[nudge.id];
+  if (nudge.pose) {
+    const JPH::Vec3 position = to_jolt(nudge.pose->position);
+    if (!position.IsClose(body.GetPosition(), 1e-6F)) plan.link.grounded = false;
+    bodies_.wake_around(nudge.id);
+    bodies_.interface().SetPositionAndRotation(body.GetID(), position, to_jolt(nudge.pose->rotation),
+                                               JPH::EActivation::DontActivate);
+    if (body.IsStatic()) bodies_.wake_around(nudge.id);
+    joints_->wake_partners(plan.entity);
+    bodies_.stir(nudge.id);
+  }
   if (body.IsStatic()) return;
-  set_velocity(body, velocity);
-  bodies().ActivateBody(body.GetID());
+  if (nudge.velocity) {
+    plan.character ? push_character(plan, nudge.velocity->linear, gravity)
+                   : set_velocity(body, *nudge.velocity);
+  }
+  if (nudge.force) plan.force = *nudge.force;
+  if (nudge.character) plan.character = nudge.character;
+  any_force_ |= acts(plan.force);
+  bodies_.wake(nudge.id);
 }
 
-template <class Visit>
-void Simulation::each_near(const JPH::Body& body, Visit visit) const {
-  JPH::AABox reach = body.GetWorldSpaceBounds();
-  reach.ExpandBy(JPH::Vec3::sReplicate(2 * system_.GetPhysicsSettings().mSpeculativeContactDistance));
-  JPH::AllHitCollisionCollector<JPH::CollideShapeBodyCollector> near;
-  system_.GetBroadPhaseQuery().CollideAABox(reach, near);
-  for (const JPH::BodyID id : near.mHits) {
-    // The broad phase's boxes are loose by an amount that depends on its history.
-    if (const JPH::Body& other = *find(id); reach.Overlaps(other.GetWorldSpaceBounds())) visit(other);
+void Simulation::strike(const Impulse& impulse, const glm::vec3& gravity) {
+  const std::optional<BodyId> id = bodies_.id_of(impulse.body);
+  if (!id) return;
+  BodyPlan& plan = bodies_.plan(*id);
+  JPH::Body& body = bodies_[*id];
+  if (plan.character) {
+    push_character(plan, plan.velocity.linear + impulse.linear / plan.body.mass, gravity);
+  } else if (body.IsDynamic()) {
+    const JPH::Vec3 linear = to_jolt(impulse.linear);
+    impulse.point ? body.AddImpulse(linear, to_jolt(*impulse.point)) : body.AddImpulse(linear);
+    body.AddAngularImpulse(to_jolt(impulse.angular));
+  } else {
+    return;
+  }
+  bodies_.wake(*id);
+}
+
+/// Jolt forgets them after each step.
+void Simulation::apply_forces() {
+  if (!any_force_) return;
+  for (const JPH::BodyID id : bodies_.awake()) {
+    const Force& force = bodies_.plan(id.GetIndex()).force;
+    JPH::Body& body = bodies_[id.GetIndex()];
+    if (!acts(force) || !body.IsDynamic()) continue;
+    body.AddForce(to_jolt(force.linear));
+    body.AddTorque(to_jolt(force.torque));
   }
 }
 
-std::size_t Simulation::count_near_pairs(std::size_t limit) const {
-  JPH::BodyIDVector all;
-  system_.GetBodies(all);
-  std::size_t pairs = 0;
-  for (const JPH::BodyID id : all) {
-    if (pairs > limit) break;
-    if (!find(id)->IsDynamic()) continue;
-    each_near(*find(id), [&](const JPH::Body& other) { pairs += !other.IsDynamic() || id < other.GetID(); });
-  }
-  return pairs;
-}
-
-void Simulation::wake_around(std::uint32_t id) {
-  each_near(*find(JPH::BodyID{id}),
-            [&](const JPH::Body& other) { bodies().ActivateBodies(&other.GetID(), 1); });
-}
-
-void Simulation::wake_all() {
-  JPH::BodyIDVector all;
-  system_.GetBodies(all);
-  bodies().ActivateBodies(all.data(), static_cast<int>(all.size()));
-}
-
-bool Simulation::step(float seconds, const glm::vec3& gravity) {
+bool Simulation::step(const Orders& orders, Outcome& outcome) {
   thread_local Scratch scratch;
-  system_.SetGravity(to_jolt(gravity));
-  const int steps = static_cast<int>(std::clamp(std::ceil(seconds * steps_a_second - 1e-3F), 1.0F, 1e9F));
-  for (int done = 0; done < steps; ++done) {
-    const JPH::EPhysicsUpdateError overflow =
-        system_.Update(seconds / static_cast<float>(steps), 1, &scratch.memory, &scratch.jobs);
-    if (overflow != JPH::EPhysicsUpdateError::None) return false;
-    if (awake().empty()) break;
+  const float seconds = orders.step_seconds;
+  bodies_.system().SetGravity(to_jolt(orders.gravity));
+  for (int done = 0; done < orders.steps; ++done) {
+    outcome.work += work_a_step + bodies_.awake().size();
+    walk_characters(bodies_, orders.gravity, seconds, scratch.memory, outcome.footings);
+    apply_forces();
+    if (bodies_.system().Update(seconds, 1, &scratch.memory, &scratch.jobs) != JPH::EPhysicsUpdateError::None)
+      return false;
+    stop_fast_bodies(bodies_, seconds);
+
+    std::vector<Entity> moved;
+    if (touches_.matter(bodies_)) {
+      for (const JPH::BodyID id : bodies_.awake()) moved.push_back(bodies_.plan(id.GetIndex()).entity);
+    }
+    take_stock(std::move(moved), outcome);
+    if (bodies_.awake().empty()) break;
   }
   return true;
 }
 
-std::span<const JPH::BodyID> Simulation::awake() const {
-  return {system_.GetActiveBodiesUnsafe(JPH::EBodyType::RigidBody),
-          system_.GetNumActiveBodies(JPH::EBodyType::RigidBody)};
-}
-
-void Simulation::save(Bytes& out) const {
-  Recorder recorder{out};
-  system_.SaveState(recorder);
-}
-
-bool Simulation::restore(ByteView saved) {
-  Recorder recorder{saved};
-  return system_.RestoreState(recorder) && !recorder.IsFailed();
+void Simulation::take_stock(std::vector<Entity> moved, Outcome& outcome) {
+  const std::vector<BodyId> stirred = bodies_.take_stirred();
+  outcome.stirred.insert(outcome.stirred.end(), stirred.begin(), stirred.end());
+  if (!touches_.matter(bodies_)) return;
+  for (const BodyId id : stirred) moved.push_back(bodies_.plan(id).entity);
+  touches_.update(bodies_, std::move(moved), outcome.events);
 }
 
 }  // namespace orrery::physics

@@ -1,85 +1,50 @@
 #pragma once
 
-#include "physics/jolt.hpp"
-
-#include <Jolt/Physics/Body/BodyActivationListener.h>
-#include <Jolt/Physics/PhysicsSystem.h>
-
-#include <bit>
-#include <cstdint>
-#include <span>
-#include <utility>
-#include <vector>
-
-#include "physics/edits.hpp"
+#include "physics/joints.hpp"
+#include "physics/touches.hpp"
 
 namespace orrery::physics {
 
-/// Jolt fixes these when a system is made.
-struct Capacity {
-  std::uint32_t bodies = 32;  ///< Every id is below this.
-  std::uint32_t contacts = 128;
+/// What a tick did, besides moving the bodies that are still awake.
+struct Outcome {
+  std::vector<BodyId> stirred;  ///< Those that woke, slept or walked, among others. Perhaps twice.
+  std::vector<Entity> joints;   ///< Those whose rest may have changed.
+  std::map<Entity, Footing> footings;
+  TouchEvents events;
+  std::size_t work = 0;  ///< Roughly, in steps of one body.
 };
 
-inline Entity entity_of(const JPH::Body& body) { return std::bit_cast<Entity>(body.GetUserData()); }
-
-/// One Jolt system, in Orrery's terms. No result depends on the layout of Jolt's broad phase or on the order
-/// of its active bodies, since a restored system has neither.
-class Simulation final : private JPH::BodyActivationListener {
+/// Bodies, joints and touches. The same setup and orders give the same bits, at any capacity that fits.
+class Simulation {
  public:
-  explicit Simulation(Capacity capacity);
+  /// Throws if the setup's state does not fit its bodies.
+  Simulation(const Setup& setup, Capacity capacity);
 
-  Capacity capacity() const { return capacity_; }
-  std::size_t size() const { return system_.GetNumBodies(); }
-  /// The lowest id that no body has.
-  std::uint32_t free_id();
+  /// The first half of a tick: its edits. There must be room for the bodies that it adds.
+  Outcome apply(const Orders& orders);
+  /// The second half. False if the contacts did not fit, which leaves the simulation useless.
+  [[nodiscard]] bool step(const Orders& orders, Outcome& outcome);
 
-  /// Makes a body, which takes part after `insert_created`.
-  void create(Entity entity, const BodyParts& parts, BodyLink link, const JPH::Shape& shape);
-  void insert_created();
-  void destroy(std::span<const std::uint32_t> ids);
-
-  void teleport(std::uint32_t id, const Transform& transform);
-  void push(std::uint32_t id, const Velocity& velocity);
-  /// Wakes whatever may touch this body, itself included.
-  void wake_around(std::uint32_t id);
-  void wake_all();
-  /// How many pairs of bodies may be touching, or some number above `limit`.
-  std::size_t count_near_pairs(std::size_t limit) const;
-
-  /// False if the contacts did not fit, which leaves the simulation useless.
-  [[nodiscard]] bool step(float seconds, const glm::vec3& gravity);
-
-  /// Null if there is none.
-  const JPH::Body* body(JPH::BodyID id) const { return find(id); }
-  /// In no particular order.
-  std::span<const JPH::BodyID> awake() const;
-  /// The bodies that woke or fell asleep since the last call: in no particular order, perhaps twice, and
-  /// perhaps destroyed since.
-  std::vector<JPH::BodyID> take_toggled() { return std::exchange(toggled_, {}); }
-
-  /// Appends the poses, velocities, sleep timers and contacts.
+  /// Appends the poses, velocities, sleep timers, contacts and the joints' impulses.
   void save(Bytes& out) const;
-  /// The same bodies must have been created and inserted. False if the bytes do not fit them.
-  [[nodiscard]] bool restore(ByteView saved);
+  Setup setup() const;
+
+  const Bodies& bodies() const { return bodies_; }
+  const Joints& joints() const { return *joints_; }
+  const Touches& touches() const { return touches_; }
 
  private:
-  void OnBodyActivated(const JPH::BodyID& id, JPH::uint64) override { toggled_.push_back(id); }
-  void OnBodyDeactivated(const JPH::BodyID& id, JPH::uint64) override { toggled_.push_back(id); }
+  void add(std::span<const BodyPlan> plans);
+  void nudge(const Nudge& nudge, const glm::vec3& gravity);
+  void strike(const Impulse& impulse, const glm::vec3& gravity);
+  void apply_forces();
+  /// Passes the stirred bodies on to the outcome, and looks at what they and `moved` now touch.
+  void take_stock(std::vector<Entity> moved, Outcome& outcome);
 
-  /// `visit(const JPH::Body&)` for whatever may touch this body, itself included, in no particular order.
-  template <class Visit>
-  void each_near(const JPH::Body& body, Visit visit) const;
-
-  JPH::BodyInterface& bodies() { return system_.GetBodyInterfaceNoLock(); }
-  JPH::Body* find(JPH::BodyID id) const { return system_.GetBodyLockInterfaceNoLock().TryGetBody(id); }
-
-  Capacity capacity_;
-  JPH::PhysicsSystem system_;
-  std::uint32_t no_free_id_below_ = 0;
-  std::vector<JPH::BodyID> created_;
-  std::vector<JPH::BodyID> created_awake_;
-  std::vector<JPH::BodyID> toggled_;
+  Bodies bodies_;
+  std::optional<Joints> joints_;
+  Touches touches_;
+  bool any_force_ = false;  ///< Whether a body has ever had one.
 };
 
 }  // namespace orrery::physics

@@ -1,52 +1,45 @@
 #pragma once
 
-#include "physics/shape_cache.hpp"
 #include "physics/simulation.hpp"
 
 #include <memory>
 
 namespace orrery::physics {
 
-/// What one run of the system works from.
-struct Turn {
-  World& world;
-  const Edits& edits;
-  ShapeCache& shapes;
-
-  /// Throws for any new value that cannot be simulated, so that a refusal leaves the solver as it was.
-  void check() const;
-  JPH::ShapeRefC shape_of(Entity entity, const BodyParts& parts) const;
-};
-
-/// Keeps a `Simulation` in step with a world.
+/// A world's simulation, which can grow and go back a tick.
 ///
-/// There is one way to build a simulation, whether it starts cold, resumes or grows: make the bodies as
-/// physics last left them, lay the saved state over them if there is any, and then apply the edits as on any
-/// tick. So the saved bytes need not describe the bodies, and an edit made before a snapshot is not lost.
+/// Saving Jolt costs a third of a step, so the solver does it seldom, and keeps the orders since. To undo a
+/// tick, or to take it again with more room, it starts from that checkpoint and carries out those orders.
 class Solver final : public SideState {
  public:
   static constexpr std::uint32_t max_bodies = 1 << 20;
   static constexpr std::uint32_t max_contacts = 1 << 21;
 
-  Solver(const Turn& turn, const Bytes* saved);
+  /// From the bodies as physics last left them and, unless it starts cold, what `save` then gave. So the
+  /// saved bytes need not describe the bodies, and an edit made before a snapshot is not lost.
+  Solver(Setup cold, const Bytes* saved);
 
-  /// Applies the edits, steps, and writes what moved into the world.
-  void advance(const Turn& turn, float seconds);
+  /// At most once a tick.
+  Outcome advance(Orders orders);
+  const Simulation& simulation() const { return *simulation_; }
+
   Bytes save() const override;
+  void keep_tick() noexcept override { kept_ = history_.size(); }
+  bool undo_tick() override;
 
  private:
-  struct Placed {
-    Entity entity;
-    BodyLink link;
-  };
+  void checkpoint();
+  /// Makes a new simulation at the end of the last tick that was kept, which becomes the checkpoint.
+  void rewind();
+  void make_room_for_bodies(std::size_t bodies);
+  void make_room_for_contacts(std::size_t contacts);
 
-  void rebuild(const Turn& turn, Capacity at_least, ByteView state);
-  /// Returns the links that the world must be given.
-  std::vector<Placed> apply(const Turn& turn);
-  static void write_links(const Turn& turn, const std::vector<Placed>& placed);
-  void write_motion(World& world);
-
+  Capacity capacity_;
   std::unique_ptr<Simulation> simulation_;
+  Setup checkpoint_;
+  std::vector<Orders> history_;  ///< Since the checkpoint. Ticks in which all was at rest are left out.
+  std::size_t kept_ = 0;         ///< How many of those are of ticks that have succeeded.
+  std::size_t work_ = 0;         ///< What carrying them out took.
 };
 
 }  // namespace orrery::physics

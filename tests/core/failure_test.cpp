@@ -159,4 +159,55 @@ TEST(SideStates, NeverKeepHalfATick) {
   }
 }
 
+/// An odometer that can go back a tick, unless it is broken.
+struct Undoable : Odometer {
+  int kept = 0;
+  bool broken = false;
+  void keep_tick() noexcept override { kept = ticks; }
+  bool undo_tick() override {
+    if (broken) throw std::runtime_error{"cannot go back"};
+    ticks = kept;
+    return true;
+  }
+};
+
+TEST(SideStates, ThatCanUndoATickAreKept) {
+  for (const bool broken : {false, true}) {
+    bool armed = false;
+    World world{odometer_game(armed)};
+    SideState& side = world.side_state("odometer", [](const Bytes*) { return std::make_unique<Undoable>(); });
+    static_cast<Undoable&>(side).broken = broken;
+    world.step();
+    armed = true;
+    EXPECT_THROW(world.step(), TickError);
+    armed = false;
+    EXPECT_EQ(next_count(std::move(world)), broken ? 1 : 2);
+  }
+}
+
+TEST(SideCaches, FollowTheStartOfATickUntilASystemSettlesIt) {
+  using Seen = std::vector<int>;
+  const auto look = [](const World& world) {
+    world.side_cache<Seen>().push_back(world.settled().resource<Score>().points);
+  };
+  const auto raise = [](Resource<Score> score) { ++score->points; };
+  Game game;
+  game.system("raise", raise);
+  game.system("look", look);
+  game.system("settle", [](World& world) { world.settle(); });
+  game.system("raise again", raise);
+  game.system("look again", look);
+  World world{game};
+  world.set_resource(Score{10});
+  world.step();
+  look(world);
+  EXPECT_EQ(world.side_cache<Seen>(), (Seen{10, 11, 12}));
+  EXPECT_TRUE(world.fork().side_cache<Seen>().empty());
+
+  world.spawn(Health{1});
+  EXPECT_THROW(world.each([&](const Health&) { look(world); }), Error);
+  world.reset();
+  EXPECT_TRUE(world.side_cache<Seen>().empty());
+}
+
 }  // namespace

@@ -1,27 +1,10 @@
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-
-#include <limits>
-
-#include "physics/scenes.hpp"
+#include "physics/stage.hpp"
 
 namespace orrery::test {
 namespace {
 
-using testing::AllOf;
-using testing::HasSubstr;
-using testing::ThrowsMessage;
-
-/// Jolt lets resting bodies overlap by 2 cm.
-constexpr float slop = 0.025F;
-constexpr float not_a_number = std::numeric_limits<float>::quiet_NaN();
-
-class Bodies : public testing::Test {
+class Bodies : public Stage {
  public:
-  float height(Handle entity) const { return world.get<Transform>(entity).position.y; }
-  void move(Handle entity, glm::vec3 to) {
-    world.patch(entity, [&](Transform& transform) { transform.position = to; });
-  }
   /// A box asleep on a fixed one, which is returned second.
   std::pair<Handle, Handle> box_on_pedestal() {
     const Handle pedestal = add_body(world, {0, 0.5F, 0}, {.motion = Motion::fixed});
@@ -30,10 +13,6 @@ class Bodies : public testing::Test {
     EXPECT_FALSE(is_awake(world, box));
     return {box, pedestal};
   }
-
-  Game game = physics_game();
-  World world{game};
-  Handle floor = add_floor(world);
 };
 
 TEST_F(Bodies, FallUnderTheWorldsGravity) {
@@ -101,6 +80,16 @@ TEST_F(Bodies, TakeSubstepsInASlowGame) {
   EXPECT_FALSE(is_awake(slow, in_slow));
 }
 
+TEST_F(Bodies, StepAtTheRateThatTheGameChose) {
+  // After one tick from rest, n steps of 1/(60 n) s have fallen g (n + 1) / (2 n 60²).
+  for (const float steps : {1.0F, 4.0F}) {
+    World fine{physics_game({.step_rate = 60 * steps})};
+    const Handle box = add_body(fine, {0, 0, 0}, {.linear_damping = 0});
+    fine.step();
+    EXPECT_NEAR(fine.get<Transform>(box).position.y, -9.81 * (steps + 1) / (2 * steps * 3600), 1e-6);
+  }
+}
+
 TEST_F(Bodies, AreCarriedByAKinematicOneHoweverSlow) {
   const Handle lift =
       world.spawn(Body{.motion = Motion::kinematic}, Transform{{0, 5, 0}}, Velocity{{0, 0.01F, 0}});
@@ -161,17 +150,23 @@ TEST_F(Bodies, ArePushedThroughVelocity) {
 
 TEST_F(Bodies, TeleportPastWallsAndAgainAfterARollback) {
   const Handle box = box_on_pedestal().first;
+  world.patch(box, [](Body& body) { body.continuous = body.reports_contacts = true; });
   const Handle bystander = add_body(world, {50, 0.5F, 0});
+  add_block(world, {70, 5, 0}, {1, 10, 10});
   run(world, 60);
+  ASSERT_FALSE(is_awake(world, box));
   const Snapshot start = world.snapshot();
   std::uint64_t hashes[2] = {};
   for (std::uint64_t& hash : hashes) {
     world.restore(start);
     move(box, {100, 1.5F, 0});
     world.step();
-    EXPECT_EQ(world.get<Transform>(box).position.x, 100);
+    EXPECT_EQ(place(box).x, 100);
+    EXPECT_EQ(velocity(box).linear.x, 0);
     EXPECT_TRUE(is_awake(world, box));
     EXPECT_FALSE(is_awake(world, bystander));
+    EXPECT_THAT(world.events<ContactEvent>(),
+                ElementsAre(testing::Field(&ContactEvent::touch, Touch::ended)));
     hash = world.hash();
   }
   EXPECT_EQ(hashes[0], hashes[1]);
@@ -208,29 +203,36 @@ TEST_F(Bodies, LeaveNoGhostWhenTheLastOneGoes) {
   run(world, 2);
   world.despawn(floor);
   run(world, 2);
+  EXPECT_EQ(physics_use(world).bodies, 0);
   const Handle box = add_body(world, {0, 1, 0});
   run(world, 60);
   EXPECT_LT(height(box), -3);
 }
 
-TEST_F(Bodies, AtRestAreNoChange) {
-  for (int i = 0; i < 400; ++i) add_body(world, {2 * (i % 20), 0.5F, 2 * (i / 20)});
-  const Entity falling = add_body(world, {-5, 1000, 0});
-  run(world, 60);
+TEST_F(Bodies, TenThousandAtRestAndOneMovingAreOneChangeAndNoneWhenPaused) {
+  for (int i = 0; i < 10'000; ++i) add_body(world, {1.5 * (i % 100) - 75, 0.5F, 1.5 * (i / 100 % 100) - 75});
+  const Entity falling = add_body(world, {-95, 1000, 0});
+  run(world, 35);
   const Snapshot before = world.light_snapshot();
   world.step();
   std::vector<Entity> changed;
-  diff(before, world.light_snapshot()).each<Transform>([&](Entity entity, auto*, auto*) {
-    changed.push_back(entity);
-  });
-  EXPECT_THAT(changed, testing::ElementsAre(falling));
+  const Delta delta = diff(before, world.light_snapshot());
+  for (const Type* type : delta.changed_components()) {
+    delta.each(*type, [&](const ChangedRows& rows) {
+      changed.insert(changed.end(), rows.entities, rows.entities + rows.size);
+    });
+  }
+  EXPECT_THAT(changed, ElementsAre(falling, falling));  // Its transform and its velocity.
 
+  world.enable("physics", false);
+  EXPECT_THAT(changed_by_a_tick(), IsEmpty());
+  world.enable("physics", true);
   world.despawn(falling);
   world.step();
   const Snapshot still = world.light_snapshot();
-  world.step();
-  EXPECT_THAT(diff(still, world.light_snapshot()).changed_components(), testing::IsEmpty());
+  EXPECT_THAT(changed_by_a_tick(), IsEmpty());
   EXPECT_EQ(&still.get<Transform>(floor), &world.get<Transform>(floor));
+  EXPECT_EQ(physics_use(world).bodies, 10'001);
 }
 
 TEST_F(Bodies, AbsentCostAWorldNoSolverAndNoCopies) {
@@ -241,46 +243,6 @@ TEST_F(Bodies, AbsentCostAWorldNoSolverAndNoCopies) {
   empty.patch(entity, [](Transform& transform) { transform.position.x = 1; });
   EXPECT_EQ(&empty.get<Transform>(entity), place);
   EXPECT_EQ(empty.snapshot().encode(), empty.light_snapshot().encode());
-}
-
-TEST_F(Bodies, WithBadValuesFailTheTickByName) {
-  const Handle box = box_on_pedestal().first;
-  const Snapshot good = world.snapshot();
-  const auto expect_refused = [&](const auto& component, const char* cause) {
-    world.restore(good);
-    world.set(box, component);
-    const std::uint64_t hash = world.hash();
-    EXPECT_THAT([&] { world.step(); },
-                ThrowsMessage<Error>(AllOf(HasSubstr("entity " + to_string(box)), HasSubstr(cause))));
-    EXPECT_EQ(world.hash(), hash);
-  };
-  expect_refused(Transform{.position = {0, not_a_number, 0}}, "Transform.position");
-  expect_refused(Transform{.position = {1e30F, 0, 0}}, "Transform.position");
-  expect_refused(Transform{.rotation = {0, 0, 0, 0}}, "Transform.rotation");
-  expect_refused(Transform{.scale = {1, 0, 1}}, "Transform.scale");
-  expect_refused(Transform{.scale = {1, not_a_number, 1}}, "Transform.scale");
-  expect_refused(Velocity{.angular = {not_a_number, 0, 0}}, "Velocity.angular");
-  expect_refused(Body{.mass = -1}, "Body.mass");
-  expect_refused(Body{.density = 0}, "Body.density");
-  expect_refused(Body{.friction = not_a_number}, "Body.friction");
-  expect_refused(Body{.restitution = 2}, "Body.restitution");
-  expect_refused(Body{.collider = Collider::sphere, .size = {1, 2, 1}}, "evenly");
-  expect_refused(Body{.collider = Collider::capsule, .size = {2, 1, 2}}, "capsule");
-  expect_refused(Body{.collider = Collider::hull}, "Body.model");
-  expect_refused(Body{.collider = Collider::hull, .model = AssetId{99}}, "model");
-  expect_refused(Body{.collider = Collider::hull, .model = shapes::box, .size = glm::vec3{1e-9F}}, "hull");
-
-  world.set(box, Body{});
-  world.set_resource(Gravity{{0, not_a_number, 0}});
-  EXPECT_THAT([&] { world.step(); }, ThrowsMessage<Error>(HasSubstr("Gravity")));
-  world.remove_resource<Gravity>();
-  run(world, 60);
-  EXPECT_NEAR(height(box), 1.5, slop);
-}
-
-TEST_F(Bodies, TooManyInOnePlaceAreRefused) {
-  world.spawn_many(20'000, Body{}, Transform{});
-  EXPECT_THAT([&] { world.step(); }, ThrowsMessage<Error>(HasSubstr("Spread them out")));
 }
 
 TEST_F(Bodies, DoNotKeepTheirModelPastTheirWorld) {

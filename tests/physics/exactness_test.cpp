@@ -1,78 +1,121 @@
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <format>
 #include <thread>
 
-#include "physics/scenes.hpp"
+#include <orrery/core/workers.hpp>
+
+#include "physics/busy.hpp"
 #include "support/child.hpp"
 #include "support/files.hpp"
 
 namespace orrery::test {
 namespace {
 
-/// One edit of each kind now and then, keyed by the world's seed and tick. It spawns enough to outgrow the
-/// solver twice, and has quiet spells in which bodies fall asleep.
-void meddle(World& world) {
-  if (world.tick() / 100 % 2 == 1) return;
-  Random random = world.random("meddle");
-  const std::vector<Entity> all = world.entities(world.game().query<With<Body, Velocity>>());
-  const Entity some = all[random.below(all.size())];
-  const glm::vec3 place{random.uniform(-6.0F, 6.0F), random.uniform(0.5F, 2.0F), random.uniform(-6.0F, 6.0F)};
-  switch (random.below(12)) {
+using testing::Each;
+using testing::Gt;
+
+void save(const Snapshot& snapshot, const std::filesystem::path& folder) {
+  const Bytes bytes = snapshot.encode();
+  write_file(folder / "snapshot", {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+World load(const Game& game, const std::filesystem::path& folder) {
+  const std::string bytes = read_file(folder / "snapshot");
+  return Snapshot::decode(game, std::as_bytes(std::span{bytes})).fork();
+}
+
+/// What a run came across, to show that it tests something.
+struct Tally {
+  std::size_t contacts = 0, sensings = 0, joints = 0, footings = 0, compounds = 0, sleepers = 0;
+
+  void add(const World& world) {
+    contacts += world.events<ContactEvent>().size();
+    sensings += world.events<SensorEvent>().size();
+    joints += physics_use(world).joints;
+    world.each([&](const Footing& footing) { footings += footing.ground != Entity{}; });
+    world.each([&](const BodyPart&) { ++compounds; });
+    world.each([&](Entity entity, const Body& body) {
+      sleepers += body.motion == Motion::dynamic && !is_awake(world, entity);
+    });
+  }
+};
+
+/// Does to a world one of the things that must leave no trace.
+void interrupt(World& world, Random& random) {
+  const Game game = world.game();
+  switch (random.below(5)) {
     case 0:
-      world.despawn(some);
-      add_body(world, place, {.collider = Collider::hull, .model = shapes::cylinder});
+      world = world.fork();
       break;
     case 1:
-      world.remove<Body>(some);
+      world = Snapshot::decode(game, world.snapshot().encode()).fork();
       break;
-    case 2:
-      world.patch(some, [&](Transform& transform) { transform.position = place; });
+    case 2: {
+      const Snapshot now = world.snapshot();
+      run(world, 2);
+      world.restore(now);
       break;
-    case 3:
-      world.patch(some, [](Transform& transform) { transform.scale *= 0.9F; });
-      break;
-    case 4:
-      world.set(some, Velocity{place});
-      break;
-    case 5:
-      world.patch(some, [&](Body& body) { body.motion = static_cast<Motion>(random.below(3)); });
-      world.set(some, Velocity{});
-      break;
-    case 6:
-      world.set_resource(Gravity{{0, -9 - place.y, 0}});
-      break;
-    default:
-      add_body(world, place);
-  }
-}
-
-World meddled_world(const Game& game, std::uint64_t seed) {
-  World world{game, {.seed = seed}};
-  add_heap(world, 12, {});
-  return world;
-}
-
-void run_meddled(World& world, int ticks) {
-  for (int tick = 0; tick < ticks; ++tick) {
-    world.step();
-    meddle(world);
-  }
-}
-
-TEST(Exactness, AWorldResumedAfterEveryTickMatchesAStraightOne) {
-  const Game game = physics_game();
-  for (std::uint64_t seed = 1; seed <= 3; ++seed) {
-    World straight = meddled_world(game, seed);
-    World resumed = straight.fork();
-    for (int tick = 1; tick <= 480; ++tick) {
-      run_meddled(straight, 1);
-      run_meddled(resumed, 1);
-      ASSERT_EQ(resumed.hash(), straight.hash()) << "seed " << seed << ", tick " << tick;
-      resumed = tick % 2 ? resumed.fork() : Snapshot::decode(game, resumed.snapshot().encode()).fork();
     }
-    EXPECT_GT(straight.count(game.query<With<Body>>()), 64U);
+    default:
+      EXPECT_THROW(world.step({Value::of(Sabotage{})}), TickError);
   }
+}
+
+TEST(Exactness, ForksRestoresLoadsAndFailedTicksMatchAnUnbrokenRun) {
+  const Game game = busy_game();
+  Tally tally;
+  for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+    World straight = busy_world(game, seed);
+    World broken = straight.fork();
+    Random random{seed};
+    const float how_often = seed % 2 == 1 ? 0.9F : 0.03F;
+    for (int tick = 1; tick <= 400; ++tick) {
+      run_busy(straight, 1);
+      run_busy(broken, 1);
+      if (random.chance(how_often)) interrupt(broken, random);
+      ASSERT_EQ(broken.hash(), straight.hash()) << "seed " << seed << ", tick " << tick;
+      tally.add(straight);
+    }
+    EXPECT_GT(physics_use(straight).bodies, 32);
+  }
+  EXPECT_THAT((std::array{tally.contacts, tally.sensings, tally.joints, tally.footings, tally.compounds,
+                          tally.sleepers}),
+              Each(Gt(100)));
+}
+
+TEST(Exactness, ABusyWorldContinuesBitForBitInANewProcess) {
+  const Game game = busy_game();
+  if (const auto folder = Child::folder()) {
+    World loaded = load(game, *folder);
+    run_busy(loaded, 150);
+    write_file(*folder / "hash", std::to_string(loaded.hash()));
+    return;
+  }
+  World world = busy_world(game, 7);
+  run_busy(world, 90);
+  const TempDir dir;
+  save(world.snapshot(), dir.path());
+  run_busy(world, 150);
+  ASSERT_TRUE(Child{dir.path()}.passes());
+  EXPECT_EQ(read_file(dir / "hash"), std::to_string(world.hash()));
+}
+
+TEST(Exactness, ALargeWorldIsTheSameOnOneThreadAndOnTwo) {
+  const auto final_hash = [](unsigned threads) {
+    World world = busy_world(busy_game(), 8);
+    for (int i = 0; i < 2100; ++i) world.spawn(Radar{.angle = 0.01F * static_cast<float>(i)});
+    Random random{threads};
+    Workers{threads}.run([&] {
+      for (int tick = 0; tick < 40; ++tick) {
+        run_busy(world, 1);
+        if (threads > 1 && tick % 8 == 0) interrupt(world, random);
+      }
+    });
+    return world.hash();
+  };
+  EXPECT_EQ(final_hash(2), final_hash(1));
 }
 
 /// A line for each tick up to 300, with how many bodies are awake and the hash.
@@ -88,8 +131,7 @@ std::string trace(World& world) {
 TEST(Exactness, ASettlingStackContinuesBitForBitHereAndInANewProcess) {
   const Game game = physics_game();
   if (const auto folder = Child::folder()) {
-    const std::string bytes = read_file(*folder / "snapshot");
-    World loaded = Snapshot::decode(game, std::as_bytes(std::span{bytes})).fork();
+    World loaded = load(game, *folder);
     write_file(*folder / "trace", trace(loaded));
     return;
   }
@@ -109,8 +151,7 @@ TEST(Exactness, ASettlingStackContinuesBitForBitHereAndInANewProcess) {
   EXPECT_NE(trace(world), straight);
 
   const TempDir dir;
-  const Bytes bytes = settling.encode();
-  write_file(dir / "snapshot", {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  save(settling, dir.path());
   ASSERT_TRUE(Child{dir.path()}.passes());
   EXPECT_EQ(read_file(dir / "trace"), straight);
 }
@@ -140,36 +181,43 @@ TEST(Exactness, MoreContactsThanFitLoseNone) {
   }
 }
 
-TEST(Exactness, AFailedTickRestartsTheSolverAsALightSnapshotDoes) {
-  struct Sabotage {};
-  Game game = physics_game();
-  game.stage_after("late", "physics");
-  game.system("fail",
-              [](Events<Sabotage> events) {
-                if (!events.empty()) throw std::runtime_error{"sabotage"};
-              })
-      .in("late");
-  World world = meddled_world(game, 4);
+TEST(Exactness, ATickThatFailsAfterPhysicsIsUndoneAtAnyAgeOfTheSolver) {
+  const Game game = busy_game();
+  for (const int age : {0, 1, 63, 64, 65, 66, 150}) {
+    World straight{game};
+    add_heap(straight, 10, {.reports_contacts = true});
+    World world = straight.fork();
+    run(world, age);
+    const std::uint64_t before = world.hash();
+    for (int attempt = 0; attempt < 2; ++attempt)
+      EXPECT_THROW(world.step({Value::of(Sabotage{})}), TickError);
+    EXPECT_EQ(world.hash(), before);
+    World fork = world.fork();
+    run(world, 30);
+    run(fork, 30);
+    run(straight, age + 30);
+    EXPECT_EQ(world.hash(), straight.hash()) << age;
+    EXPECT_EQ(fork.hash(), straight.hash()) << age;
+  }
+}
+
+TEST(Exactness, ColdStartsFromOneStateAgreeAndWakeNothing) {
+  World world = busy_world(busy_game(), 4);
   const Handle sleeper = add_body(world, {50, 0.5F, 0});
   run(world, 60);
-  World cold = world.light_snapshot().fork();
-  const Value sabotage = Value::of(Sabotage{});
-  EXPECT_THROW(world.step({&sabotage, 1}), Error);
-  EXPECT_EQ(world.hash(), cold.hash());
-
-  run(world, 1);
-  run(cold, 1);
-  EXPECT_FALSE(is_awake(world, sleeper));
-  EXPECT_GT(count_awake(world), 0);
-  run(world, 100);
-  run(cold, 100);
-  EXPECT_EQ(world.hash(), cold.hash());
+  World first = world.light_snapshot().fork();
+  World second = Snapshot::decode(world.game(), world.light_snapshot().encode()).fork();
+  run(first, 1);
+  EXPECT_FALSE(is_awake(first, sleeper));
+  run(first, 59);
+  run(second, 60);
+  EXPECT_EQ(first.hash(), second.hash());
 }
 
 TEST(Exactness, ARefusedValueLeavesNoTraceInTheSolver) {
-  World world = meddled_world(physics_game(), 5);
+  World world{physics_game()};
+  const Entity body = add_heap(world, 12, {}).back();
   World straight = world.fork();
-  const Entity body = world.entities(world.game().query<With<Body>>()).back();
   run(world, 90);
   world.set(body, Body{.collider = Collider::hull, .model = AssetId{99}});
   EXPECT_THROW(world.step(), Error);
@@ -184,11 +232,11 @@ TEST(Exactness, ARefusedValueLeavesNoTraceInTheSolver) {
 
 TEST(Exactness, WorldsOnSeveralThreadsMatchWorldsOnOne) {
   const auto final_hash = [](const Game& game, std::uint64_t seed) {
-    World world = meddled_world(game, seed);
-    run_meddled(world, 100);
+    World world = busy_world(game, seed);
+    run_busy(world, 100);
     return world.hash();
   };
-  const Game shared = physics_game();
+  const Game shared = busy_game();
   std::vector<std::uint64_t> hashes(8);
   {
     std::vector<std::jthread> threads;
@@ -198,7 +246,7 @@ TEST(Exactness, WorldsOnSeveralThreadsMatchWorldsOnOne) {
     }
   }
   for (std::uint64_t seed = 0; seed < hashes.size(); ++seed) {
-    EXPECT_EQ(hashes[seed], final_hash(physics_game(), seed));
+    EXPECT_EQ(hashes[seed], final_hash(busy_game(), seed));
   }
 }
 

@@ -1,27 +1,13 @@
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-
 #include <orrery/scene/compare.hpp>
-#include <orrery/scene/hierarchy.hpp>
-#include <orrery/scene/transforms.hpp>
 
-#include "physics/scenes.hpp"
+#include "physics/stage.hpp"
 
 namespace orrery::test {
 namespace {
 
-using testing::HasSubstr;
-using testing::ThrowsMessage;
-
 const glm::quat tilt = glm::angleAxis(0.7F, glm::normalize(glm::vec3{1, 2, 3}));
 
-class ChildBodies : public testing::Test {
- public:
-  glm::vec3 place(Handle entity) const { return world_matrix(world, entity)[3]; }
-
-  World world{physics_game()};
-  Handle floor = add_floor(world);
-};
+using ChildBodies = Stage;
 
 TEST_F(ChildBodies, LeaveNothingOfTheSolverInAScene) {
   world.spawn(Transform{.position = {3, 0, 0}}, Parent{floor}, Body{.motion = Motion::fixed});
@@ -41,6 +27,22 @@ TEST_F(ChildBodies, AreSolidWhereTheirParentPutsThemFromTheFirstTick) {
   world.patch(group, [](Transform& transform) { transform.position.z = 10; });
   run(world, 30);
   EXPECT_LT(place(box).y, 1.5F);
+}
+
+TEST_F(ChildBodies, AreScaledInSizeAndOffsetByTheirParentAtOnce) {
+  const Handle group = world.spawn(Transform{.position = {0, 5, 0}, .scale = glm::vec3{2}});
+  const Handle cube =
+      world.spawn(Transform{.position = {3, 0, 0}}, Parent{group}, Body{.motion = Motion::fixed});
+  for (int ticks = 0; ticks < 2; ++ticks) {
+    const Space space{world};
+    EXPECT_NEAR(space.cast_ray({0, 5, 0}, east).value().point.x, 5, 1e-4);
+    EXPECT_NEAR(space.cast_ray({10, 5, 0}, -east).value().point.x, 7, 1e-4);
+    world.step();
+  }
+  world.patch(cube, [](Body& body) { body.collider = Collider::sphere; });
+  world.patch(group, [](Transform& transform) { transform.scale.y = 3; });
+  EXPECT_THAT([&] { world.step(); },
+              ThrowsMessage<Error>(AllOf(HasSubstr(to_string(cube)), HasSubstr("evenly"))));
 }
 
 TEST_F(ChildBodies, FallStraightDownUnderATurnedOrMirroredParentAndThenSleep) {
@@ -121,6 +123,40 @@ TEST(Courtyard, KnocksTheTopCrateOffAndSavesWhatIsLeft) {
   Scene::parse(game, Scene::of(world, {scene}).to_json()).spawn(reloaded);
   EXPECT_EQ(to_text(compare(world, reloaded)), "");
   EXPECT_NO_THROW(run(reloaded, 2));
+}
+
+TEST(SceneFiles, HoldEveryKindOfComponentAndSimulate) {
+  const Game game = physics_game();
+  const Scene scene = Scene::parse(game, R"({
+    "resources": {"Gravity": {"acceleration": [0, -5, 0]}},
+    "entities": [
+      {"name": "Ground", "components": {"Transform": {"scale": [40, 1, 40]},
+                                        "Body": {"motion": "fixed", "collider": "mesh", "model": "plane"}}},
+      {"name": "Hook", "components": {"Transform": {"position": [9, 5, 0]},
+                                      "Body": {"motion": "fixed", "collider": "none"}}},
+      {"name": "Lamp", "components": {
+         "Transform": {"position": [9, 4, 0]}, "Body": {"collider": "none", "linear_damping": 3},
+         "Force": {"linear": [0, -10, 0]},
+         "Joint": {"kind": "distance", "body": "Lamp", "other": "Hook", "min": 0, "max": 2}},
+       "children": [{"components": {"Transform": {}, "BodyPart": {"collider": "sphere"}}}]},
+      {"name": "Goal", "components": {"Transform": {"position": [2, 1, 0]},
+                                      "Body": {"motion": "fixed", "sensor": true}}},
+      {"name": "Hero", "components": {"Transform": {"position": [0, 0.9, 0]}, "Character": {"walk": [1, 0, 0]}}}
+    ]})");
+  EXPECT_THAT(scene.warnings(), IsEmpty());
+  World world{game};
+  scene.spawn(world);
+  run(world, 120);
+  EXPECT_NEAR(world.get<Transform>(find_named(world, "Lamp")).position.y, 3, slop);
+  EXPECT_THAT(world.get<Touching>(find_named(world, "Goal")).entities,
+              ElementsAre(find_named(world, "Hero")));
+
+  const std::string saved = Scene::of(world, {scene}).to_json();
+  for (const char* derived : {"Touching", "Footing", "Assembly", "BodyLink", "SolverSummary"})
+    EXPECT_THAT(saved, testing::Not(HasSubstr(derived)));
+  World reloaded{game};
+  Scene::parse(game, saved).spawn(reloaded);
+  EXPECT_EQ(to_text(compare(world, reloaded)), "");
 }
 
 }  // namespace

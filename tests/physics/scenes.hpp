@@ -9,10 +9,13 @@
 
 namespace orrery::test {
 
-inline Game physics_game() {
+/// Jolt lets resting bodies overlap by 2 cm.
+inline constexpr float slop = 0.025F;
+
+inline Game physics_game(const PhysicsOptions& options = {}) {
   Game game;
   game.provide(std::make_shared<Assets>());
-  add_physics(game);
+  add_physics(game, options);
   return game;
 }
 
@@ -24,6 +27,30 @@ inline Handle add_floor(World& world) {
 
 inline Handle add_body(World& world, glm::vec3 position, const Body& body = {}) {
   return world.spawn(body, Transform{.position = position});
+}
+
+inline Handle add_block(World& world, glm::vec3 position, glm::vec3 size) {
+  return world.spawn(Body{.motion = Motion::fixed}, Transform{.position = position, .scale = size});
+}
+
+/// A model of these corners, three to a triangle.
+inline AssetId add_model(const Game& game, const std::vector<glm::vec3>& corners) {
+  Mesh mesh;
+  for (const glm::vec3& corner : corners) {
+    mesh.indices.push_back(static_cast<std::uint32_t>(mesh.vertices.size()));
+    mesh.vertices.push_back({.position = corner});
+  }
+  return game.service<Assets>()->add({{std::make_shared<Mesh>(mesh), std::make_shared<Material>()}});
+}
+
+/// A valley along z, 4 m wide and long. Its bottom is at y = 0, and its rims at y = 1.
+inline AssetId add_valley(const Game& game) {
+  const glm::vec3 near{0, 0, 2};
+  const glm::vec3 far{0, 0, -2};
+  const glm::vec3 left{-2, 1, 0};
+  const glm::vec3 right{2, 1, 0};
+  return add_model(game, {near, near + right, far + right, near, far + right, far,  //
+                          near + left, near, far, near + left, far, far + left});
 }
 
 inline void run(World& world, int ticks) {

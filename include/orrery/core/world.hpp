@@ -20,6 +20,7 @@ namespace orrery {
 namespace detail {
 struct Deferred;
 struct Locals;
+struct Settled;
 /// What a world is in the middle of: nothing, systems that share it, or a system that has it alone.
 enum class Phase : std::uint8_t { idle, shared, exclusive };
 }  // namespace detail
@@ -195,6 +196,19 @@ class World : public WorldView {
   /// the last one saved, or from null if it must start cold.
   SideState& side_state(std::string_view name,
                         FunctionRef<std::unique_ptr<SideState>(const Bytes* saved)> make);
+  /// A module's cache in this world, which starts as `T{}` and has no effect on the future. Systems on
+  /// several threads may ask for it at once, so it needs a lock of its own. It is dropped with side states.
+  template <class T>
+  T& side_cache() const {
+    const auto make = []() -> std::shared_ptr<void> { return std::make_shared<T>(); };
+    return *static_cast<T*>(side_cache(detail::service_name<T>(), make));
+  }
+  /// The light snapshot for such a cache to follow. Between ticks it is the world now, and is refused inside
+  /// a loop. In a tick, if the game has a system that takes `World&`, any system may ask: it is the world at
+  /// the start, or at the last `settle`.
+  Snapshot settled() const;
+  /// In a system: when that has ended, `settled` shows the world as it left it.
+  void settle();
 
   // Time
 
@@ -258,10 +272,12 @@ class World : public WorldView {
                                     std::initializer_list<Column> columns);
   void provide(std::string_view name, std::shared_ptr<void> service);
   void* service(std::string_view name) const;
+  void* side_cache(std::string_view name, std::shared_ptr<void> (*make)()) const;
 
   mutable bool owns_state_ = false;
   detail::Phase phase_ = detail::Phase::idle;
   const detail::Scope* scope_ = nullptr;
+  detail::Settled* settled_ = nullptr;  ///< Null outside a tick, and in one that no system can read whole.
   std::unique_ptr<detail::Deferred> deferred_;
   std::unique_ptr<detail::Locals> locals_;
 };

@@ -78,6 +78,10 @@ void FullTick::end_turn(const Turn& turn, std::span<Piece> pieces) {
       queued_.push_back({running_, std::move(piece.commands)});
   }
   turn.finish();
+  if (Settled& settled = *Internals::settled(world_); std::exchange(settled.wanted, false)) {
+    settled.held = Internals::share_state(world_);
+    settled.state = settled.held.get();
+  }
   if (Locals* locals = Internals::existing_locals(world_)) {
     if (const auto by_loops = locals->dropped_in_tick.extract(""))
       locals->dropped_in_tick[running_->name] += by_loops.mapped();
@@ -114,6 +118,7 @@ float FullTick::run_on_threads(const Group& group, std::size_t pieces_each) {
     for (Piece& piece : pieces.emplace_back(turn.split(pieces_each))) tasks.push_back({&turn, &piece});
   }
 
+  Internals::locals(world_);  // Made now, since any of the threads may ask for a side cache.
   Internals::phase(world_) = Phase::shared;
   try {
     parallel_for(tasks.size(), [&](std::size_t at) {

@@ -96,10 +96,13 @@ bool has_events(const State& state) {
   for (const Value& input : inputs) Internals::registry(world).resolve(input.type());
   const auto end = [&](bool succeeded) {
     Internals::phase(world) = Phase::idle;
+    Internals::settled(world) = nullptr;
     if (Locals* locals = Internals::existing_locals(world)) locals->end_tick(succeeded);
   };
   Checkpoint checkpoint{world, schedule.can_fail || watch.check};
   FullTick tick{world, schedule, watch};
+  Settled settled{checkpoint.state()};
+  Internals::settled(world) = &settled;
   ++Internals::tick(world);
   try {
     tick.run(inputs);

@@ -15,6 +15,13 @@ struct Deferred;
 [[noreturn]] void throw_read_by_loop(const Type& type);
 [[noreturn]] void throw_busy(const World& world, std::string_view call);
 
+/// What `World::settled` shows during a tick.
+struct Settled {
+  const State* state;
+  StateRef held{};  ///< Once `state` is no longer the tick's checkpoint.
+  bool wanted = false;
+};
+
 /// The private parts of the public classes, for the rest of the core.
 struct Internals {
   static const State& state(const WorldView& view) { return *view.state_; }
@@ -25,6 +32,7 @@ struct Internals {
   static Registry& registry(const World& world) { return world.rules_->registry; }
   static Phase& phase(World& world) { return world.phase_; }
   static std::uint64_t& tick(World& world) { return world.tick_; }
+  static Settled*& settled(World& world) { return world.settled_; }
   static const Scope* scope(const World& world) { return world.scope_; }
   static const SavedSideStates* side_states(const Snapshot& snapshot) { return snapshot.side_states_.get(); }
 
@@ -97,6 +105,8 @@ class Checkpoint {
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
 
+  /// Null if it was waived.
+  const State* state() const { return saved_.get(); }
   void keep() { saved_ = {}; }
 
  private:

@@ -43,8 +43,22 @@ void SideStates::load(const SavedSideStates* saved) {
 void SideStates::end_tick(bool succeeded) noexcept {
   for (auto& [name, side] : sides_) {
     if (!std::exchange(side.used_in_tick, false)) continue;
-    succeeded ? side.saved.reset() : side.live.reset();
+    if (succeeded) {
+      side.saved.reset();
+      side.live->keep_tick();
+      continue;
+    }
+    try {
+      if (!side.live->undo_tick()) side.live.reset();
+    } catch (...) {
+      side.live.reset();
+    }
   }
+}
+
+void Locals::load(const SavedSideStates* saved) {
+  side_states.load(saved);
+  side_caches = {};
 }
 
 void Locals::end_tick(bool succeeded) {

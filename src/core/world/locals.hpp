@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include <orrery/core/function_ref.hpp>
@@ -39,10 +40,14 @@ struct Locals {
   using Counts = std::map<std::string, std::uint64_t>;
 
   void end_tick(bool succeeded);
+  /// Replaces the side states, and drops the side caches.
+  void load(const SavedSideStates* saved);
 
   std::string name;
   Services services;
   SideStates side_states;  ///< After the services, which they may use until they are destroyed.
+  Services side_caches;
+  std::mutex side_caches_mutex;
   Counts dropped;
   Counts dropped_in_tick;
 };

@@ -40,7 +40,7 @@ void World::provide(std::string_view name, std::shared_ptr<void> service) {
 void World::drop_services() {
   Internals::require_idle(*this, "drop_services");
   if (!locals_) return;
-  locals_->side_states.load(nullptr);
+  locals_->load(nullptr);
   locals_->services = {};
 }
 
@@ -58,6 +58,29 @@ SideState& World::side_state(std::string_view name,
                              FunctionRef<std::unique_ptr<SideState>(const Bytes*)> make) {
   if (phase_ == Phase::shared) throw_shared_write();
   return Internals::locals(*this).side_states.use(name, make, phase_ != Phase::idle);
+}
+
+void* World::side_cache(std::string_view name, std::shared_ptr<void> (*make)()) const {
+  Locals& locals = Internals::locals(const_cast<World&>(*this));
+  const std::scoped_lock lock{locals.side_caches_mutex};
+  std::shared_ptr<void> cache = locals.side_caches.find(name);
+  if (!cache) locals.side_caches.provide(name, cache = make());
+  return cache.get();
+}
+
+Snapshot World::settled() const {
+  if (phase_ == Phase::idle && scope_) {
+    throw Error{Code::misuse,
+                "a world cannot be read as a whole, as for a Space, inside a loop or a patch; do it before"};
+  }
+  if (!settled_ || !settled_->state) return light_snapshot();
+  return Internals::make_snapshot(game(), StateRef::share(settled_->state), lineage_, {tick_, seed_},
+                                  nullptr);
+}
+
+void World::settle() {
+  if (phase_ == Phase::shared) throw_shared_write();
+  if (settled_) settled_->wanted = true;
 }
 
 void World::enable(std::string_view system, bool on) {

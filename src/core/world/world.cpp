@@ -115,8 +115,7 @@ World World::fork() const {
 World Snapshot::fork() const { return World{*this}; }
 
 void World::adopt(const Snapshot& snapshot) {
-  if (locals_ || snapshot.side_states_)
-    Internals::locals(*this).side_states.load(snapshot.side_states_.get());
+  if (locals_ || snapshot.side_states_) Internals::locals(*this).load(snapshot.side_states_.get());
   Internals::replace_state(*this, StateRef::share(&Internals::state(snapshot)));
   tick_ = snapshot.tick();
   seed_ = snapshot.seed();

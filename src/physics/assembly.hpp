@@ -1,0 +1,20 @@
+#pragma once
+
+/// Bodies that have parts.
+
+#include <orrery/core/world.hpp>
+
+#include "physics/state.hpp"
+
+namespace orrery::physics {
+
+bool has_parts(const World& world);
+/// A system: brings each `Assembly` up to date. It needs `Children` and each `Placement` to be so.
+void assemble(World& world, Changes<BodyPart> parts, Changes<Children> children,
+              Changes<Transform> transforms, Changes<Placement> placements, Changes<Body> bodies,
+              Changes<Character> characters);
+
+/// The nearest of an entity and its ancestors that has a body, or null.
+Entity owner_of(const WorldView& world, Entity entity);
+
+}  // namespace orrery::physics

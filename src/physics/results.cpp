@@ -1,0 +1,138 @@
+#include "physics/results.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "physics/checks.hpp"
+#include "physics/placement.hpp"
+
+namespace orrery::physics {
+namespace {
+
+/// Spares the copy of a block that a write would cost.
+template <class T>
+void set_if_new(World& world, Entity entity, T value) {
+  const T* old = world.try_get<T>(entity);
+  if (!old || !equal_values(type_of<T>(), old, &value)) world.set(entity, std::move(value));
+}
+
+template <class T>
+void remove_if_present(World& world, Entity entity) {
+  if (world.has<T>(entity)) world.remove<T>(entity);
+}
+
+class Writer {
+ public:
+  Writer(World& world, const Simulation& simulation)
+      : world_(world), simulation_(simulation), bodies_(simulation.bodies()) {}
+
+  /// Gives an entity that was edited exactly the derived components that it should have.
+  void tidy(Entity entity, const Edit& edit) {
+    if (edit.keeps_body() && edit.before.link == edit.after.link && edit.after.velocity &&
+        edit.before.touching == edit.after.touching)
+      return;
+    const std::optional<BodyId> id = bodies_.id_of(entity);
+    id ? write_link(*id) : remove_if_present<BodyLink>(world_, entity);
+    if (id && !bodies_[*id].IsStatic() && !edit.after.velocity) world_.set(entity, Velocity{});
+    if (!id || !bodies_.plan(*id).character) remove_if_present<Footing>(world_, entity);
+    write_touching(entity);
+  }
+
+  void write_touching(Entity entity) {
+    const std::optional<BodyId> id = bodies_.id_of(entity);
+    if (!id || !bodies_.watchers().contains(*id)) return remove_if_present<Touching>(world_, entity);
+    set_if_new(world_, entity, Touching{simulation_.touches().of(entity)});
+  }
+
+  void write_stirred(BodyId id) {
+    write_link(id);
+    if (!bodies_[id].IsStatic() && !bodies_[id].IsActive()) write_motion(id);
+  }
+
+  void write_awake() {
+    // A loop costs a fraction as much a body, but visits and copies the sleeping ones too.
+    if (4 * bodies_.awake().size() <= bodies_.size()) {
+      for (const JPH::BodyID id : bodies_.awake()) write_motion(id.GetIndex());
+      return;
+    }
+    world_.each(
+        [&](const BodyLink& link, Transform& pose, Velocity& velocity, Without<Placement, Character>) {
+          if (!link.awake) return;
+          const JPH::Body& body = bodies_[link.id];
+          pose.position = position_of(body);
+          pose.rotation = to_glm(body.GetRotation());
+          velocity = velocity_of(body);
+        });
+    std::vector<BodyId> others{bodies_.characters().begin(), bodies_.characters().end()};
+    world_.each(
+        [&](const BodyLink& link, With<Placement>, Without<Character>) { others.push_back(link.id); });
+    for (const BodyId id : others) {
+      if (bodies_[id].IsActive()) write_motion(id);
+    }
+  }
+
+ private:
+  glm::vec3 position_of(const JPH::Body& body) const {
+    const JPH::Vec3 position = body.GetPosition();
+    if (!std::isfinite(position.LengthSq())) [[unlikely]] {
+      refuse(world_, "body", bodies_.plan(body.GetID().GetIndex()).entity,
+             {Code::invalid_argument,
+              "the solver lost its position. Use less extreme masses, sizes and speeds"});
+    }
+    return to_glm(position);
+  }
+
+  static Velocity velocity_of(const JPH::Body& body) {
+    return {to_glm(body.GetLinearVelocity()), to_glm(body.GetAngularVelocity())};
+  }
+
+  void write_link(BodyId id) {
+    const BodyPlan& plan = bodies_.plan(id);
+    const BodyLink link{id, bodies_[id].IsActive(), plan.link.grounded};
+    const auto* old = world_.try_get<BodyLink>(plan.entity);
+    if (!old || *old != link) world_.set(plan.entity, link);
+  }
+
+  void write_motion(BodyId id) {
+    const BodyPlan& plan = bodies_.plan(id);
+    const JPH::Body& body = bodies_[id];
+    write_pose(world_, plan.entity, position_of(body), to_glm(body.GetRotation()));
+    world_.set(plan.entity, plan.character ? plan.velocity : velocity_of(body));
+  }
+
+  World& world_;
+  const Simulation& simulation_;
+  const Bodies& bodies_;
+};
+
+void write_summary(World& world, const Simulation& simulation) {
+  const SolverSummary summary{to_glm(simulation.bodies().system().GetGravity()),
+                              static_cast<std::uint32_t>(simulation.bodies().size()),
+                              static_cast<std::uint32_t>(simulation.joints().holding())};
+  const auto* old = world.try_resource<SolverSummary>();
+  if (summary.bodies == 0) {
+    if (old) world.remove_resource<SolverSummary>();
+  } else if (!old || *old != summary) {
+    world.set_resource(summary);
+  }
+}
+
+}  // namespace
+
+void write_results(World& world, const Edits& edits, const Simulation& simulation, const Outcome& outcome) {
+  Writer writer{world, simulation};
+  for (const auto& [entity, edit] : edits.bodies) writer.tidy(entity, edit);
+  for (const auto& [entity, footing] : outcome.footings) set_if_new(world, entity, footing);
+  for (const Entity entity : outcome.joints) set_if_new(world, entity, *simulation.joints().find(entity));
+
+  std::set<Entity> watchers;
+  for (const ContactEvent& event : outcome.events.contacts) watchers.insert(event.body);
+  for (const SensorEvent& event : outcome.events.sensors) watchers.insert(event.sensor);
+  for (const Entity entity : watchers) writer.write_touching(entity);
+
+  for (const BodyId id : outcome.stirred) writer.write_stirred(id);
+  writer.write_awake();
+  write_summary(world, simulation);
+}
+
+}  // namespace orrery::physics
