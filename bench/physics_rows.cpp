@@ -136,7 +136,7 @@ class JoltAlone final : public Run {
 };
 
 /// What a game does with its worlds besides stepping them.
-enum class Use : std::uint8_t { nothing, follows };
+enum class Use : std::uint8_t { nothing, follows, hears_contacts };
 
 class InOrrery final : public Run {
  public:
@@ -145,7 +145,8 @@ class InOrrery final : public Run {
     for (int at = 0; at < workload.worlds; ++at) {
       orrery::World& world = worlds_.emplace_back(game);
       world.spawn(orrery::Body{.motion = orrery::Motion::fixed}, floor_pose);
-      for (const Transform& pose : boxes) world.spawn(orrery::Body{}, pose);
+      for (const Transform& pose : boxes)
+        world.spawn(orrery::Body{.reports_contacts = use == Use::hears_contacts}, pose);
     }
     seen_.resize(worlds_.size());
   }
@@ -237,10 +238,12 @@ Entrant in_orrery(const std::string& name, const Workload& workload, Use use) {
 
 void simulate_bodies(Report& report) {
   const Workload heap{.worlds = 1, .side = 10, .layers = 10, .ticks = 240};
-  const Figures one = race_runs(heap, {jolt_alone(heap), in_orrery("stepped", heap, Use::nothing),
-                                       in_orrery("followed", heap, Use::follows)});
+  const Figures one = race_runs(
+      heap, {jolt_alone(heap), in_orrery("stepped", heap, Use::nothing),
+             in_orrery("followed", heap, Use::follows), in_orrery("heard", heap, Use::hears_contacts)});
   report.time("A tick of 1,000 falling boxes", one["stepped"], one["Jolt"], Must{1.15});
   report.time("… with a snapshot and a diff each tick", one["followed"], one["Jolt"]);
+  report.time("… with every box reporting its contacts", one["heard"], one["Jolt"]);
 
   const Workload rooms{.worlds = 100, .side = 2, .layers = 3, .ticks = 120};
   const Figures many = race_runs(rooms, {jolt_alone(rooms), in_orrery("stepped", rooms, Use::nothing)});

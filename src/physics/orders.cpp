@@ -103,9 +103,8 @@ Orders make_orders(const World& world, const Edits& edits, std::span<const Impul
   orders.steps = static_cast<int>(steps);
   orders.step_seconds = seconds / steps;
 
-  const auto* gravity = world.try_resource<Gravity>();
   const auto* summary = world.try_resource<SolverSummary>();
-  orders.gravity = (gravity ? *gravity : Gravity{}).acceleration;
+  orders.gravity = gravity_of(world);
   orders.gravity_changed = summary && summary->gravity != orders.gravity;
   check_vector("Gravity.acceleration", orders.gravity);
 

@@ -106,8 +106,7 @@ class Writer {
 };
 
 void write_summary(World& world, const Simulation& simulation) {
-  const SolverSummary summary{to_glm(simulation.bodies().system().GetGravity()),
-                              static_cast<std::uint32_t>(simulation.bodies().size()),
+  const SolverSummary summary{gravity_of(world), static_cast<std::uint32_t>(simulation.bodies().size()),
                               static_cast<std::uint32_t>(simulation.joints().holding())};
   const auto* old = world.try_resource<SolverSummary>();
   if (summary.bodies == 0) {

@@ -56,6 +56,11 @@ inline const Body* body_of(const WorldView& world, Entity entity) {
   return body ? body : body_of(nullptr, world.try_get<Character>(entity));
 }
 
+inline glm::vec3 gravity_of(const WorldView& world) {
+  const auto* gravity = world.try_resource<Gravity>();
+  return (gravity ? *gravity : Gravity{}).acceleration;
+}
+
 template <class... Components>
 bool any_has(const WorldView& world) {
   bool found = false;

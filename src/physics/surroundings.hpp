@@ -14,7 +14,9 @@ namespace orrery::physics {
 ///
 /// Jolt's controller would search the broad phase, whose order decides between equal hits. So it is given
 /// no tree to search, and is shown the bodies by id through its hook for other characters.
-class Surroundings final : public JPH::CharacterVsCharacterCollision, public JPH::BroadPhaseLayerFilter {
+class Surroundings final : public JPH::CharacterVsCharacterCollision,
+                           public JPH::BroadPhaseLayerFilter,
+                           public JPH::CharacterContactListener {
  public:
   Surroundings(const Bodies& bodies, BodyId self) : bodies_(bodies), self_(self) {}
 
@@ -41,6 +43,19 @@ class Surroundings final : public JPH::CharacterVsCharacterCollision, public JPH
     way.ExpandBy(JPH::Vec3::sReplicate(character->GetCharacterPadding()));
     each_within(way,
                 [&](const JPH::TransformedShape& shape) { shape.CastShape(cast, settings, origin, hits); });
+  }
+
+  /// A loose body that lies on it would otherwise wedge it against the ground.
+  void OnContactAdded(const JPH::CharacterVirtual* character, const JPH::BodyID& body, const JPH::SubShapeID&,
+                      JPH::RVec3Arg, JPH::Vec3Arg towards_body,
+                      JPH::CharacterContactSettings& settings) override {
+    settings.mCanPushCharacter =
+        !bodies_[body.GetIndex()].IsDynamic() || towards_body.Dot(character->GetUp()) < 0.7F;
+  }
+  void OnContactPersisted(const JPH::CharacterVirtual* character, const JPH::BodyID& body,
+                          const JPH::SubShapeID& part, JPH::RVec3Arg point, JPH::Vec3Arg towards_body,
+                          JPH::CharacterContactSettings& settings) override {
+    OnContactAdded(character, body, part, point, towards_body, settings);
   }
 
   /// The normal of the first surface of `body` along a way. None if that starts inside it.

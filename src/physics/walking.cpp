@@ -15,6 +15,8 @@ constexpr float top_speed = 500;
 constexpr float no_way = 2e-4F;
 /// A lower speed than this, in metres a second, is none.
 constexpr float no_speed = 1e-3F;
+/// A contact whose normal rises by less than this is with a wall.
+constexpr float least_flatness = 0.05F;
 /// More than Jolt rounds an edge by, in metres.
 constexpr float edge_size = 0.06F;
 
@@ -47,6 +49,7 @@ class Stride {
         settings_(settings_of(plan_, up_)),
         mover_(&settings_, body_.GetPosition(), body_.GetRotation(), &bodies.system()) {
     mover_.SetCharacterVsCharacterCollision(&surroundings_);
+    mover_.SetListener(&surroundings_);
   }
 
   Footing take() {
@@ -55,10 +58,7 @@ class Stride {
     const std::optional<Ground> left = stays_down ? step_down_to_ground() : std::nullopt;
     const Vec3 start = mover_.GetPosition();
     const Vec3 wanted = at_most(top_speed, left ? velocity_on(*left) : velocity_in_the_air());
-    move(wanted, left);
-
-    std::optional<Ground> reached = left ? step_down_to_ground() : ground();
-    if (!left && reached && (wanted - reached->velocity).Dot(reached->normal) > no_speed) reached.reset();
+    const std::optional<Ground> reached = left ? walk(wanted, *left) : fly(wanted);
     settle(reached.has_value(),
            reached_velocity(wanted, mover_.GetPosition() - start, left.has_value(), reached));
     return reached ? Footing{bodies_.plan(reached->body).entity, to_glm(reached->normal)} : Footing{};
@@ -69,9 +69,10 @@ class Stride {
 
   struct Ground {
     BodyId body;
+    Vec3 point;
     Vec3 normal;
     Vec3 velocity;
-    std::optional<Vec3> edge{};  ///< The normal of the contact, where that is on the edge of this ground.
+    bool is_edge = false;
   };
 
   Vec3 level(Vec3 v) const { return v - up_ * v.Dot(up_); }
@@ -83,38 +84,50 @@ class Stride {
   }
 
   /// A round foot meets the edge of a stair at a steep angle. What counts there is the tread behind the edge.
-  Vec3 surface_at(const Contact& contact) const {
-    const Vec3 normal = contact.mSurfaceNormal;
-    if (!mover_.IsSlopeTooSteep(normal) || contact.mContactNormal.Dot(up_) < 0.05F) return normal;
-    const Vec3 behind =
-        contact.mPosition - level(contact.mContactNormal).NormalizedOr(Vec3::sZero()) * edge_size;
-    return surroundings_.surface_along(contact.mBodyB, behind + up_ * edge_size, up_ * (-2 * edge_size))
-        .value_or(normal);
+  std::optional<Ground> ground_at(const Contact& contact) const {
+    Ground ground{contact.mBodyB.GetIndex(), contact.mPosition, contact.mSurfaceNormal,
+                  mover_.GetGroundVelocity(), mover_.IsSlopeTooSteep(contact.mContactNormal)};
+    if (mover_.IsSlopeTooSteep(ground.normal)) {
+      const Vec3 above = ground.point + (up_ - level(contact.mContactNormal).NormalizedOr(up_)) * edge_size;
+      ground.normal =
+          surroundings_.surface_along(contact.mBodyB, above, up_ * (-2 * edge_size)).value_or(-up_);
+    }
+    return mover_.IsSlopeTooSteep(ground.normal) ? std::nullopt : std::optional{ground};
   }
 
-  /// The flattest thing that it touches, if it can stand there.
+  /// The flattest thing under it that it can stand on.
   std::optional<Ground> ground() const {
     std::optional<Ground> best;
-    float flatness = -1;
+    const Contact* any = nullptr;
+    Vec3 support = Vec3::sZero();
+    float flattest = 0;
     for (const Contact& contact : mover_.GetActiveContacts()) {
-      if (!contact.mHadCollision || contact.mWasDiscarded) continue;
-      const Vec3 normal = surface_at(contact);
-      if (mover_.IsSlopeTooSteep(normal) || contact.mSurfaceNormal.Dot(up_) <= flatness) continue;
-      flatness = contact.mSurfaceNormal.Dot(up_);
-      best = {contact.mBodyB.GetIndex(), normal, mover_.GetGroundVelocity()};
-      if (mover_.IsSlopeTooSteep(contact.mSurfaceNormal)) best->edge = contact.mContactNormal;
+      const float flatness = contact.mContactNormal.Dot(up_);
+      if (!contact.mHadCollision || contact.mWasDiscarded || flatness < least_flatness) continue;
+      any = &contact;
+      support += contact.mContactNormal;
+      if (const std::optional<Ground> found = flatness > flattest ? ground_at(contact) : std::nullopt) {
+        best = found;
+        flattest = flatness;
+      }
     }
-    // Between two slopes that are too steep, it is held all the same.
-    if (!best && mover_.GetGroundState() == JPH::CharacterBase::EGroundState::OnGround &&
-        !mover_.IsSlopeTooSteep(mover_.GetGroundNormal()))
-      best = {mover_.GetGroundBodyID().GetIndex(), up_, mover_.GetGroundVelocity()};
-    return best;
+    if (best || !any || mover_.IsSlopeTooSteep(support.Normalized())) return best;
+    // It is wedged between slopes that are each too steep.
+    return Ground{any->mBodyB.GetIndex(), any->mPosition, up_, mover_.GetGroundVelocity(), true};
   }
+
+  /// Slides along whatever is in the way.
+  void slide(Vec3 velocity, Vec3 weight) {
+    mover_.SetLinearVelocity(velocity);
+    mover_.Update(seconds_, weight, surroundings_, {}, {}, {}, memory_);
+  }
+
+  /// Goes straight to the first thing on a way. False, without moving, if there is none.
+  bool drop(Vec3 way) { return mover_.StickToFloor(way, surroundings_, {}, {}, {}, memory_); }
 
   std::optional<Ground> step_down_to_ground() {
     if (const std::optional<Ground> here = ground()) return here;
-    const float depth = std::max(plan_.character->step_height, edge_size);
-    mover_.StickToFloor(-up_ * depth, surroundings_, {}, {}, {}, memory_);
+    drop(-up_ * std::max(plan_.character->step_height, edge_size));
     return ground();
   }
 
@@ -133,31 +146,49 @@ class Stride {
     const Vec3 velocity = to_jolt(plan_.velocity.linear) + pull() * seconds_;
     Vec3 change = steering(velocity);
     // It cannot brake on a slope that is too steep. A wall is no such slope.
-    if (mover_.IsSupported() && mover_.GetGroundNormal().Dot(up_) > 0.05F) {
+    if (mover_.IsSupported() && mover_.GetGroundNormal().Dot(up_) > least_flatness) {
       const Vec3 downhill = level(mover_.GetGroundNormal()).NormalizedOr(Vec3::sZero());
       change -= downhill * std::min(change.Dot(downhill), 0.0F);
     }
     return velocity + change;
   }
 
-  void move(Vec3 velocity, const std::optional<Ground>& ground) {
-    if (ground && ground->edge) {  // It rolls over the edge as over a slope, however steep.
-      const Vec3 rise = along({ground->body, *ground->edge, ground->velocity}, level(velocity)) - velocity;
-      velocity += at_most(plan_.character->step_height / 2 / seconds_, rise);
-      mover_.SetMaxSlopeAngle(JPH::DegreesToRadians(89));
-    }
-    if (ground) {
-      // Ground that sinks has yet to take this step, and would be in the way. The next step follows it down.
-      velocity -= up_ * std::min(ground->velocity.Dot(up_), 0.0F);
-      // Pressing straight into the ground keeps its contact, and does not slide.
-      velocity -= ground->edge.value_or(ground->normal) * gravity_.Length() * seconds_;
-    }
-    mover_.SetLinearVelocity(velocity);
-    JPH::CharacterVirtual::ExtendedUpdateSettings stepping;
-    stepping.mStickToFloorStepDown = Vec3::sZero();
-    stepping.mWalkStairsStepUp = ground ? up_ * plan_.character->step_height : Vec3::sZero();
-    mover_.ExtendedUpdate(seconds_, gravity_, stepping, surroundings_, {}, {}, {}, memory_);
-    mover_.SetMaxSlopeAngle(settings_.mMaxSlopeAngle);
+  std::optional<Ground> fly(Vec3 velocity) {
+    slide(mover_.CancelVelocityTowardsSteepSlopes(velocity), gravity_);
+    const std::optional<Ground> met = ground();
+    return met && (velocity - met->velocity).Dot(met->normal) <= no_speed ? met : std::nullopt;
+  }
+
+  std::optional<Ground> walk(Vec3 velocity, const Ground& from) {
+    const Vec3 goal = mover_.GetPosition() + velocity * seconds_;
+    // Ground that sinks has yet to take this step, and would be in the way. The next step follows it down.
+    velocity -= up_ * std::min(from.velocity.Dot(up_), 0.0F);
+    // Pressing straight into the ground keeps its contact, and does not slide.
+    if (!from.is_edge) velocity -= from.normal * gravity_.Length() * seconds_;
+    slide(velocity, gravity_);
+    const std::optional<Ground> reached = step_down_to_ground();
+    const Vec3 missing = level(goal - mover_.GetPosition());
+    const bool held_up = missing.Length() > no_way && missing.Dot(to_jolt(plan_.character->walk)) > 0;
+    const std::optional<Ground> higher = held_up ? step_up(missing, from) : std::nullopt;
+    return higher ? higher : reached;
+  }
+
+  /// Tries the rest of a way from a step higher. Jolt's own way up stairs stalls when they are met at a
+  /// slant.
+  std::optional<Ground> step_up(Vec3 way, const Ground& from) {
+    const float height = plan_.character->step_height;
+    const Vec3 start = mover_.GetPosition();
+    if (!drop(up_ * height)) mover_.SetPosition(start + up_ * height);
+    const float lift = (mover_.GetPosition() - start).Dot(up_);
+    mover_.SetMaxStrength(0);  // It has had its push.
+    // Any less would leave the edge within the gap that it keeps, where the way down would miss it.
+    slide(way * (std::max(1.25F * mover_.GetCharacterPadding() / way.Length(), 1.0F) / seconds_),
+          Vec3::sZero());
+    const std::optional<Ground> tread = drop(-up_ * lift) ? ground() : std::nullopt;
+    const bool rose = (mover_.GetPosition() - start).Dot(up_) > no_way;
+    if (tread && rose && (tread->point - from.point).Dot(up_) <= height + no_way) return tread;
+    mover_.SetPosition(start);
+    return std::nullopt;
   }
 
   /// What obstacles left of a velocity. Stepping up or out of something moves it, but gives it no speed.

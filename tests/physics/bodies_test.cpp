@@ -134,6 +134,14 @@ TEST_F(Bodies, WakeWhenGravityChanges) {
   EXPECT_FALSE(is_awake(world, box));
 }
 
+TEST_F(Bodies, SleepOnThroughAColdStartUnderAnyGravity) {
+  world.set_resource(Gravity{{0, -20, 0}});
+  box_on_pedestal();
+  world.restore(world.light_snapshot());
+  run(world, 3);
+  EXPECT_EQ(count_awake(world), 0);
+}
+
 TEST_F(Bodies, AreLiftedByAFixedOneThatAppearsInThem) {
   const Handle box = box_on_pedestal().first;
   add_body(world, {0, 0.7F, 0}, {.motion = Motion::fixed});

@@ -98,7 +98,7 @@ TEST_F(Characters, ClimbStairsAtAnySpeedAndComeDownThem) {
     EXPECT_NEAR(feet(), 1.25, 0.005) << speed;
     EXPECT_GT(place(hero).x, 3.8) << speed;
     walk({-speed, 0, 0});
-    EXPECT_EQ(ticks_in_the_air(ticks + 20), 0) << speed;
+    EXPECT_EQ(ticks_in_the_air(2 * ticks), 0) << speed;
     EXPECT_NEAR(feet(), 0, 0.005) << speed;
   }
 }
@@ -108,7 +108,7 @@ TEST_F(Characters, ClimbStairsOfTrianglesAndCanStandOnAnEdge) {
     world.spawn(Body{.motion = Motion::fixed, .collider = Collider::mesh, .model = shapes::box},
                 Transform{.position = {6 + 0.3 * step, 0.3 * step, 0}, .scale = {10, 0.6F, 20}});
   }
-  walk({1, 0, 0.5F});
+  walk({1, 0, 2});
   EXPECT_EQ(ticks_in_the_air(85), 0);
   walk({0, 0, 0});
   run(world, 20);
@@ -191,6 +191,7 @@ TEST_F(Characters, RestOnALooseBodyAndDropWhatLiesOnThemWhenTheyLeave) {
   EXPECT_THAT(changed_by_a_tick(), IsEmpty());
   walk({0, 0, 1});
   run(world, 70);
+  EXPECT_GT(place(hero).z, 1);
   EXPECT_NEAR(height(hat), 1.1, 2 * slop);
 }
 

@@ -47,7 +47,7 @@ struct SpaceHit {
 /// A world's bodies at one moment. It never changes, changes nothing, and any thread may use it.
 ///
 /// Directions may have any length but zero. Hits are ordered by distance and then by id, and each collider is
-/// hit at most once. A body whose values the next tick would refuse is not seen.
+/// hit at most once. A collider whose pose, scale or model is unusable is not seen.
 class Space {
  public:
   /// Between ticks, the world as it is now, edits included; not inside a loop. In a system, the world as the
