@@ -9,8 +9,6 @@
 namespace orrery::physics {
 namespace {
 
-/// Its square is still far inside a float's range.
-constexpr float largest = 1e12F;
 /// Even on the lightest body and the longest lever, this gives a finite spin.
 constexpr float strongest = 1e9F;
 constexpr float lightest = 1e-6F;

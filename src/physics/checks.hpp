@@ -14,6 +14,8 @@
 
 namespace orrery::physics {
 
+/// The bound on positions and most other numbers. Its square is still far inside a float's range.
+inline constexpr float largest = 1e12F;
 /// The range of a collider's sides, in metres.
 inline constexpr float shortest_side = 1e-4F;
 inline constexpr float longest_side = 1e6F;

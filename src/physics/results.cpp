@@ -1,8 +1,5 @@
 #include "physics/results.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include "physics/checks.hpp"
 #include "physics/placement.hpp"
 
@@ -59,9 +56,10 @@ class Writer {
         [&](const BodyLink& link, Transform& pose, Velocity& velocity, Without<Placement, Character>) {
           if (!link.awake) return;
           const JPH::Body& body = bodies_[link.id];
-          pose.position = position_of(body);
-          pose.rotation = to_glm(body.GetRotation());
-          velocity = velocity_of(body);
+          const Movement now = movement_of(body, body.GetLinearVelocity());
+          pose.position = now.position;
+          pose.rotation = now.rotation;
+          velocity = now.velocity;
         });
     std::vector<BodyId> others{bodies_.characters().begin(), bodies_.characters().end()};
     world_.each(
@@ -72,18 +70,23 @@ class Writer {
   }
 
  private:
-  glm::vec3 position_of(const JPH::Body& body) const {
-    const JPH::Vec3 position = body.GetPosition();
-    if (!std::isfinite(position.LengthSq())) [[unlikely]] {
-      refuse(world_, "body", bodies_.plan(body.GetID().GetIndex()).entity,
-             {Code::invalid_argument,
-              "the solver lost its position. Use less extreme masses, sizes and speeds"});
-    }
-    return to_glm(position);
-  }
+  struct Movement {
+    glm::vec3 position;
+    glm::quat rotation;
+    Velocity velocity;
+  };
 
-  static Velocity velocity_of(const JPH::Body& body) {
-    return {to_glm(body.GetLinearVelocity()), to_glm(body.GetAngularVelocity())};
+  /// Throws unless it is one that a new body could have.
+  Movement movement_of(const JPH::Body& body, JPH::Vec3Arg linear) const {
+    const JPH::Vec3 position = body.GetPosition();
+    const JPH::Vec3 angular = body.GetAngularVelocity();
+    const JPH::Vec3 sum = position.Abs() + linear.Abs() + angular.Abs();
+    if (!JPH::Vec3::sLessOrEqual(sum, JPH::Vec3::sReplicate(largest)).TestAllXYZTrue()) [[unlikely]] {
+      refuse(
+          world_, "body", bodies_.plan(body.GetID().GetIndex()).entity,
+          {Code::invalid_argument, "the solver lost it. Use less extreme masses, sizes, speeds and joints"});
+    }
+    return {to_glm(position), to_glm(body.GetRotation()), {to_glm(linear), to_glm(angular)}};
   }
 
   void write_link(BodyId id) {
@@ -96,8 +99,10 @@ class Writer {
   void write_motion(BodyId id) {
     const BodyPlan& plan = bodies_.plan(id);
     const JPH::Body& body = bodies_[id];
-    write_pose(world_, plan.entity, position_of(body), to_glm(body.GetRotation()));
-    world_.set(plan.entity, plan.character ? plan.velocity : velocity_of(body));
+    const Movement now =
+        movement_of(body, plan.character ? to_jolt(plan.velocity.linear) : body.GetLinearVelocity());
+    write_pose(world_, plan.entity, now.position, now.rotation);
+    world_.set(plan.entity, now.velocity);
   }
 
   World& world_;

@@ -201,6 +201,23 @@ TEST(Exactness, ATickThatFailsAfterPhysicsIsUndoneAtAnyAgeOfTheSolver) {
   }
 }
 
+TEST(Exactness, AHeapThatOutgrowsItsRoomSurvivesAFailedCheckAndAFork) {
+  World straight{physics_game()};
+  add_floor(straight);
+  for (int i = 0; i < 250; ++i)
+    add_body(straight, {0.9 * (i % 7), 0.5 + 0.1 * (i / 5 % 50), 0.9 * (i / 7 % 5)});
+  World world = straight.fork();
+  const auto object = [](const World&) { throw std::runtime_error{"over budget"}; };
+  const FunctionRef<void(const World&)> check{object};
+  for (int round = 0; round < 3; ++round) {
+    EXPECT_THROW(world.step({}, {.check = &check}), TickError);
+    run(world, 10);
+    world = world.fork();
+  }
+  run(straight, 30);
+  EXPECT_EQ(world.hash(), straight.hash());
+}
+
 TEST(Exactness, ColdStartsFromOneStateAgreeAndWakeNothing) {
   World world = busy_world(busy_game(), 4);
   const Handle sleeper = add_body(world, {50, 0.5F, 0});

@@ -125,6 +125,16 @@ TEST(Courtyard, KnocksTheTopCrateOffAndSavesWhatIsLeft) {
   EXPECT_NO_THROW(run(reloaded, 2));
 }
 
+TEST(Playground, ItsWalkerReachesTheTopAndItsChainHolds) {
+  const Game game = physics_game();
+  World world{game};
+  Scene::load(game, ORRERY_SOURCE_DIR "/examples/scenes/playground.json").spawn(world);
+  run(world, 80);
+  EXPECT_NEAR(world.get<Transform>(find_named(world, "Walker")).position.y, 1.2 + 0.9, 0.05);
+  EXPECT_THAT(world.get<Transform>(find_named(world, "Ball")).position, is_near({2.6F, 4.05F, 0}, 3.05F));
+  EXPECT_EQ(physics_use(world).joints, 4);
+}
+
 TEST(SceneFiles, HoldEveryKindOfComponentAndSimulate) {
   const Game game = physics_game();
   const Scene scene = Scene::parse(game, R"({

@@ -93,6 +93,18 @@ TEST_F(Refusals, NameThePartAndNotItsBody) {
   expect_refused("Transform.scale", Transform{.scale = {0, 1, 1}});
 }
 
+TEST_F(Refusals, NameABodyThatTheSolverLoses) {
+  world.spawn(Name{"Speck"}, Body{.size = glm::vec3{1e-4F}, .mass = 1e-6F}, Transform{{0, 9, 0}});
+  world.spawn(Joint{.kind = JointKind::hinge,
+                    .body = root,
+                    .other = find_named(world, "Speck"),
+                    .anchor = glm::vec3{1e6F}});
+  world.set(root, Velocity{{100, 0, 0}, {40, 0, 0}});
+  EXPECT_THAT([&] { run(world, 60); },
+              ThrowsMessage<Error>(HasSubstr("' cannot be simulated: the solver lost it")));
+  EXPECT_TRUE(std::isfinite(glm::length(place(root) + velocity(root).linear)));
+}
+
 TEST_F(Refusals, OfQueriesSayWhatIsWrong) {
   const Space space{world};
   const auto says = [](const char* words) { return ThrowsMessage<Error>(HasSubstr(words)); };
