@@ -61,7 +61,7 @@ std::vector<Touches::Pair> Touches::pairs_with(const Bodies& bodies, const std::
   std::vector<Pair> pairs;
   const auto has_moved = [&](BodyId id) { return std::ranges::binary_search(moved, bodies.plan(id).entity); };
   const auto search_around = [&](BodyId id) {
-    for (const BodyId other : bodies.near(id, Among::all)) {
+    for (const BodyId other : bodies.near(id, Among::all, contact_gap + 2 * leeway)) {
       const bool watched = bodies.watchers().contains(id) || bodies.watchers().contains(other);
       if (watched && (has_moved(id) || has_moved(other)))
         pairs.emplace_back(std::minmax(bodies.plan(id).entity, bodies.plan(other).entity));
@@ -83,6 +83,7 @@ std::vector<Touches::Pair> Touches::pairs_with(const Bodies& bodies, const std::
 void Touches::update_pair(const Bodies& bodies, const Pair& pair, TouchEvents& events) {
   const Pair sides[2] = {pair, {pair.second, pair.first}};
   Watch wanted[2] = {Watch::none, Watch::none};
+  const bool touched = partners_.contains(pair);
   std::optional<ContactEvent> contact;
   const std::optional<BodyId> a = bodies.id_of(pair.first);
   const std::optional<BodyId> b = bodies.id_of(pair.second);
@@ -91,11 +92,12 @@ void Touches::update_pair(const Bodies& bodies, const Pair& pair, TouchEvents& e
     const BodyPlan& second = bodies.plan(*b);
     wanted[0] = watch_of(first.body, second.body);
     wanted[1] = watch_of(second.body, first.body);
-    float gap = contact_gap + (partners_.contains(pair) ? leeway : 0);
+    float gap = contact_gap + (touched ? leeway : 0);
     if (first.character || second.character) gap += leeway;
     if (first.body.sensor || second.body.sensor) gap = 0;
     if (wanted[0] != Watch::none || wanted[1] != Watch::none) contact = find_contact(bodies, *a, *b, gap);
   }
+  if (!touched && !contact) return;
   for (int side = 0; side < 2; ++side) {
     const auto [watcher, other] = sides[side];
     const Watch was = current(sides[side]);
@@ -110,7 +112,10 @@ void Touches::update_pair(const Bodies& bodies, const Pair& pair, TouchEvents& e
       report(is, {Touch::began, watcher, other, contact->point, normal, contact->speed}, events);
     }
   }
-  for (const Pair& side : sides) contact ? void(partners_.insert(side)) : void(partners_.erase(side));
+  if (!touched) partners_.insert({sides[0], sides[1]});
+  if (!contact) {
+    for (const Pair& side : sides) partners_.erase(side);
+  }
 }
 
 Watch Touches::current(const Pair& pair) const {

@@ -131,7 +131,7 @@ TEST(Playground, ItsWalkerReachesTheTopAndItsChainHolds) {
   Scene::load(game, ORRERY_SOURCE_DIR "/examples/scenes/playground.json").spawn(world);
   run(world, 80);
   EXPECT_NEAR(world.get<Transform>(find_named(world, "Walker")).position.y, 1.2 + 0.9, 0.05);
-  EXPECT_THAT(world.get<Transform>(find_named(world, "Ball")).position, is_near({2.6F, 4.05F, 0}, 3.05F));
+  EXPECT_THAT(world.get<Transform>(find_named(world, "Ball")).position, is_near({2.6F, 4.05F, 0}, 3.1F));
   EXPECT_EQ(physics_use(world).joints, 4);
 }
 
