@@ -109,8 +109,7 @@ JPH::ShapeRefC make_mesh(const Model& model) {
   if (settings.mIndexedTriangles.empty())
     refuse("its mesh is empty, as no triangle has an area. Mend the model");
   const JPH::ShapeSettings::ShapeResult result = settings.Create();
-  if (result.HasError())
-    refuse(std::format("its mesh is unusable ({}). Use a hull", result.GetError().c_str()));
+  if (result.HasError()) refuse(std::format("its mesh is unusable ({}). Use a hull", result.GetError()));
   return result.Get().GetPtr();
 }
 
