@@ -37,19 +37,27 @@ void Gallery::update(glm::uvec2 window, const Orbit& orbit, float blend) {
   const std::size_t start = first();
   const glm::uvec2 grid = grid_for(static_cast<std::uint32_t>(count()), window);
   view_height_ = std::max(static_cast<float>(window.y) / static_cast<float>(grid.y), 1.0F);
+  std::erase_if(shown_, [&](const auto& entry) {
+    const bool is_on_page = entry.first / worlds_a_page == chosen_ / worlds_a_page;
+    if (!is_on_page) renderer_.remove(entry.second.world);
+    return !is_on_page;
+  });
   for (std::size_t number = start; number < start + count(); ++number) {
     if (shown_.contains(number)) continue;
     const WorldId world = renderer_.add_world({}, worlds_[number]->name());
-    shown_[number] = {world, renderer_.add_view({world, target_})};
+    shown_[number] = {world, renderer_.add_view({world, target_}), 0, active_camera(*worlds_[number])};
   }
 
-  for (const auto& [number, shown] : shown_) {
+  for (auto& [number, shown] : shown_) {
     View view{.world = shown.world, .target = target_, .hidden = number < start || number >= start + count()};
     if (!view.hidden) {
       const World& world = *worlds_[number];
       renderer_.update(shown.world, world.light_snapshot(), blend);
       if (!is_alone_) view.tile = tile_of(static_cast<std::uint32_t>(number - start), grid, window);
-      if (orbit != Orbit{}) view.camera = orbit.applied_to(active_camera(world));
+      if (std::exchange(shown.tick, world.tick()) != world.tick()) shown.earlier_camera = shown.camera;
+      shown.camera = active_camera(world);
+      if (orbit != Orbit{})
+        view.camera = orbit.applied_to(between(shown.earlier_camera, shown.camera, blend));
     }
     try {
       renderer_.set_view(shown.view, view);

@@ -39,6 +39,9 @@ class Gallery {
   struct Shown {
     WorldId world;
     ViewId view;
+    std::uint64_t tick = 0;
+    Camera camera = {};
+    Camera earlier_camera = {};  ///< At the tick that was shown before.
   };
 
   std::size_t first() const { return is_alone_ ? chosen_ : chosen_ / worlds_a_page * worlds_a_page; }
@@ -47,7 +50,8 @@ class Gallery {
   Renderer& renderer_;
   TargetId target_;
   std::vector<const World*> worlds_;
-  std::map<std::size_t, Shown> shown_;  ///< Each that ever was, so that it keeps what its passes wrote.
+  std::map<std::size_t, Shown>
+      shown_;  ///< Hidden ones of this page too, so that each keeps what its passes wrote.
   std::size_t chosen_ = 0;
   bool is_alone_;
   float view_height_ = 1;

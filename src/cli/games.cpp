@@ -6,11 +6,6 @@
 
 namespace orrery::cli {
 
-std::shared_ptr<Assets> assets_of(const Game& game) {
-  const std::shared_ptr<Assets> assets = game.service<Assets>();
-  return assets ? assets : std::make_shared<Assets>();
-}
-
 bool names_scene(const std::filesystem::path& path) {
   const auto refuse = [&](Code code, const std::string& what) {
     return Error{

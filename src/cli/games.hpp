@@ -22,9 +22,6 @@ struct LoadedGame {
 /// What the GAME argument names.
 LoadedGame load_game(const std::filesystem::path& path, const Console& console);
 
-/// The game's own, or else one with the built-in shapes alone.
-std::shared_ptr<Assets> assets_of(const Game& game);
-
 /// Tells a scene file from a model by its name. Throws for what can be neither.
 bool names_scene(const std::filesystem::path& path);
 

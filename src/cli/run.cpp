@@ -4,9 +4,9 @@
 
 #include <orrery/core/error.hpp>
 #include <orrery/render/png.hpp>
-#include <orrery/render/renderer.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/pictures.hpp"
 #include "cli/progress.hpp"
 #include "cli/session.hpp"
 #include "cli/stop_signals.hpp"
@@ -21,10 +21,11 @@ using Clock = std::chrono::steady_clock;
 constexpr auto slice_time = 100ms;
 constexpr std::uint64_t max_slice_ticks = 256;
 
-Renderer prepare_picture(const Game& game, const Arguments& arguments) {
+Renderer prepare_picture(const Game& game, const Arguments& arguments, const Console& console,
+                         Report& report) {
   as_usage("--picture: ", [&] { return TileGrid{arguments.worlds}; });
   check_png_writable(*arguments.picture);
-  return Renderer{assets_of(game)};
+  return make_renderer(game, console, report);
 }
 
 /// Returns the tick that all running worlds have reached: `last_tick`, unless a signal came. `computer`, if
@@ -83,7 +84,7 @@ std::string outcome(const std::vector<WorldReport>& worlds, std::uint64_t tick, 
 void run(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report) {
   Session session{game, arguments};
   std::optional<Renderer> renderer;
-  if (arguments.picture) renderer = prepare_picture(game.game, arguments);
+  if (arguments.picture) renderer = prepare_picture(game.game, arguments, console, report);
   const StopSignals signals;
   session.open(console);
 

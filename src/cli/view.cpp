@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/pictures.hpp"
 #include "cli/session.hpp"
 #include "cli/stop_signals.hpp"
 #include "cli/viewer.hpp"
@@ -18,7 +19,7 @@ Window open_window(const Arguments& arguments) try {
 void view(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report) {
   Session session{game, arguments};
   Window window = open_window(arguments);
-  Renderer renderer{assets_of(game.game)};
+  Renderer renderer = make_renderer(game.game, console, report);
   const StopSignals signals;
   session.open(console);
 

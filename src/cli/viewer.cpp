@@ -44,7 +44,8 @@ bool Viewer::turn(FunctionRef<void()> tick) {
     }
   }
   playback_.advance(tick);
-  draw();
+  if (!window_.minimised()) gallery_.update(window_.size(), orbit_, playback_.blend());
+  renderer_.frame();
   if (std::exchange(wants_screenshot_, false)) save_screenshot();
 
   const std::string state = playback_.description();
@@ -88,16 +89,6 @@ void Viewer::on_key(const std::string& key) {
   if (key == "r" || key == "R") orbit_ = {};
   if (key == "s" || key == "S") wants_screenshot_ = true;
   if (key == "q" || key == "Q") quits_ = true;
-}
-
-void Viewer::draw() {
-  try {
-    if (!window_.minimised()) gallery_.update(window_.size(), orbit_, playback_.blend());
-    renderer_.frame();
-  } catch (const Error& error) {
-    if (error.code() == Code::unavailable) throw;
-    if (last_fault_ != error.what()) console_.warn(last_fault_ = error.what());
-  }
 }
 
 void Viewer::save_screenshot() try {

@@ -33,7 +33,7 @@ class Viewer {
 
   void on_pointer(const WindowEvent& event);
   void on_key(const std::string& key);
-  void draw();
+
   void save_screenshot();
   std::chrono::duration<double> patience() const;
 
@@ -46,7 +46,7 @@ class Viewer {
   Orbit orbit_;
   std::optional<Drag> drag_;
   std::string shown_title_;
-  std::string last_fault_;
+
   Playback::Clock::time_point frame_start_;
   bool wants_screenshot_ = false;
   bool quits_ = false;

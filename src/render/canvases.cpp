@@ -50,8 +50,10 @@ const Canvas& Canvases::get(const Round& round, bool with_layers) {
   }
   Canvas& canvas = canvases_.front();
   if (with_layers && canvas.layers.empty()) {
-    for (const WGPUTextureFormat format : layer_formats)
-      canvas.layers.push_back(sampled(canvas.size, format));
+    std::vector<Canvas::Sampled> layers;
+    layers.reserve(layer_formats.size());
+    for (const WGPUTextureFormat format : layer_formats) layers.push_back(sampled(canvas.size, format));
+    canvas.layers = std::move(layers);
   }
   return canvas;
 }

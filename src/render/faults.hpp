@@ -1,39 +1,35 @@
 #pragma once
 
-#include <exception>
 #include <orrery/core/error.hpp>
 #include <string>
-#include <utility>
+#include <vector>
 
 namespace orrery::render {
 
-/// Lets a frame go on past what goes wrong in it, and throw afterwards.
+/// Lets a frame go on past what goes wrong in it, and report afterwards.
 class Faults {
  public:
-  /// Returns whether `work` succeeded. An `Error` from it is given the name of its world.
+  /// `what` is as in "cannot draw world 3".
+  void add(const std::string& what, const Error& error) {
+    all.emplace_back(error.code(), "cannot draw " + what + ": " + error.what());
+  }
+
+  /// Returns whether `work` succeeded.
   template <class F>
-  bool attempt(const std::string& world, F work) {
+  bool attempt(const std::string& what, F work) {
     try {
       work();
       return true;
     } catch (const Error& error) {
-      keep(std::make_exception_ptr(Error{error.code(), "cannot draw " + world + ": " + error.what()}));
-    } catch (...) {
-      keep(std::current_exception());
+      if (error.code() == Code::unavailable) throw;  // The device is lost.
+      add(what, error);
+    } catch (const std::exception& error) {
+      add(what, Error{Code::invalid_argument, error.what()});
     }
     return false;
   }
 
-  void throw_first() {
-    if (first_) std::rethrow_exception(std::exchange(first_, nullptr));
-  }
-
- private:
-  void keep(std::exception_ptr fault) {
-    if (!first_) first_ = std::move(fault);
-  }
-
-  std::exception_ptr first_;
+  std::vector<Error> all;
 };
 
 }  // namespace orrery::render

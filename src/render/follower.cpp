@@ -39,7 +39,13 @@ std::optional<std::uint32_t> Follower::row_of(Entity entity) const {
   return holds(entity) ? std::optional{holders_[entity.index].row} : std::nullopt;
 }
 
-void Follower::follow(const Snapshot& now, bool marks_jumps) {
+bool Follower::starts_over(const Snapshot& now) const {
+  return now.tick() < seen_.tick() || detail::Internals::lineage(now) != detail::Internals::lineage(seen_);
+}
+
+std::optional<Error> Follower::follow(const Snapshot& now, bool marks_jumps) {
+  missing_.clear();
+  refusal_.reset();
   if (now.game() != seen_.game()) forget();
   const Delta delta = diff(seen_, now);
   try {
@@ -55,6 +61,7 @@ void Follower::follow(const Snapshot& now, bool marks_jumps) {
   if (marks_jumps) found.emplace(seen_, now, has_velocities_);
   send_changes(delta, found ? &*found : nullptr);
   seen_ = now;
+  return refusal_;
 }
 
 void Follower::forget() {
@@ -64,11 +71,13 @@ void Follower::forget() {
   holders_.clear();
   due_.clear();
   freed_.clear();
+  refused_.clear();
   has_velocities_ = may_mirror_ = false;
 }
 
 void Follower::find_members(const Delta& delta) {
   const Snapshot& now = delta.after();
+  const std::set<Entity> refused = std::exchange(refused_, {});
   // Removals come first, since a new entity may have a dead one's index.
   delta.removed<Transform>([&](Entity entity, const Transform&) { hide(entity); });
   delta.each<Drawn>([&](Entity entity, const Drawn*, const Drawn* drawn) {
@@ -85,16 +94,34 @@ void Follower::find_members(const Delta& delta) {
     if (holds(entity)) show(now, entity, now.get<Drawn>(entity));
   });
 
-  using detail::Internals;
-  if (now.tick() < seen_.tick() || Internals::lineage(now) != Internals::lineage(seen_)) {
-    now.each([&](Entity entity, With<GpuOwned>) {
-      if (holds(entity)) make_due(entity, all_due);
-    });
+  for (const Entity entity : refused) {
+    if (now.has<Drawn>(entity) && now.has<Transform>(entity)) show(now, entity, now.get<Drawn>(entity));
   }
+
+  if (!starts_over(now)) return;
+  now.each([&](Entity entity, With<GpuOwned>) {
+    if (holds(entity)) make_due(entity, all_due | is_sheared);
+  });
 }
 
-void Follower::show(const Snapshot& now, Entity entity, const Drawn& drawn) try {
-  const std::uint32_t look = looks_.get(drawn).index;
+std::optional<std::uint32_t> Follower::look_of(const Snapshot& now, Entity entity, const Drawn& drawn) {
+  const Looks::Key key{drawn.model.value, drawn.material.value};
+  try {
+    if (!missing_.contains(key)) return looks_.get(drawn).index;
+  } catch (const Error& error) {
+    if (error.code() == Code::unavailable) throw;
+    missing_.insert(key);
+    const std::string name = now.has<Name>(entity) ? " '" + path_of(now, entity) + "'" : "";
+    if (!refusal_)
+      refusal_.emplace(error.code(), std::format("entity {}{}: {}", to_string(entity), name, error.what()));
+  }
+  refused_.insert(entity);
+  return std::nullopt;
+}
+
+void Follower::show(const Snapshot& now, Entity entity, const Drawn& drawn) {
+  const std::optional<std::uint32_t> look = look_of(now, entity, drawn);
+  if (!look) return hide(entity);
   std::uint16_t due = look_due;
   if (!holds(entity)) {
     if (entity.index >= holders_.size()) holders_.resize(entity.index + 1);
@@ -109,15 +136,13 @@ void Follower::show(const Snapshot& now, Entity entity, const Drawn& drawn) try 
                                        (owned->velocity ? owns_velocity : 0) | (owned->tint ? owns_tint : 0);
   // A part that changes hands starts from the world's value.
   const std::uint16_t handed_over = (holder.state & owns_all) ^ owns;
-  if ((handed_over & owns_pose) != 0) due |= pose_due | jumps;
+  if ((handed_over & owns_pose) != 0)
+    due |= pose_due | jumps | ((holder.state & owns_pose) != 0 ? is_sheared : 0);
   if ((handed_over & owns_velocity) != 0) due |= velocity_due;
   if ((handed_over & owns_tint) != 0 || (owns & owns_tint) == 0) due |= tint_due;
   holder.state ^= handed_over;
-  rows_.set_look(holder.row, look, !(drawn.tint.a >= opaque) || (owns & owns_tint) != 0);
+  rows_.set_look(holder.row, *look, !(drawn.tint.a >= opaque) || (owns & owns_tint) != 0);
   make_due(entity, due);
-} catch (const Error& error) {
-  const std::string name = now.has<Name>(entity) ? " '" + path_of(now, entity) + "'" : "";
-  throw Error{error.code(), std::format("entity {}{}: {}", to_string(entity), name, error.what())};
 }
 
 void Follower::hide(Entity entity) {
@@ -240,7 +265,7 @@ void Follower::send_due(const Snapshot& now, Holder& holder) {
     uploader_.poses.add(range_, holder.row, &pose);
     may_mirror_ = may_mirror_ || has_negative_scale(pose);
     const bool has_shear = shear != glm::vec3{0};
-    if (has_shear || is(is_sheared)) uploader_.shears.add(range_, holder.row, &shear);
+    if (has_shear || (is(is_sheared) && !is(is_new))) uploader_.shears.add(range_, holder.row, &shear);
     holder.state &= ~(is_child | is_sheared);
     holder.state |= (derived ? is_child : 0) | (has_shear ? is_sheared : 0);
   }

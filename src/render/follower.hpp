@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <orrery/core/delta.hpp>
+#include <orrery/core/error.hpp>
+#include <set>
 #include <vector>
 
 #include "looks.hpp"
@@ -18,8 +20,11 @@ class Follower {
   Follower(InstanceBuffer& instances, Uploader& uploader, Looks& looks)
       : range_{instances}, uploader_{uploader}, looks_{looks} {}
 
-  /// If this throws, the follower is left with no instances, and starts afresh next time.
-  void follow(const Snapshot& now, bool marks_jumps);
+  /// If this throws, the follower is left with no instances, and starts afresh next time. An entity whose
+  /// assets cannot be had is only left out, and tried again each time: it returns why the first one is.
+  std::optional<Error> follow(const Snapshot& now, bool marks_jumps);
+  /// Whether `now` is not what the last snapshot went on to, but a rewind, a reset or another world.
+  [[nodiscard]] bool starts_over(const Snapshot& now) const;
 
   [[nodiscard]] const Snapshot& seen() const { return seen_; }
   [[nodiscard]] const InstanceBuffer::Range& range() const { return range_; }
@@ -40,8 +45,8 @@ class Follower {
     look_due = 64,
     is_new = 128,
     jumps = 256,
-    is_child = 512,  ///< Its `WorldTransform` says where it is, and its `Transform` does not.
-    is_sheared = 1024,
+    is_child = 512,     ///< Its `WorldTransform` says where it is, and its `Transform` does not.
+    is_sheared = 1024,  ///< Or may be, by a pass.
     is_absent = 2048,
   };
   static constexpr std::uint16_t owns_all = owns_pose | owns_velocity | owns_tint;
@@ -59,6 +64,8 @@ class Follower {
   // Who is drawn, and how. Only this part throws, and it sends no values.
   void find_members(const Delta& delta);
   void show(const Snapshot& now, Entity entity, const Drawn& drawn);
+  /// Empty, and noted, if its assets cannot be had.
+  std::optional<std::uint32_t> look_of(const Snapshot& now, Entity entity, const Drawn& drawn);
   void hide(Entity entity);
   void make_due(Entity entity, std::uint16_t parts);
   void fit_range();
@@ -78,6 +85,9 @@ class Follower {
   std::vector<Holder> holders_;
   std::vector<std::uint32_t> due_;    ///< Indices of entities.
   std::vector<std::uint32_t> freed_;  ///< Rows.
+  std::set<Entity> refused_;
+  std::set<Looks::Key> missing_;  ///< In this `follow`, as is the next.
+  std::optional<Error> refusal_;
   bool has_velocities_ = false;
   bool may_mirror_ = false;
 };

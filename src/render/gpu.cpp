@@ -155,7 +155,14 @@ Texture Gpu::texture(std::string_view contents, WGPUTextureDescriptor descriptor
   descriptor.mipLevelCount = std::max(descriptor.mipLevelCount, 1U);
   descriptor.sampleCount = std::max(descriptor.sampleCount, 1U);
   Texture made;
-  made.handle = decltype(made.handle){wgpuDeviceCreateTexture(device_, &descriptor)};
+  const auto make = [&] {
+    made.handle = decltype(made.handle){wgpuDeviceCreateTexture(device_, &descriptor)};
+  };
+  if (!objections_to(make, WGPUErrorFilter_OutOfMemory).empty()) {
+    throw Error{Code::limit,
+                std::format("{} has no memory for {} of {} by {} pixels; make it smaller", adapter_name_,
+                            contents, descriptor.size.width, descriptor.size.height)};
+  }
   throw_if_faulty();
   made.view = decltype(made.view){wgpuTextureCreateView(made.handle, nullptr)};
   return made;
@@ -202,9 +209,9 @@ RenderPipeline Gpu::render_pipeline(WGPURenderPipelineDescriptor descriptor,
   return made;
 }
 
-std::string Gpu::objections_to(FunctionRef<void()> make) {
+std::string Gpu::objections_to(FunctionRef<void()> make, WGPUErrorFilter kind) {
   throw_if_faulty();
-  wgpuDevicePushErrorScope(device_, WGPUErrorFilter_Validation);
+  wgpuDevicePushErrorScope(device_, kind);
   make();
   const auto on_pop = [](WGPUPopErrorScopeStatus, WGPUErrorType, WGPUStringView message, void* out, void*) {
     keep_first(out, message);

@@ -109,8 +109,8 @@ class Gpu {
                                    WGPUBindGroupLayout group = nullptr);
   RenderPipeline render_pipeline(WGPURenderPipelineDescriptor descriptor,
                                  std::span<const WGPUBindGroupLayout> groups);
-  /// What validation says of the objects that `make` makes, or nothing. That is then no fault of the device.
-  std::string objections_to(FunctionRef<void()> make);
+  /// What wgpu says against the objects that `make` makes, or nothing. That is then no fault of the device.
+  std::string objections_to(FunctionRef<void()> make, WGPUErrorFilter kind = WGPUErrorFilter_Validation);
 
   /// In both, entries take the bindings 0, 1, 2 and so on.
   BindGroupLayout layout(std::initializer_list<WGPUBindGroupLayoutEntry> entries);

@@ -35,8 +35,8 @@ class InstanceBuffer {
 
   explicit InstanceBuffer(Gpu& gpu);
 
-  /// Moves to larger buffers if a range has outgrown its room, or to smaller ones if they are mostly empty.
-  /// The copy is made on the GPU, so what passes wrote is kept.
+  /// Moves each range that has outgrown its room to the free end. If that is too short, or the buffers are
+  /// mostly empty, it moves all to new ones. The copies are made on the GPU, so what passes wrote is kept.
   void lay_out(WGPUCommandEncoder encoder);
 
   [[nodiscard]] bool is_laid_out() const;
@@ -53,6 +53,11 @@ class InstanceBuffer {
   };
 
   Buffers make_buffers(std::size_t capacity);
+  [[nodiscard]] bool is_mostly_empty() const;
+  bool move_outgrown(WGPUCommandEncoder encoder);
+  void move_all(WGPUCommandEncoder encoder);
+  /// Gives it this room at `end_` of `to`.
+  void move(WGPUCommandEncoder encoder, Range& range, std::size_t room, const Buffers& to);
 
   Gpu& gpu_;
   std::size_t limit_;

@@ -1,5 +1,6 @@
 #include "motion.hpp"
 
+#include <orrery/render/view.hpp>
 #include <orrery/scene/hierarchy.hpp>
 #include <orrery/scene/transforms.hpp>
 
@@ -46,12 +47,12 @@ bool Jumps::carries(Entity entity) const {
   return false;
 }
 
-Camera between(const Camera& from, Camera to, float blend) {
+}  // namespace orrery::render
+
+orrery::Camera orrery::between(const Camera& from, Camera to, float blend) {
   const float way = std::max(glm::distance(from.eye, to.eye), glm::distance(from.target, to.target));
   if (blend >= 1 || !(2 * way < glm::distance(to.eye, to.target))) return to;
   to.eye = glm::mix(from.eye, to.eye, blend);
   to.target = glm::mix(from.target, to.target, blend);
   return to;
 }
-
-}  // namespace orrery::render

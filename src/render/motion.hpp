@@ -45,7 +45,4 @@ class Jumps {
   float seconds_;
 };
 
-/// The camera at `blend` of its way, unless the way is so long that it is a cut.
-Camera between(const Camera& from, Camera to, float blend);
-
 }  // namespace orrery::render

@@ -1,6 +1,7 @@
 #include "parameters.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cstring>
 #include <format>
 #include <orrery/core/error.hpp>
@@ -76,9 +77,12 @@ class Declarer {
         if (is_matrix(type)) return std::format("mat{}x{}f", type.length, type.element->length);
         if (type.length > 0) return std::format("array<{}, {}>", name_of(*type.element), type.length);
         break;
-      case Kind::record:
-        if (declared_.insert(&type).second) declare(type, type.name);
-        return type.name;
+      case Kind::record: {
+        std::string name = type.name;  // A template's has brackets.
+        std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '_');
+        if (declared_.insert(&type).second) declare(type, name);
+        return name;
+      }
       default:
         break;
     }

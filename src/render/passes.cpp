@@ -59,9 +59,11 @@ std::size_t Passes::run(FunctionRef<WGPUCommandEncoder()> encoder, const Followe
   for (Pass& pass : passes_) faults.attempt(world, [&] { is_due |= send_parameters(pass, follower); });
   if (!is_due) return 0;
 
-  const FrameRecord record{static_cast<float>(before ? std::max(now.seconds - before->seconds, 0.0) : 0),
-                           static_cast<float>(now.seconds),
-                           static_cast<std::uint32_t>(follower.seen().tick())};
+  const Snapshot& seen = follower.seen();
+  const double ticks = before ? std::max(now.ticks - before->ticks, 0.0) : 0;
+  const FrameRecord record{static_cast<float>(ticks / seen.tick_rate()),
+                           static_cast<float>(now.ticks / seen.tick_rate()),
+                           static_cast<std::uint32_t>(seen.tick())};
   const WGPUBindGroupEntry frame = frame_.send(gpu_, std::span{&record, 1});
   std::size_t ran = 0;
   for (Pass& pass : passes_) {

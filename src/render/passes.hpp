@@ -23,10 +23,12 @@ class Passes {
   void remove(PassId id);
   /// Takes this game's passes in place of the last one's.
   void adopt(const Game& game, const std::string& world, Faults& faults);
+  /// The next run has a `dt` of 0.
+  void restart_clock() { last_run_.reset(); }
   [[nodiscard]] bool empty() const { return passes_.empty(); }
 
   struct Moment {
-    double seconds = 0;         ///< Of the world's own time.
+    double ticks = 0;
     std::uint64_t changes = 0;  ///< How often its records have been written from the CPU.
 
     friend bool operator==(const Moment&, const Moment&) = default;

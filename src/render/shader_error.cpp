@@ -67,7 +67,8 @@ std::string explanation(const std::string& text, const std::string& source) {
     return std::format("{}: it ends in the middle of something; look for a missing bracket or semicolon",
                        own_lines - (source.ends_with('\n') ? 1 : 0));
   }
-  if (report.added_line > 0) return " in the declaration of its parameters, " + report.causes;
+  if (report.added_line > 0)
+    return " in the declaration of its parameters, " + report.causes + "; rename that field or struct";
   if (text.find("Unable to find entry point") != std::string::npos)
     return " it ends inside a /* comment; close that";
   return " " + report.causes;

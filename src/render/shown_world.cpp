@@ -19,21 +19,23 @@ bool ShownWorld::follow(std::uint32_t stamp, Faults& faults) {
   }
   const Blending before = blending();
   tick_blend_ = waiting_blend_;
-  if (!faults.attempt(name_, [&] { take(now, stamp); }) || blending() != before) ++version_;
+  if (!faults.attempt(name_, [&] { take(now, stamp, faults); }) || blending() != before) ++version_;
   return true;
 }
 
-void ShownWorld::take(const Snapshot& now, std::uint32_t stamp) {
+void ShownWorld::take(const Snapshot& now, std::uint32_t stamp, Faults& faults) {
   const Camera camera = active_camera(now);
   const Light light = active_light(now);
   const Snapshot& seen = follower_.seen();
-  const bool goes_on = blends_ && now.game() == seen.game() && now.tick() > seen.tick();
-  const bool is_same_tick = now.tick() == seen.tick();
+  const bool starts_over = follower_.starts_over(now);
+  if (starts_over) passes.restart_clock();
+  const bool goes_on = blends_ && !starts_over && now.tick() > seen.tick();
+  const bool is_same_tick = !starts_over && now.tick() == seen.tick();
   const std::uint64_t ticks = now.tick() - seen.tick();
   const std::size_t values = uploader_.size();
   const std::size_t poses = uploader_.poses.size();
   const std::size_t instances = follower_.rows().taken();
-  follower_.follow(now, goes_on);
+  if (const std::optional<Error> refusal = follower_.follow(now, goes_on)) faults.add(name_, *refusal);
 
   const bool moved = uploader_.poses.size() != poses;
   if (goes_on) {
@@ -62,10 +64,9 @@ ShownWorld::Blending ShownWorld::blending() const {
 
 std::size_t ShownWorld::run_passes(FunctionRef<WGPUCommandEncoder()> encoder, Faults& faults) {
   if (passes.empty()) return 0;
-  const Snapshot& seen = follower_.seen();
-  const double seconds = std::max(static_cast<double>(seen.tick()) - 1 + tick_blend_, 0.0) / seen.tick_rate();
-  const std::size_t ran = passes.run(encoder, follower_, {seconds, changes_}, name_, faults);
-  if (ran > 0) ++version_;
+  const double ticks = std::max(static_cast<double>(follower_.seen().tick()) - 1 + tick_blend_, 0.0);
+  const std::size_t ran = passes.run(encoder, follower_, {ticks, changes_}, name_, faults);
+  if (ran > 0) touch();
   return ran;
 }
 

@@ -29,7 +29,7 @@ class ShownWorld {
   [[nodiscard]] const Follower& follower() const { return follower_; }
   /// Whether it has ever been shown between two ticks.
   [[nodiscard]] bool blends() const { return blends_; }
-  [[nodiscard]] bool may_mirror() const { return follower_.may_mirror() || is_open_ || !passes.empty(); }
+  [[nodiscard]] bool may_mirror() const { return follower_.may_mirror() || is_open_; }
   /// Changes with anything but the camera that a picture of it depends on.
   [[nodiscard]] std::uint64_t version() const { return version_; }
 
@@ -47,7 +47,7 @@ class ShownWorld {
   Passes passes;
 
  private:
-  void take(const Snapshot& now, std::uint32_t stamp);
+  void take(const Snapshot& now, std::uint32_t stamp, Faults& faults);
   /// From the snapshot that was followed before to the last one, which may be several ticks.
   [[nodiscard]] float blend() const;
 
@@ -57,7 +57,7 @@ class ShownWorld {
   std::optional<Snapshot> waiting_;
   float waiting_blend_ = 1;
   bool blends_ = false;
-  bool is_open_ = false;
+  bool is_open_ = false;  ///< Something but the follower has written its records.
 
   std::optional<Game> game_;
   float tick_blend_ = 1;

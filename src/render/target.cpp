@@ -57,7 +57,6 @@ void Target::add(ViewId id, ViewState& view) {
 
 void Target::remove(ViewId id) {
   views_.erase(id);
-  placed_.clear();
   rearrange();
 }
 
@@ -74,13 +73,19 @@ bool Target::prepare() {
   return true;
 }
 
+std::optional<Tile> Target::tile_of(const ViewState& view) const {
+  const Tile tile = view.options.tile.value_or(Tile{0, 0, size_.x, size_.y});
+  if (view.options.hidden || tile.width == 0 || tile.height == 0 || tile.x >= size_.x || tile.y >= size_.y)
+    return std::nullopt;
+  return tile;
+}
+
 void Target::arrange() {
   placed_.clear();
   for (const auto& [id, view] : views_) {
-    const Tile tile = view->options.tile.value_or(Tile{0, 0, size_.x, size_.y});
-    if (view->options.hidden || tile.width == 0 || tile.height == 0 || tile.x >= size_.x || tile.y >= size_.y)
-      continue;
-    placed_.push_back({id, view, tile});
+    const std::optional<Tile> tile = tile_of(*view);
+    if (!tile) continue;
+    placed_.push_back({id, view, *tile});
     view->drawn_version.reset();
   }
   find_overlaps(placed_);
@@ -108,13 +113,14 @@ void Target::present() {
 
 Image Target::read() { return {size_.x, size_.y, gpu_.read(picture_.handle, size_.x, size_.y)}; }
 
-const Target::Placed* Target::at(glm::uvec2 pixel) const {
-  if (pixel.x >= size_.x || pixel.y >= size_.y) return nullptr;
-  for (const Placed& placed : std::views::reverse(placed_)) {
-    const Tile& tile = placed.tile;
-    if (spans(tile.x, tile.width, pixel.x) && spans(tile.y, tile.height, pixel.y)) return &placed;
+std::optional<Target::Placed> Target::at(glm::uvec2 pixel) const {
+  if (pixel.x >= size_.x || pixel.y >= size_.y) return std::nullopt;
+  for (const auto& [id, view] : std::views::reverse(views_)) {
+    const std::optional<Tile> tile = tile_of(*view);
+    if (tile && spans(tile->x, tile->width, pixel.x) && spans(tile->y, tile->height, pixel.y))
+      return Placed{id, view, *tile};
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 }  // namespace orrery::render

@@ -14,6 +14,7 @@ struct ViewState {
   Renderer::Clock::time_point next_due = Renderer::Clock::time_point::min();
   std::optional<std::uint64_t> drawn_version = {};  ///< Empty if it must be drawn, whatever its rate.
   Camera drawn_camera = {};
+  bool is_painted_over = false;  ///< By a view below it, in this frame.
 };
 
 /// A picture that keeps what its views last drew in it, and perhaps the window that shows it.
@@ -45,12 +46,14 @@ class Target {
 
   [[nodiscard]] bool is_window() const { return screen_ != nullptr; }
   [[nodiscard]] const std::map<ViewId, ViewState*>& views() const { return views_; }
-  /// From the bottom up, as of the last `prepare`.
+  /// From the bottom up. Good from a `prepare` until a view is removed.
   [[nodiscard]] const std::vector<Placed>& placed() const { return placed_; }
-  /// The top one there, or null.
-  [[nodiscard]] const Placed* at(glm::uvec2 pixel) const;
+  /// The top one there.
+  [[nodiscard]] std::optional<Placed> at(glm::uvec2 pixel) const;
 
  private:
+  /// Empty if it is hidden, or has no pixel in the picture.
+  [[nodiscard]] std::optional<Tile> tile_of(const ViewState& view) const;
   void arrange();
   void clear();
 

@@ -138,7 +138,7 @@ void Views::frame(Clock::time_point now, Faults& faults, RenderStats& stats) {
   culler_.start_frame();
   const std::size_t draws_before = painter_.draws();
   for (Target* target : shown) shoot(*target, now, faults, stats);
-  finish_round();
+  finish_round(faults);
   stats.draws = painter_.draws() - draws_before;
   for (Target* target : shown) target->present();
 }
@@ -146,7 +146,8 @@ void Views::frame(Clock::time_point now, Faults& faults, RenderStats& stats) {
 void Views::shoot(Target& target, Clock::time_point now, Faults& faults, RenderStats& stats) {
   for (const Target::Placed& placed : target.placed()) {
     ViewState& view = *placed.view;
-    if (!is_due(view, now) || !has_changed(view)) continue;
+    const bool is_wanted = is_due(view, now) && has_changed(view);
+    if (!std::exchange(view.is_painted_over, false) && !is_wanted) continue;
     const Shot shot = shot_of(placed, camera_of(view));
     const auto check_shot = [&] {
       render::check(shot.camera);
@@ -154,34 +155,36 @@ void Views::shoot(Target& target, Clock::time_point now, Faults& faults, RenderS
     };
     if (!faults.attempt(view.world->name(), check_shot)) continue;
 
-    if (in_round_.contains(view.world) || !round_.has_room_for(shot)) finish_round();
+    if (in_round_.contains(view.world) || !round_.has_room_for(shot)) finish_round(faults);
     round_.add(shot);
     deliveries_.push_back({&target, placed.tile});
     in_round_.insert(view.world);
     view.drawn_version = view.world->version();
     view.drawn_camera = shot.camera;
-    schedule(view, now);
-    for (const std::size_t above : placed.covered_by) target.placed()[above].view->drawn_version.reset();
+    if (is_wanted) schedule(view, now);
+    for (const std::size_t above : placed.covered_by) target.placed()[above].view->is_painted_over = true;
     ++stats.views;
   }
 }
 
-void Views::finish_round() {
+void Views::finish_round(Faults& faults) {
   Round round = std::exchange(round_, {});
   const std::vector<Delivery> deliveries = std::exchange(deliveries_, {});
   in_round_.clear();
   if (round.shots.empty()) return;
   round.lay_out();
   const Encoder encoder = gpu_.encoder();
-  WGPUTexture atlas = painter_.paint(encoder, round, culler_.cull(encoder, round));
+  WGPUTexture atlas = nullptr;
+  const auto paint = [&] { atlas = painter_.paint(encoder, round, culler_.cull(encoder, round)); };
+  if (!faults.attempt(round.shots[0].world->name(), paint)) return;
   for (std::size_t at = 0; at < deliveries.size(); ++at)
     deliveries[at].target->receive(encoder, atlas, round.shots[at].tile, deliveries[at].tile);
   gpu_.submit(encoder);
 }
 
 Picked Views::pick(TargetId target, glm::uvec2 pixel) {
-  const Target::Placed* placed = (*this)[target].at(pixel);
-  if (placed == nullptr || !placed->view->drawn_version) return {};
+  const std::optional<Target::Placed> placed = (*this)[target].at(pixel);
+  if (!placed || !placed->view->drawn_version) return {};
   Shot shot = shot_of(*placed, placed->view->drawn_camera);
   shot.shadows = false;
   shot.only_pixel = pixel - glm::uvec2{placed->tile.x, placed->tile.y};

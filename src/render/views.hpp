@@ -39,7 +39,7 @@ class Views {
 
   void check(const View& view);
   void shoot(Target& target, Renderer::Clock::time_point now, Faults& faults, RenderStats& stats);
-  void finish_round();
+  void finish_round(Faults& faults);
 
   Gpu& gpu_;
   Worlds& worlds_;

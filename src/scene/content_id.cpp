@@ -55,8 +55,9 @@ std::uint64_t ContentIds::of(const Mesh& mesh) {
 
 std::uint64_t ContentIds::add(std::uint64_t id, const Material& material) {
   const std::uint64_t texture = material.texture ? of(*material.texture) : 0;
-  return mix_all(id, material.colour, texture, material.wrap_u, material.wrap_v, material.alpha_cutoff,
-                 material.see_through, material.double_sided, material.pixelated);
+  id = mix_all(id, material.colour, texture, material.wrap_u, material.wrap_v, material.alpha_cutoff,
+               material.see_through, material.double_sided);
+  return material.pixelated ? mix_all(id, material.pixelated) : id;
 }
 
 }  // namespace orrery::detail

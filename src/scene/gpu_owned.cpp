@@ -1,7 +1,10 @@
 #include <orrery/scene/gpu_owned.hpp>
 
-#include <orrery/scene/hierarchy.hpp>
+#include <map>
+
 #include <orrery/scene/transforms.hpp>
+
+#include "scene/ancestors.hpp"
 
 namespace orrery {
 namespace {
@@ -16,18 +19,34 @@ void accept(World& world, const GpuResult& result) {
   if (!world.has<GpuOwned>(entity)) return;
   const GpuOwned owned = world.get<GpuOwned>(entity);
   if (owned.transform) world.set(entity, in_parent_space(world, result));
-  if (owned.velocity) world.set(entity, result.velocity);
+  // A game may have a type of its own by that name.
+  if (owned.velocity && world.game().knows(type_of<Velocity>()) && world.has<Velocity>(entity))
+    world.set(entity, result.velocity);
   if (owned.tint && world.has<Drawn>(entity))
     world.patch(entity, [&](Drawn& drawn) { drawn.tint = result.tint; });
+}
+
+/// Parents first, since a child's `Transform` is worked out from theirs.
+void accept_all(World& world, const GpuResults& input) {
+  std::multimap<std::size_t, const GpuResult*> by_depth;
+  for (const GpuResult& result : input.entities) {
+    std::size_t depth = 0;
+    if (world.alive(result.entity))
+      scene::each_ancestor(world, result.entity, [&](Entity) { return ++depth > 0; });
+    if (depth == 0) {
+      accept(world, result);
+    } else {
+      by_depth.emplace(depth, &result);
+    }
+  }
+  for (const auto& [depth, result] : by_depth) accept(world, *result);
 }
 
 }  // namespace
 
 void add_gpu_results(Game& game) {
   const auto system = [](World& world, Events<GpuResults> inputs) {
-    for (const GpuResults& input : inputs) {
-      for (const GpuResult& result : input.entities) accept(world, result);
-    }
+    for (const GpuResults& input : inputs) accept_all(world, input);
   };
   game.system("gpu results", system).in("inputs");
 }

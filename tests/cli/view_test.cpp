@@ -182,6 +182,16 @@ TEST_F(ViewingNothing, WithNoDisplayItSaysToUseAPicture) {
     expect_refusal(std::string{"orrery view rocket.glb --size "} + size, 2, {"--size", size}, {{"DISPLAY="}});
 }
 
+TEST_F(ViewingNothing, AShaderErrorIsNamedAndTheRunAndItsPictureGoOn) {
+  const Outcome outcome =
+      run("fickle run --worlds 2 --ticks 5 --picture p.png --store kept.db", {{"FICKLE_SHADER=1"}});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("fickle.wgsl:3:"));
+  EXPECT_THAT(outcome.out, HasSubstr("2 worlds at tick 5"));
+  EXPECT_GT(read_png(folder / "p.png").width, 0);
+  EXPECT_THAT(json_of("fickle run --ticks 0 --store kept.db"), HasSubstr("\"tick\":5"));
+}
+
 TEST_F(ViewingNothing, APictureShowsWhatAGamesPassesDidAtEveryTick) {
   for (const char* ticks : {"0", "30"})
     json_of(std::format("swarm run --set sprites=300 --set balls=0 --ticks {0} --picture {0}.png", ticks));

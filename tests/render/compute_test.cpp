@@ -70,6 +70,7 @@ TEST_F(Compute, TheCpuLeavesAloneWhatTheGpuOwns) {
     fn update(i: u32) {
       instances[i].position.x += 6.0;
       instances[i].velocity.x += 6.0;
+      instances[i].shear.x = 1.0;
       set_tint(i, vec4f(7, 0, 0, 1));
     })"});
   sync();
@@ -96,6 +97,7 @@ TEST_F(Compute, TheCpuLeavesAloneWhatTheGpuOwns) {
   world.remove<GpuOwned>(all);
   sync();
   EXPECT_EQ(state(all), glm::vec3(4, 0, 2));
+  EXPECT_EQ(records().at(all).shear.x, 0);
 }
 
 TEST_F(Compute, ARewindOrAResetStartsFromTheWorldsValuesAgain) {
@@ -140,6 +142,40 @@ TEST_F(Compute, ResultsEnterAWorldAsAnInputThatReplaysWithNoGpu) {
   EXPECT_LT(glm::distance(world.get<Transform>(child).position, {0, 0.5F, 0}), 1e-5F);
   replayed.step({Value::of(from_bytes<GpuResults>(to_bytes(results)))});
   EXPECT_EQ(replayed.hash(), world.hash());
+}
+
+TEST_F(Compute, ResultsPlaceAChildWhoseParentMovedToo) {
+  game = Game{};
+  add_gpu_results(game);
+  world = new_world();
+  const Entity child = world.spawn(Transform{}, GpuOwned{});
+  const Entity parent = world.spawn(Transform{}, GpuOwned{});
+  set_parent(world, child, parent);
+  world.step({Value::of(GpuResults{{{child, at({1, 10, 0}), {}}, {parent, at({0, 10, 0}), {}}}})});
+  EXPECT_EQ(world.get<Transform>(child).position, glm::vec3(1, 0, 0));
+}
+
+TEST_F(Compute, APassIsToldOfOneTickAlsoAfterTheRateChanges) {
+  const Entity box = world.spawn(Transform{}, Drawn{}, Velocity{{30, 0, 0}}, GpuOwned{});
+  renderer.add_pass(id, drift);
+  while (world.tick() < 600) world.step();
+  sync();
+  world.set_tick_rate(30);
+  world.step();
+  sync();
+  EXPECT_FLOAT_EQ(records().at(box).position.x, 1);
+}
+
+TEST_F(Compute, AParameterFunctionThatThrowsOrCallsTheRendererStopsOnlyItsPass) {
+  const Entity box = world.spawn(Transform{}, Drawn{});
+  std::function<void()> mischief;
+  renderer.add_pass(id, push.with([&](const Snapshot&) { return mischief(), Push{{9, 0, 0}}; }));
+  renderer.add_pass(id, push.with([](const Snapshot&) { return Push{{0, 1, 0}}; }));
+  mischief = [&] { renderer.remove(id); };
+  EXPECT_THAT([&] { show(); }, ThrowsMessage<Error>(HasSubstr("may not call the renderer")));
+  mischief = [] { throw std::out_of_range{"no wind"}; };
+  EXPECT_THAT([&] { show(); }, ThrowsMessage<Error>(HasSubstr("no wind")));
+  EXPECT_EQ(records().at(box).position, glm::vec3(0, 1, 0));
 }
 
 TEST_F(Compute, AReadbackOutlivesItsRenderer) {
@@ -300,8 +336,11 @@ TEST_F(Compute, APassMayMirrorAndFade) {
   const Image expected = show();
   world.set(box, Drawn{});
   world.set(box, GpuOwned{.tint = true});
-  renderer.add_pass(
+  const PassId pass = renderer.add_pass(
       id, {"flip", "fn update(i: u32) { instances[i].scale.x = -2.0; set_tint(i, vec4f(1, 0, 0, 0.5)); }"});
+  EXPECT_LE(largest_difference(show(), expected), 2);
+  renderer.remove(pass);
+  world.spawn(at({0, 0, 99}), Drawn{});
   EXPECT_LE(largest_difference(show(), expected), 2);
 }
 

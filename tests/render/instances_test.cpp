@@ -1,4 +1,5 @@
 #include <glm/packing.hpp>
+#include <orrery/render/wgpu.hpp>
 #include <orrery/scene/hierarchy.hpp>
 #include <orrery/scene/transforms.hpp>
 #include <random>
@@ -206,6 +207,21 @@ TEST_F(Instances, GrowingAndCompactingKeepSlotsAndWhatAPassWrote) {
   const Entity newcomer = world.spawn(Transform{}, Drawn{});
   sync();
   EXPECT_THAT(renderer.slot(id, newcomer), Optional(0));
+}
+
+TEST_F(Instances, ASmallWorldThatGrowsLeavesALargeOneWhereItIs) {
+  World large = new_world();
+  large.spawn_many(5000, Transform{}, Drawn{});
+  const WorldId large_id = renderer.add_world(large.light_snapshot());
+  renderer.sync();
+  const WgpuHandles before = wgpu_handles(renderer, large_id);
+  for (int count = 0; count < 100; ++count) {
+    world.spawn(at({count, 0, 0}), Drawn{});
+    sync();
+  }
+  EXPECT_EQ(wgpu_handles(renderer, large_id).instances, before.instances);
+  EXPECT_EQ(wgpu_handles(renderer, large_id).offset, before.offset);
+  expect_rebuild(id, world);
 }
 
 TEST_F(Instances, CountsAreRightAtEverySizeWithFramesInFlight) {

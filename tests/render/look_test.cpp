@@ -77,6 +77,16 @@ TEST_F(Look, MirroredInstancesAndPartsShowTheirOutsides) {
   EXPECT_LE(largest_difference(draw(), plain), 2);
 }
 
+TEST_F(Look, ASceneIsLitAlikeAtAnyScale) {
+  const Entity box = world.spawn(Transform{}, Drawn{shapes::box, red});
+  const glm::ivec3 usual = seen_at(draw(), 0, 0);
+  for (const float scale : {1e-11F, 1e11F}) {
+    world.set(box, at({0, 0, 0}, glm::vec3{scale}));
+    world.set_resource(Camera{.eye = {0, 0, 5 * scale}, .fov_degrees = 90});
+    EXPECT_NEAR(seen_at(draw(), 0, 0).r, usual.r, 2) << scale;
+  }
+}
+
 TEST_F(Look, OnlyADoubleSidedSurfaceHasABack) {
   const glm::quat about_turn = glm::angleAxis(glm::radians(180.0F), glm::vec3{0, 1, 0});
   world.spawn(Transform{.position = {-2, 0, 0}, .rotation = about_turn}, Drawn{square({}), red});

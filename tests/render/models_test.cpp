@@ -19,8 +19,9 @@ Colour pure(glm::bvec3 channels) {
   };
 }
 
-/// The sizes of the patches of a colour, leaving out specks. Pixels up to six apart are of one patch.
-std::vector<int> patches(const Image& picture, const Colour& colour) {
+/// The sizes of the patches of a colour, leaving out specks. Pixels up to `reach` apart are of one patch.
+std::vector<int> patches(const Image& picture, const Colour& colour, int reach = 2) {
+  const int side = 2 * reach + 1;
   std::set<std::pair<int, int>> left;
   for (std::uint32_t y = 0; y < picture.height; ++y) {
     for (std::uint32_t x = 0; x < picture.width; ++x) {
@@ -31,8 +32,9 @@ std::vector<int> patches(const Image& picture, const Colour& colour) {
   while (!left.empty()) {
     std::vector patch{left.extract(left.begin()).value()};
     for (std::size_t next = 0; next < patch.size(); ++next) {
-      for (int near = 0; near < 169; ++near) {
-        const std::pair other{patch[next].first + near % 13 - 6, patch[next].second + near / 13 - 6};
+      for (int near = 0; near < side * side; ++near) {
+        const std::pair other{patch[next].first + near % side - reach,
+                              patch[next].second + near / side - reach};
         if (left.erase(other) > 0) patch.push_back(other);
       }
     }
@@ -94,12 +96,13 @@ TEST_F(Sample, TheNegativeScaleCardShowsSixTicksAndBallsThatAreLitAlike) {
 }
 
 TEST_F(Sample, EachArrowOfTheOrientationCardMeetsItsTarget) {
+  // They meet tip to tip, where both are thinner than a pixel.
   for (int axis = 0; axis < 3; ++axis) {
     glm::bvec3 primary{false};
     primary[axis] = true;
     for (const bool is_front : {true, false}) {
       const Image picture = picture_of("OrientationTest", glm::vec3{primary} * (is_front ? 1.0F : -1.0F));
-      EXPECT_THAT(patches(picture, pure(is_front ? primary : glm::not_(primary))),
+      EXPECT_THAT(patches(picture, pure(is_front ? primary : glm::not_(primary)), 6),
                   testing::ElementsAre(testing::Gt(2000)))
           << axis << (is_front ? " front" : " back");
     }

@@ -136,8 +136,22 @@ TEST_F(Views, ALaterViewStaysOnTopAndOneThatLeavesTheTargetIsCut) {
   }
   EXPECT_EQ(renderer.pick(image, 155, 110).view, inset);
   renderer.remove(inset);
+  EXPECT_EQ(renderer.pick(image, 155, 110).view, view);
   renderer.frame();
   EXPECT_EQ(hue(pixel(renderer.read(image), 150, 100)), "blue");
+}
+
+TEST_F(Views, ASlowViewOnTopOfABusyOneKeepsItsRate) {
+  const Entity box = world.spawn(Transform{}, Drawn{});
+  const WorldId map = renderer.add_world(plain(red));
+  renderer.add_view({.world = map, .target = image, .tile = Tile{0, 0, 9, 9}, .rate = 10});
+  for (int frame = 0; frame <= 10; ++frame) {
+    world.set(box, at({0.1F * static_cast<float>(frame), 0, 0}));
+    renderer.update(id, world.light_snapshot());
+    renderer.frame(Renderer::Clock::time_point{} + frame * 10ms);
+    renderer.update(map, plain(green));
+    EXPECT_EQ(hue(pixel(renderer.read(image), 4, 4)), frame < 10 ? "red" : "green") << frame;
+  }
 }
 
 TEST_F(Views, AViewWithNoTileFollowsItsImagesSize) {
@@ -295,6 +309,36 @@ TEST_F(Views, AFaultInOneWorldStopsNoOther) {
   EXPECT_EQ(hue(seen_at(show(), 0, 0)), "red");
 }
 
+TEST_F(Views, AnEntityWithNoModelIsLeftOutAloneUntilItHasOne) {
+  std::vector<std::string> faults;
+  renderer.on_fault([&](const Error& fault) { faults.emplace_back(fault.what()); });
+  const Image dot{1, 1, {0, 255, 0, 255}};
+  const Entity lost = world.spawn(at({-3, 0, 0}), Drawn{});
+  const Entity other = world.spawn(Transform{}, Drawn{shapes::box, red});
+  show();
+  world.set(lost, sprite(AssetId{Assets{}.add_texture(dot).value}));
+  for (const std::size_t count : {1, 2}) {
+    const Image picture = show();
+    EXPECT_EQ(hue(seen_at(picture, 0, 0)), "red");
+    EXPECT_EQ(renderer.stats().instances, 1);
+    EXPECT_EQ(faults.size(), count);
+  }
+  EXPECT_THAT(faults.at(0), HasSubstr("entity " + to_string(lost)));
+  const AssetId found = assets->add_texture(dot);
+  EXPECT_EQ(hue(seen_at(show(), -3, 0)), "green");
+  EXPECT_EQ(renderer.slot(id, other), 1);
+  EXPECT_EQ(faults.size(), 2);
+}
+
+TEST_F(Views, NothingGlidesFromOneWorldToAnother) {
+  world.spawn(at({-2, 0, 0}), Drawn{shapes::box, red});
+  show(0.5F);
+  world = new_world();
+  world.spawn(at({2, 0, 0}), Drawn{shapes::box, red});
+  world.step();
+  EXPECT_EQ(hue(seen_at(show(0.5F), 2, 0)), "red");
+}
+
 TEST_F(Views, WhatCannotBeAViewIsRefusedAndChangesNothing) {
   const auto expect_refusal = [&](const std::function<void()>& attempt, const std::string& cause) {
     EXPECT_THAT(attempt, ThrowsMessage<Error>(HasSubstr(cause)));
@@ -313,6 +357,8 @@ TEST_F(Views, WhatCannotBeAViewIsRefusedAndChangesNothing) {
   expect_refusal([&] { renderer.add_image(5, 1'000'000); }, "smaller");
   expect_refusal([&] { renderer.update(id, {}, std::nanf("")); }, "blend");
   expect_refusal([&] { renderer.remove(PassId{}); }, "no such pass");
+  const Renderer heir = std::move(stranger);
+  expect_refusal([&] { stranger.sync(); }, "moved");  // NOLINT(bugprone-use-after-move)
   EXPECT_TRUE(show() == before);
 
   const ViewId second = renderer.add_view({renderer.add_world(), image});

@@ -30,7 +30,7 @@ struct ComputePass {
   static ComputePass load(const std::filesystem::path& file);
 
   /// This pass with a struct that the shader reads as `parameters`. `make(const Snapshot&)` gives it, for
-  /// each world in each frame.
+  /// each world in each frame, and may not call the renderer.
   template <class F>
   [[nodiscard]] ComputePass with(F make) const {
     using Parameters = std::remove_cvref_t<std::invoke_result_t<F, const Snapshot&>>;

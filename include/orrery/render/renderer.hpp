@@ -3,8 +3,10 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <orrery/core/error.hpp>
 #include <orrery/core/snapshot.hpp>
 #include <orrery/render/compute.hpp>
 #include <orrery/render/view.hpp>
@@ -35,8 +37,8 @@ struct RenderStats {
 /// Draws any number of worlds on one GPU. An entity appears if it has a `Transform` and a `Drawn`. One thread
 /// at a time may use a renderer. It reads only snapshots, so the worlds can go on meanwhile.
 ///
-/// A fault in one world, view or pass stops no other. The call that meets it does the rest of its work and
-/// then throws. That world is empty until an `update` mends it, and a pass that does not compile is dropped.
+/// A fault in one entity, world, view or pass stops no other. The call that meets it does the rest of its
+/// work, and then throws the first, unless there is a handler.
 class Renderer {
  public:
   using Clock = std::chrono::steady_clock;
@@ -48,6 +50,9 @@ class Renderer {
   Renderer(Renderer&&) noexcept;
   Renderer& operator=(Renderer&&) noexcept;
   ~Renderer();
+
+  /// Is given each fault, once the call that met it has done its work. A lost device still throws.
+  void on_fault(std::function<void(const Error&)> handler);
 
   // The short way: worlds by their place in a list, so keep them in one order
 
@@ -103,7 +108,8 @@ class Renderer {
 
   /// What the frames so far have drawn.
   Image read(TargetId target);
-  /// The nearest surface at that pixel. Holes, and what is less than a tenth opaque, do not count.
+  /// The nearest surface at that pixel. Holes, and what is less than a tenth opaque, do not count. It is of
+  /// the world's last sync, which a view with a lower rate than another may not show yet.
   Picked pick(TargetId target, std::uint32_t x, std::uint32_t y);
   /// How many instances culling kept for the cameras of the last frame.
   std::size_t count_visible();
@@ -114,6 +120,8 @@ class Renderer {
  private:
   friend WgpuHandles wgpu_handles(Renderer& renderer, WorldId world);
   struct Parts;
+  /// Throws `Code::misuse` inside a pass's parameter function, and once the renderer has been moved from.
+  [[nodiscard]] Parts& parts() const;
   std::unique_ptr<Parts> parts_;
 };
 

@@ -25,6 +25,10 @@ struct View {
   bool culling = true;  ///< Without it the picture is the same, and slower.
 };
 
+/// A camera at `blend` of its way from one tick to the next, unless the way is so long that it is a cut. A
+/// renderer does this for a world's own camera.
+Camera between(const Camera& from, Camera to, float blend);
+
 /// What is under a pixel.
 struct Picked {
   std::optional<ViewId> view;

@@ -42,7 +42,9 @@ fn world_position(instance: Placed, in_mesh: vec3f) -> vec3f {
 // By cofactors, which unlike an inverse survive a scale of zero on one axis.
 fn world_normal(instance: Placed, vertex: Vertex) -> vec3f {
   let in_model = mat3x3f(part.transform[0].xyz, part.transform[1].xyz, part.transform[2].xyz);
-  let m = instance_axes(instance) * in_model;
+  let axes = instance_axes(instance) * in_model;
+  let largest = max(abs(axes[0]), max(abs(axes[1]), abs(axes[2])));
+  let m = axes * (1.0 / max(largest.x, max(largest.y, largest.z)));  // Or the squares could overflow.
   let normal = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * vertex.normal;
   return normalize(select(normal, -normal, determinant(m) < 0.0));
 }

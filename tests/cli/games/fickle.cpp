@@ -1,10 +1,12 @@
 // A game that misbehaves on request, in the world with seed 1.
 
 #include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
 
 #include <orrery/main.hpp>
 #include <orrery/orrery.hpp>
+#include <orrery/render/compute.hpp>
 
 struct Mischief {
   bool fail_to_start = false;
@@ -33,5 +35,7 @@ int main(int argc, char** argv) {
     if (world.seed() != 1 || world.tick() != world.resource<Mischief>().throw_at) return;
     throw std::runtime_error{"out of \"fuel\" \xff"};
   });
+  if (std::getenv("FICKLE_SHADER") != nullptr)
+    add_pass(game, {"fickle.wgsl", "fn update(i: u32) {\n  oops\n}"});
   return orrery::main(game, argc, argv);
 }
