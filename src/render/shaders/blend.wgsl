@@ -6,11 +6,6 @@
 @group(0) @binding(1) var clarities: texture_2d<f32>;  // The product of one less each opacity.
 @group(0) @binding(2) var nearests: texture_2d<f32>;
 
-@vertex
-fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
-  return covering_corner(corner);
-}
-
 @fragment
 fn blend(@builtin(position) at: vec4f) -> @location(0) vec4f {
   let pixel = vec2u(at.xy);

@@ -25,6 +25,7 @@ fn sun_of(view: u32) -> u32 {
 }
 
 // The corners of one triangle that covers the viewport.
-fn covering_corner(corner: u32) -> vec4f {
+@vertex
+fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
   return vec4f(vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
 }

@@ -2,11 +2,6 @@
 
 @group(0) @binding(0) var picture: texture_2d<f32>;
 
-@vertex
-fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
-  return covering_corner(corner);
-}
-
 @fragment
 fn present(@builtin(position) at: vec4f) -> @location(0) vec4f {
   return textureLoad(picture, vec2u(at.xy), 0);
