@@ -1,6 +1,8 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 #include <iostream>
 #include <limits>
 
@@ -61,6 +63,11 @@ int main(int argc, char** argv) {
   // Orrery reuses the memory that it frees. With these the peers do too, and pay for no fresh pages.
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+
+  // Lavapipe's memory is a file in this folder. A desktop's is a tmpfs; elsewhere a disk would be timed too.
+  std::error_code absent;
+  if (std::filesystem::space("/dev/shm", absent).available > (8ULL << 30) && !absent)
+    setenv("XDG_RUNTIME_DIR", "/dev/shm", 0);
 
   try {
     Report report;

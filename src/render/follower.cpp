@@ -24,7 +24,7 @@ std::uint32_t flags_of(const Drawn& drawn, const GpuOwned* owned) {
 }
 
 bool has_negative_scale(const Transform& transform) {
-  return std::min({transform.scale.x, transform.scale.y, transform.scale.z}) < 0;
+  return transform.scale.x < 0 || transform.scale.y < 0 || transform.scale.z < 0;
 }
 
 }  // namespace
@@ -181,6 +181,7 @@ void Follower::each_run(const Delta& delta, const Type& type,
   };
   delta.each(type, [&](const ChangedRows& run) {
     __builtin_prefetch(run.entities);
+    if (run.after != nullptr) __builtin_prefetch(static_cast<const std::byte*>(run.after) + type.size - 1);
     waiting[count++] = run;
     // A long run's values are in the cache only now.
     if (count == waiting.size() || run.size > waiting.size()) flush();

@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "huge_pages.hpp"
 #include "looks.hpp"
 #include "motion.hpp"
 #include "rows.hpp"
@@ -82,7 +83,7 @@ class Follower {
   Looks& looks_;
   Snapshot seen_;
   Rows rows_;
-  std::vector<Holder> holders_;
+  std::vector<Holder, HugePages<Holder>> holders_;
   std::vector<std::uint32_t> due_;    ///< Indices of entities.
   std::vector<std::uint32_t> freed_;  ///< Rows.
   std::set<Entity> refused_;

@@ -76,11 +76,29 @@ std::uint64_t confirm(const Type& type, const std::byte* left, const std::byte* 
   return rows;
 }
 
+/// Each row is a cache miss. No branch waits for one, so they overlap, and most edits show in the first word.
+void add_written(RowMask& words, const RowMask& written, const Type& type, const std::byte* left,
+                 const std::byte* right) {
+  RowList list{written};
+  const std::span rows = list.rows();
+  const std::size_t size = type.size;
+  std::size_t unsure = 0;
+  for (const std::size_t row : rows) {
+    const bool differs = size >= 4 && std::memcmp(left + row * size, right + row * size, 4) != 0;
+    words[row / 64] |= std::uint64_t{differs} << (row % 64);
+    rows[unsure] = static_cast<std::uint16_t>(row);
+    unsure += !differs;
+  }
+  for (const std::size_t row : rows.first(unsure))
+    words[row / 64] |= std::uint64_t{std::memcmp(left + row * size, right + row * size, size) != 0}
+                       << (row % 64);
+}
+
 void add_differing(RowMask& words, const Type& type, const std::byte* left, const std::byte* right,
                    std::uint32_t rows) {
   const RowMask* written = written_between(left, right);
-  // Scattered rows are each a cache miss, and these are waited for together.
-  if (written && count_rows(*written) <= few_rows) prefetch_rows(*written, type, left, right);
+  if (written && type.packed && count_rows(*written) <= few_rows)
+    return add_written(words, *written, type, left, right);
   const CompareRows compare = vector_comparison(type);
   const std::size_t stride = std::size_t{64} * type.size;
   for (std::uint32_t word = 0; word * 64 < rows; ++word, left += stride, right += stride) {

@@ -31,7 +31,10 @@ class RowSet {
 
   template <class Visit>
   void each(Visit visit) const {
-    each_row(std::span{words_}.first(word_count()), visit);
+    for (std::uint32_t word = 0; word < word_count(); ++word) {
+      for (std::uint64_t bits = words_[word]; bits != 0; bits &= bits - 1)
+        visit(word * 64 + std::countr_zero(bits));
+    }
   }
 
  private:

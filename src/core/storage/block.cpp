@@ -39,10 +39,15 @@ std::byte* patched_source(const std::byte* block, const Type& type) noexcept {
   if (header.copy_of == 0 || count_rows(*header.written) > few_rows) return nullptr;
   std::byte* source = take_source(header.copy_of);
   if (!source) return nullptr;
-  prefetch_rows(*header.written, type, source, block);
-  each_row(*header.written, [&](std::size_t row) {
-    std::memcpy(source + row * type.size, block + row * type.size, type.size);
-  });
+  RowList written{*header.written};
+  const std::size_t size = type.size;
+  for (const std::size_t row : written.rows()) {
+    for (const std::size_t at : {row * size, (row + 1) * size - 1}) {
+      __builtin_prefetch(source + at);
+      __builtin_prefetch(block + at);
+    }
+  }
+  for (const std::size_t row : written.rows()) std::memcpy(source + row * size, block + row * size, size);
   RowMask* mask = header_of(source).written;
   new (&header_of(source)) BlockHeader{.capacity = block_rows, .version = unique_number(), .written = mask};
   return source;

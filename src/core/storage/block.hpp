@@ -27,23 +27,29 @@ inline int count_rows(const RowMask& mask) {
   return count;
 }
 
-template <class Visit>
-void each_row(std::span<const std::uint64_t> mask, Visit visit) {
-  for (std::uint32_t word = 0; word < mask.size(); ++word) {
-    for (std::uint64_t bits = mask[word]; bits != 0; bits &= bits - 1)
-      visit(word * 64 + std::countr_zero(bits));
-  }
-}
-
-inline void prefetch_rows(const RowMask& mask, const Type& type, const std::byte* left,
-                          const std::byte* right) {
-  each_row(mask, [&](std::size_t row) {
-    for (const std::byte* block : {left, right}) {
-      __builtin_prefetch(block + row * type.size);
-      __builtin_prefetch(block + (row + 1) * type.size - 1);
+/// The rows of a mask that has `few_rows` or fewer. A loop over this has no branch to mispredict, so its
+/// cache misses overlap.
+class RowList {
+ public:
+  explicit RowList(const RowMask& mask) {
+    for (std::uint32_t word = 0; word < mask.size(); ++word) {
+      std::uint64_t bits = mask[word];
+      std::uint16_t* next = &rows_[size_];
+      size_ += std::popcount(bits);
+      // Three at a time, wanted or not, since most words have fewer.
+      do {
+        for (int turn = 0; turn < 3; ++turn, bits &= bits - 1)
+          *next++ = static_cast<std::uint16_t>(word * 64 + std::countr_zero(bits));
+      } while (bits != 0);
     }
-  });
-}
+  }
+
+  std::span<std::uint16_t> rows() { return {rows_.data(), size_}; }
+
+ private:
+  std::array<std::uint16_t, few_rows + 3> rows_;
+  std::size_t size_ = 0;
+};
 
 /// Lies just before the values. It must stay one cache line: a wider gap between a column's blocks stops the
 /// processor's prefetching, which costs a loop over a large table a sixth of its speed.
