@@ -4,7 +4,12 @@
 
 namespace orrery {
 
-AssetLoad::AssetLoad(std::shared_ptr<detail::LoadRequest> request) : request_{std::move(request)} {}
+// A loading thread may hold the request a moment longer than its last `AssetLoad`. Cancelling lets go of the
+// assets on the thread that drops that.
+AssetLoad::AssetLoad(std::shared_ptr<detail::LoadRequest> request) {
+  detail::LoadRequest* const target = request.get();
+  request_ = {target, [held = std::move(request)](detail::LoadRequest*) { held->cancel(); }};
+}
 
 LoadProgress AssetLoad::progress() const {
   const std::scoped_lock lock{request_->mutex_};

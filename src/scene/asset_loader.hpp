@@ -12,9 +12,6 @@ namespace orrery::detail {
 class LoadRequest {
  public:
   explicit LoadRequest(std::size_t references) : ids_(references), progress_{0, references} {}
-  ~LoadRequest() { stop_.request_stop(); }
-  LoadRequest(const LoadRequest&) = delete;
-  LoadRequest& operator=(const LoadRequest&) = delete;
 
   [[nodiscard]] std::stop_token stop_token() const { return stop_.get_token(); }
   /// Once for each reference.

@@ -147,6 +147,14 @@ TEST_F(Holding, DecodingIntoAnIdDoesNotLeaveItWithItsOldAsset) {
   EXPECT_EQ(assets.model(drawn.model), assets.model(shapes::box));
 }
 
+TEST_F(Loading, FreesAnAssetAtOnceWithItsLastUserWhateverItsThreadIsDoing) {
+  const std::vector<std::string> names = save_many(1);
+  for (int attempt = 0; attempt < 300; ++attempt) {
+    ASSERT_EQ(assets.start_loading(names, dir.path()).get().size(), 1);
+    ASSERT_EQ(assets.usage().files, 0);
+  }
+}
+
 TEST_F(Loading, SeveralLoadsReadEachFileOnceAndGiveTheIdsOfALoadInOrder) {
   const std::vector<std::string> names = save_many(20);
   const AssetLoad forwards = assets.start_loading(names, dir.path());
