@@ -13,6 +13,7 @@ class FullTick {
   void run(std::span<const Value> inputs);
   /// After `run` has thrown, the system to blame, if any.
   const System* running() const { return running_; }
+  Mail& mail() { return mail_; }
 
  private:
   struct Queued {

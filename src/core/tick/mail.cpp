@@ -1,5 +1,9 @@
 #include "core/tick/mail.hpp"
 
+#include <orrery/core/emit.hpp>
+
+#include "core/world/internals.hpp"
+
 namespace orrery::detail {
 namespace {
 
@@ -46,3 +50,12 @@ Ref<SharedValues> take_inbox(State& state, const System& system, const Type& typ
 }
 
 }  // namespace orrery::detail
+
+void orrery::emit(World& world, ValueView event) {
+  using namespace detail;
+  State& state = *Internals::writable_state(world);
+  Ref<SharedValues> events = make_values(Internals::registry(world).resolve(*event.type));
+  events->list.append(event.data, 1);
+  if (const Settled* tick = Internals::settled(world)) return tick->mail->emit(state, std::move(events));
+  Mail{Internals::rules(world)->schedule()}.deliver(state, events);
+}

@@ -101,7 +101,7 @@ bool has_events(const State& state) {
   };
   Checkpoint checkpoint{world, schedule.can_fail || watch.check};
   FullTick tick{world, schedule, watch};
-  Settled settled{checkpoint.state()};
+  Settled settled{checkpoint.state(), &tick.mail()};
   Internals::settled(world) = &settled;
   ++Internals::tick(world);
   try {

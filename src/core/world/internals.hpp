@@ -8,6 +8,7 @@
 namespace orrery::detail {
 
 struct Deferred;
+class Mail;
 
 [[noreturn]] void throw_dead(Entity entity);
 [[noreturn]] void throw_missing(Entity entity, const Type& type);
@@ -15,9 +16,10 @@ struct Deferred;
 [[noreturn]] void throw_read_by_loop(const Type& type);
 [[noreturn]] void throw_busy(const World& world, std::string_view call);
 
-/// What `World::settled` shows during a tick.
+/// What `World::settled` shows during a tick, and where `emit` leaves its events.
 struct Settled {
   const State* state;
+  Mail* mail;
   StateRef held{};  ///< Once `state` is no longer the tick's checkpoint.
   bool wanted = false;
 };
