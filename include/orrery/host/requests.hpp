@@ -1,0 +1,33 @@
+#pragma once
+
+/// What a world's rules can ask of their host. A request leaves through the outbox, so the game must take
+/// messages, and a tick that is undone has asked nothing. The host does them in order, after the tick. Each
+/// call returns the message's number, and the host answers with a `WorldRequestDone`.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <orrery/core/world.hpp>
+#include <orrery/host/messages.hpp>
+
+namespace orrery {
+
+struct WorldRequestDone {
+  std::string world;
+  std::string error;  ///< Empty if it was done. Otherwise nothing has changed.
+};
+
+struct NewWorld {
+  std::string name;
+  std::optional<std::uint64_t> seed = {};  ///< The default follows from the asking world's seed and `name`.
+  std::vector<Parameter> parameters = {};  ///< Set over the asking world's.
+};
+
+/// Asks for a world of the same game, with the asking world's settings.
+std::uint64_t create_world(Outbox& outbox, NewWorld wanted);
+/// Asks that these entities be transferred, with all that is under them. They stay until the tick has ended.
+std::uint64_t move_to_world(Outbox& outbox, std::vector<Entity> roots, std::string world);
+
+}  // namespace orrery

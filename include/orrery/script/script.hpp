@@ -1,0 +1,58 @@
+#pragma once
+
+/// Games written in Lua. See docs/language.md.
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <orrery/core/error.hpp>
+#include <orrery/core/game.hpp>
+
+namespace orrery {
+
+/// One thing that is wrong in a script.
+struct Mistake {
+  std::string file;  ///< As it was named to `add_script`, or under that folder.
+  int line = 0;      ///< From 1, or 0 for the file as a whole.
+  std::string message;
+};
+
+/// "game.lua:12: Health has no field 'hpp'; did you mean 'hp'?"
+std::string to_string(const Mistake& mistake);
+
+/// A script that cannot be loaded. Its message has a line for each mistake.
+class ScriptError : public Error {
+ public:
+  explicit ScriptError(std::vector<Mistake> mistakes);
+  /// By file and line.
+  const std::vector<Mistake>& mistakes() const { return *mistakes_; }
+
+ private:
+  std::shared_ptr<const std::vector<Mistake>> mistakes_;
+};
+
+/// A script that `add_script` has read.
+struct Script {
+  /// Every file that it read, with scenes and models.
+  std::vector<std::filesystem::path> files;
+  /// Of the Lua text. It is the same wherever the folder is.
+  std::uint64_t fingerprint = 0;
+  std::vector<Mistake> warnings;
+};
+
+/// Adds the declarations of a folder's `game.lua`, or of a Lua file, to a game that has had no world. They
+/// can use whatever the game already has, and C++ can use theirs. It runs no rule. Throws a `ScriptError`
+/// with all the mistakes that can be found without running the game, after which the game is not fit for use.
+Script add_script(Game& game, const std::filesystem::path& path);
+
+/// In the order of adding.
+std::vector<Script> scripts_of(const Game& game);
+
+/// The language's own words, and the kinds of declaration that the game adds, as annotations for the Lua
+/// language server. They use, and do not define, a class for each of the game's record types, under its name,
+/// and the aliases `ComponentName`, `ResourceName`, `EventName`, `SignalName` and `PrefabName`.
+std::string language_annotations(const Game& game);
+
+}  // namespace orrery
