@@ -75,7 +75,7 @@ void Bus::return_inputs(const Hosted& hosted, std::span<const Value> inputs, Rea
     if (!delivery || delivery->is_notice() || delivery->message.number == 0) continue;
     // A muted world overhears topics and broadcasts, and their senders never learn of it.
     if (!hosted.settings.muted || delivery->message.audience == Audience::world)
-      bounce(delivery->message, {reason, hosted.name});
+      answer(delivery->message, Undelivered{reason, hosted.name});
   }
 }
 
@@ -97,26 +97,31 @@ void Bus::note(Hosted& hosted) {
 }
 
 void Bus::collect() {
-  std::vector<std::pair<Hosted*, const Outbox*>> senders;
+  std::vector<Hosted*> senders;
   for (Hosted* hosted : std::exchange(noted_, {})) {
     const auto* outbox = hosted->world.try_resource<Outbox>();
     if (!outbox) continue;
     if (outbox->topics != hosted->member->topics) set_topics(*hosted, outbox->topics);
-    if (!outbox->messages.empty()) senders.emplace_back(hosted, outbox);
+    if (!outbox->messages.empty()) senders.push_back(hosted);
   }
-  for (const auto& [hosted, outbox] : senders) empty_outbox(*hosted, *outbox);
+  for (Hosted* hosted : senders) empty_outbox(*hosted);
 }
 
-void Bus::empty_outbox(Hosted& hosted, const Outbox& outbox) {
-  notify(hosted, BusDelivery::Kind::taken, {}, outbox.sent);
-  for (const Message& message : outbox.messages) {
+void Bus::empty_outbox(Hosted& hosted) {
+  // It is looked up anew each time, since an errand may write to the world.
+  const auto outbox = [&]() -> const Outbox& { return hosted.world.resource<Outbox>(); };
+  notify(hosted, BusDelivery::Kind::taken, {}, outbox().sent);
+  for (std::size_t at = 0, count = outbox().messages.size(); at < count; ++at) {
+    const Message& message = outbox().messages[at];
     if (message.number <= hosted.member->routed) continue;  // The world was rewound or forked.
     hosted.member->routed = message.number;
     if (hosted.settings.muted) continue;
     const bool resent = message.number <= hosted.member->came_with;
     BusDelivery delivery{resent ? BusDelivery::Kind::resent : BusDelivery::Kind::message, message};
     delivery.message.from = hosted.name;
-    if (const auto why = route(delivery)) bounce(delivery.message, *why);
+    if (message.audience == Audience::world && message.to.empty() && errand_(hosted, delivery.message))
+      continue;
+    if (const auto why = route(delivery)) answer(delivery.message, *why);
   }
 }
 
@@ -175,14 +180,14 @@ void Bus::deliver_to_host(const Message& message) {
   }
 }
 
-void Bus::bounce(const Message& message, const Undelivered& why) {
+void Bus::answer(const Message& message, const Payload& payload) {
   // It has no number, and so never comes back itself. There is at most one for each message and receiver,
   // which bounds them without the queue's limit.
-  const Message answer = make_message(Audience::world, message.from, why, message.number);
-  if (message.from.empty()) return deliver_to_host(answer);
+  const Message reply = make_message(Audience::world, message.from, payload, message.number);
+  if (message.from.empty()) return deliver_to_host(reply);
   Hosted* sender = roster_.find(message.from);
   if (!sender || !members_.contains(sender) || message.number > sender->member->routed) return;
-  sender->inputs.push_back(Value::of(BusDelivery{BusDelivery::Kind::message, answer}));
+  sender->inputs.push_back(Value::of(BusDelivery{BusDelivery::Kind::message, reply}));
   roster_.wake(*sender);
 }
 

@@ -13,7 +13,11 @@ namespace orrery::detail {
 /// and goes by names alone, so that neither threads nor the order of adding decide anything.
 class Bus {
  public:
-  explicit Bus(Roster& roster) : roster_(roster) {}
+  /// Is offered each message from a world to host code, and returns true if it was for the host itself. It
+  /// may add worlds and edit them.
+  using Errand = std::function<bool(Hosted& sender, const Message&)>;
+
+  Bus(Roster& roster, Errand errand) : roster_(roster), errand_(std::move(errand)) {}
 
   /// Takes in a world that is new or has just gone back to its template. What its outbox holds is sent, from
   /// after the number `routed`.
@@ -27,6 +31,8 @@ class Bus {
   void note(Hosted& hosted);
   void collect();
   Receipt send_from_host(Message message);
+  /// The host's own reply, which always fits in the sender's queue.
+  void answer(const Message& message, const Payload& payload);
 
   /// No topic stands for what is sent to host code or to all.
   Subscription subscribe(std::optional<std::string> topic, Host::Handler handler);
@@ -53,14 +59,14 @@ class Bus {
 
   static void unlist(WorldsByText& lists, const std::string& key, Hosted& hosted);
   void set_topics(Hosted& hosted, std::vector<std::string> topics);
-  void empty_outbox(Hosted& hosted, const Outbox& outbox);
+  void empty_outbox(Hosted& hosted);
   std::optional<Undelivered> route(const BusDelivery& delivery);
   std::optional<Undelivered> deliver_to_each(const Worlds& worlds, const BusDelivery& delivery);
   std::optional<Undelivered::Reason> deliver(Hosted& hosted, const BusDelivery& delivery);
   void deliver_to_host(const Message& message);
-  void bounce(const Message& message, const Undelivered& why);
 
   Roster& roster_;
+  Errand errand_;
   Worlds members_;
   Worlds noted_;
   WorldsByText by_topic_;

@@ -2,6 +2,7 @@
 
 /// What passes between a host's bus and the system that `add_messages` gives a game.
 
+#include <orrery/core/value_view.hpp>
 #include <orrery/core/world.hpp>
 #include <orrery/host/messages.hpp>
 
@@ -45,6 +46,17 @@ bool takes_messages(const Game& game);
 
 /// Takes the messages up to this number out of the world's outbox.
 void drop_sent(World& world, std::uint64_t number);
+
+/// A value's binary form, as a message or a player's input holds it.
+std::vector<std::uint8_t> body_of(ValueView value);
+/// Throws `Code::bad_data`.
+Value read_body(const Type& type, std::span<const std::uint8_t> body);
+
+/// As `Message::read`, but a type of that name with other fields is just another type.
+template <class T>
+std::optional<T> read_if(const Message& message) {
+  return message.shape == type_of<T>().shape ? message.read<T>() : std::nullopt;
+}
 
 /// With no sender and no number yet.
 Message make_message(Audience audience, std::string to, const Payload& payload, std::uint64_t reply_to = 0);

@@ -23,7 +23,7 @@ Hosted& Host::Parts::admit(std::string name, World&& world, WorldSettings settin
   hosted.start = std::move(start);
   hosted.member = std::move(member);
   hosted.time_every = time_every;
-  hosted.configure(std::move(settings));
+  roster.configure(hosted, std::move(settings));
   roster.set_state(hosted, WorldState::running);
   bus.join(hosted, is_fork ? std::numeric_limits<std::uint64_t>::max() : 0);
   return hosted;
@@ -40,8 +40,9 @@ void Host::Parts::go_to_template(Hosted& hosted) {
 Host::Host(unsigned threads) : Host(HostOptions{.threads = threads}) {}
 
 Host::Host(const HostOptions& options) : parts_(std::make_unique<Parts>(*this, options)) {
-  if (options.time_every == 0 || !options.clock) {
-    throw Error{Code::invalid_argument, "a host needs a clock, and a time_every of 1 or more"};
+  if (options.time_every == 0 || options.work_threads == 0 || !options.clock) {
+    throw Error{Code::invalid_argument,
+                "a host needs a clock, and a time_every and work_threads of 1 or more"};
   }
 }
 
@@ -69,6 +70,7 @@ World& Host::fork(std::string_view original, std::string name) {
   WorldSettings settings = source.settings;
   settings.muted = true;
   settings.keeps_template = true;
+  settings.made_by_rules = false;
   return parts().admit(std::move(name), source.world.fork(), std::move(settings), true).world;
 }
 
@@ -158,7 +160,7 @@ void Host::configure(Which which, FunctionRef<void(WorldSettings&)> edit) {
     const auto pace = [](const WorldSettings& of) {
       return std::tie(of.real_time, of.time_scale, of.priority);
     };
-    const auto apply = [&] { change.first->configure(std::move(change.second)); };
+    const auto apply = [&] { parts().roster.configure(*change.first, std::move(change.second)); };
     pace(change.first->settings) == pace(change.second) ? apply()
                                                         : parts().roster.repace(*change.first, apply);
   }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <orrery/core/notes.hpp>
+
 #include "host/delivery.hpp"
 
 namespace orrery {
@@ -69,14 +71,26 @@ void detail::drop_sent(World& world, std::uint64_t number) {
   });
 }
 
+std::vector<std::uint8_t> detail::body_of(ValueView value) {
+  Bytes bytes;
+  ByteWriter out{bytes};
+  write_value(out, *value.type, value.data);
+  const auto* body = reinterpret_cast<const std::uint8_t*>(bytes.data());
+  return {body, body + bytes.size()};
+}
+
+Value detail::read_body(const Type& type, std::span<const std::uint8_t> body) {
+  Value value{type};
+  ByteReader in{std::as_bytes(body)};
+  read_value(in, type, value.data());
+  if (in.remaining() > 0) throw Error{Code::bad_data, "there are more bytes than a " + type.name + " has"};
+  return value;
+}
+
 Message detail::make_message(Audience audience, std::string to, const Payload& payload,
                              std::uint64_t reply_to) {
   const Type& type = payload.value.type();
-  Bytes bytes;
-  ByteWriter out{bytes};
-  write_value(out, type, payload.value.data());
-  const auto* body = reinterpret_cast<const std::uint8_t*>(bytes.data());
-  return {audience, std::move(to), {}, 0, reply_to, type.name, type.shape, {body, body + bytes.size()}};
+  return {audience, std::move(to), {}, 0, reply_to, type.name, type.shape, body_of(payload.value)};
 }
 
 void add_messages(Game& game, std::uint32_t outbox_capacity) {
@@ -93,6 +107,10 @@ void add_messages(Game& game, std::uint32_t outbox_capacity) {
                 for (const BusDelivery& delivery : deliveries) receive(world, delivery, emit);
               })
       .in("messages");
+  annotate<Message>(game, {.role = Role::internal});
+  annotate<Outbox>(game, {.role = Role::internal});
+  annotate<BusDelivery>(game, {.role = Role::internal});
+  annotate<BusSenders>(game, {.role = Role::internal});
   game.provide(std::make_shared<TakesMessages>());
 }
 
@@ -104,10 +122,7 @@ std::optional<Value> Message::read(const Type& wanted) const {
                                          " has other fields than " + describe(wanted) +
                                          ". Give both ends the same fields, or rename one type"};
   }
-  Value value{wanted};
-  ByteReader in{std::as_bytes(std::span{body})};
-  read_value(in, wanted, value.data());
-  return value;
+  return read_body(wanted, body);
 }
 
 std::uint64_t Outbox::send(std::string world, const Payload& payload) {

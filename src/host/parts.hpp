@@ -8,13 +8,18 @@
 
 #include "host/bus.hpp"
 #include "host/roster.hpp"
+#include "host/world_requests.hpp"
 
 namespace orrery {
 
 class Host::Parts {
  public:
   Parts(Host& owner, const HostOptions& options)
-      : host(owner), workers(options.threads), time_every(options.time_every), roster(options.clock) {}
+      : host(owner),
+        workers(options.threads),
+        time_every(options.time_every),
+        roster(options.clock),
+        world_requests_(owner, roster, bus, options.max_made_by_rules) {}
 
   detail::Hosted& admit(std::string name, World&& world, WorldSettings settings, bool is_fork);
   void go_to_template(detail::Hosted& hosted);
@@ -37,11 +42,15 @@ class Host::Parts {
   Workers workers;
   std::uint32_t time_every;
   detail::Roster roster;
-  detail::Bus bus{roster};
+  detail::Bus bus{
+      roster, [this](detail::Hosted& sender, const Message& message) { return run_errand(sender, message); }};
   bool ticking = false;
 
  private:
   void follow_policy(detail::Hosted& hosted, Failure& failure);
+  bool run_errand(detail::Hosted& sender, const Message& message);
+
+  detail::WorldRequests world_requests_;
 
   std::mutex unsettled_mutex_;
   std::vector<detail::Hosted*> unsettled_;

@@ -42,6 +42,7 @@ Hosted& Roster::add(std::string name, World&& world) {
 
 World Roster::remove(Hosted& hosted) {
   set_state(hosted, WorldState::paused);
+  made_by_rules_ -= hosted.settings.made_by_rules;
   all_.back()->place = hosted.place;
   erase_unordered(all_, hosted.place);
   erase_unordered(worlds_, hosted.place);
@@ -68,6 +69,12 @@ std::vector<Hosted*> Roster::select(Which which) const {
       chosen.push_back(hosted);
   }
   return chosen;
+}
+
+void Roster::configure(Hosted& hosted, WorldSettings settings) {
+  made_by_rules_ -= hosted.settings.made_by_rules;
+  made_by_rules_ += settings.made_by_rules;
+  hosted.configure(std::move(settings));
 }
 
 void Roster::set_state(Hosted& hosted, WorldState state) {

@@ -30,7 +30,10 @@ class Roster {
   std::vector<Hosted*> select(Which which) const;
   std::span<World* const> worlds() const { return worlds_; }
   std::span<Hosted* const> running() const { return running_; }
+  std::size_t made_by_rules() const { return made_by_rules_; }
 
+  /// The settings must be valid.
+  void configure(Hosted& hosted, WorldSettings settings);
   void set_state(Hosted& hosted, WorldState state);
   void wake(Hosted& hosted);
   /// Makes a change, which must not throw, to what decides when the world is due.
@@ -50,6 +53,7 @@ class Roster {
   std::vector<Hosted*> running_;
   std::optional<Timetable> timetable_;
   std::uint64_t added_ = 0;
+  std::size_t made_by_rules_ = 0;
 };
 
 }  // namespace orrery::detail

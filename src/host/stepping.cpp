@@ -54,6 +54,10 @@ void Host::Parts::follow_policy(Hosted& hosted, Failure& failure) {
   hosted.failure = std::make_unique<Failure>(failure);
 }
 
+bool Host::Parts::run_errand(Hosted& sender, const Message& message) {
+  return world_requests_.take(sender, message);
+}
+
 void Host::Parts::settle() {
   std::vector<Hosted*> worlds = std::exchange(unsettled_, {});
   // Sleep comes first, so that whatever is then sent wakes the world again.

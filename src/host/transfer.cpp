@@ -2,12 +2,24 @@
 
 #include <unordered_set>
 
+#include <orrery/host/players.hpp>
 #include <orrery/scene/hierarchy.hpp>
 
 #include "host/budget.hpp"
 
 namespace orrery {
 namespace {
+
+void require_new_players(const World& from, std::span<const Entity> leaving, const World& to) {
+  if (!from.game().knows(type_of<PlayerSeat>())) return;
+  for (const Entity entity : leaving) {
+    const PlayerSeat* seat = from.try_get<PlayerSeat>(entity);
+    if (seat && find_player(to, seat->id)) {
+      throw Error{Code::invalid_argument,
+                  "the player '" + seat->id + "' is already there. Let that one leave first"};
+    }
+  }
+}
 
 std::vector<Handle> carry(std::span<const Entity> roots, World& from, World& to, Transfer how) {
   std::vector<Handle> arrived = copy_trees(roots, from, to);
@@ -33,6 +45,7 @@ std::vector<Handle> transfer(std::span<const Handle> roots, World& from, World& 
       throw Error{Code::invalid_argument, "entity " + to_string(root) + " is listed twice. List it once"};
   }
   const std::vector<Entity> entities{roots.begin(), roots.end()};
+  require_new_players(from, with_descendants(from, entities), to);
 
   // It is rehearsed on forks, since undoing it in the worlds themselves would cost them their side states.
   {

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include <orrery/core/migrate.hpp>
 #include <orrery/core/workers.hpp>
 #include <orrery/core/world.hpp>
 #include <orrery/host/messages.hpp>
@@ -108,6 +109,10 @@ class Host {
   /// In the order of the list. `visit` may add and remove worlds; it does not meet new ones.
   void each(Which which, FunctionRef<void(World&)> visit);
 
+  /// Moves worlds to another game, as `Migration` does: all of them or, if it throws, none. They keep their
+  /// addresses, handles, services, settings, templates and what waits for them. A failed one tries again.
+  std::vector<MigrationChange> reload(Which which, const Game& game, DataLoss loss = DataLoss::refuse);
+
   /// As the free function, within the budget of `to`, which it wakes. A failed `to` is refused.
   std::vector<Handle> transfer(const std::vector<Handle>& roots, std::string_view from, std::string_view to,
                                Transfer how = Transfer::move);
@@ -157,6 +162,9 @@ class Host {
   std::future<void> post(std::function<void(Host&)> work);
   /// The host's threads, for other work on its worlds.
   Workers& workers();
+  /// How many pieces of agents' slow work wait or run. The answer to any other is among its world's inputs,
+  /// or will be before the next tick.
+  std::size_t work_in_progress() const;
 
  private:
   class Parts;

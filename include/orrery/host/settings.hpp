@@ -58,6 +58,8 @@ struct WorldSettings {
   std::size_t max_waiting = 1024;
   /// What a muted world sends is discarded.
   bool muted = false;
+  /// Set for a world from `create_world`. Such worlds count against `HostOptions::max_made_by_rules`.
+  bool made_by_rules = false;
 };
 
 struct HostOptions {
@@ -69,6 +71,10 @@ struct HostOptions {
   std::function<std::chrono::steady_clock::time_point()> clock = [] {
     return std::chrono::steady_clock::now();
   };
+  /// How many worlds from `create_world` the host may have at once.
+  std::size_t max_made_by_rules = 1000;
+  /// How many pieces of agents' slow work run at once. Their threads start when they are first needed.
+  unsigned work_threads = 8;
 };
 
 }  // namespace orrery
