@@ -49,10 +49,10 @@ class Migration {
   /// Added fields take their defaults.
   Value convert(ValueView old, const Type& wanted);
 
-  /// Keeps ids, the free list, the tick, the seed, the lineage, resources and waiting events. A system that is
-  /// gone loses its events and its switch, which is reported and never refused. A new type that is noted as a
-  /// resource starts with its defaults, as do new parameters. If no type has changed, the hash stays, and so
-  /// do the side states; otherwise those start cold.
+  /// Keeps ids, the free list, the tick, the seed, the lineage, resources and waiting events. A system that
+  /// is gone loses its events and its switch, which is reported and never refused. A new type that is noted
+  /// as a resource starts with its defaults, as do new parameters. If no type has changed, the hash stays,
+  /// and so do the side states; otherwise those start cold.
   Snapshot convert(const Snapshot& old);
   /// A world to take this one's place, with its name and its services.
   World convert(const World& old);
