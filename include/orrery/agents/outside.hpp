@@ -56,8 +56,9 @@ struct OutgoingSignal {
 /// Says that something carries each `OutgoingSignal`. Without it, sending to another world is an error.
 void allow_outgoing_signals(Game& game);
 
-/// Hands the signals that wait for `originals` to their `copies`, which `copy` has made in `to`. With
-/// `moved`, they are taken out of `from`. `transfer` does this.
+/// Hands the signals that wait for `originals` to their `copies`, which `copy` has made in `to`, and sets the
+/// copies' timers by that world's clock. With `moved`, the signals are taken out of `from`. `transfer` does
+/// this.
 void carry_signals(World& from, std::span<const Entity> originals, World& to, std::span<const Handle> copies,
                    bool moved);
 
