@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include <orrery/core/notes.hpp>
-
+#include "host/bookkeeping.hpp"
 #include "host/delivery.hpp"
 
 namespace orrery {
@@ -107,10 +106,7 @@ void add_messages(Game& game, std::uint32_t outbox_capacity) {
                 for (const BusDelivery& delivery : deliveries) receive(world, delivery, emit);
               })
       .in("messages");
-  annotate<Message>(game, {.role = Role::internal});
-  annotate<Outbox>(game, {.role = Role::internal});
-  annotate<BusDelivery>(game, {.role = Role::internal});
-  annotate<BusSenders>(game, {.role = Role::internal});
+  declare_bookkeeping<Message, Outbox, BusDelivery, BusSenders>(game);
   game.provide(std::make_shared<TakesMessages>());
 }
 

@@ -7,6 +7,7 @@
 #include <orrery/core/notes.hpp>
 #include <orrery/scene/hierarchy.hpp>
 
+#include "host/bookkeeping.hpp"
 #include "host/delivery.hpp"
 #include "host/player_command.hpp"
 
@@ -184,8 +185,7 @@ void add_players(Game& game) {
     for (const PlayerCommand& command : commands) usher.apply(command);
   };
   hooks->system = game.system("players", apply).in("inputs");
-  annotate<PlayerCommand>(game, {.role = Role::internal});
-  annotate<PlayerIndex>(game, {.role = Role::internal});
+  declare_bookkeeping<PlayerCommand, PlayerIndex>(game);
   if (!notes_of(game, type_of<PlayerSeat>()))
     annotate<PlayerSeat>(game, {.description = "On the entity that stands for a player."});
   annotate<InputRefused>(game, {Role::event, "A player's input changed nothing.", SeenBy::owner});

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <orrery/core/world.hpp>
@@ -25,13 +26,14 @@ void dismiss(Peer& peer, const protocol::Goodbye& goodbye);
 /// The clients of one world. A world without clients has no room, and so pays for no snapshot.
 class Room {
  public:
-  explicit Room(const World& world) : feed_(world.light_snapshot()) {}
+  explicit Room(const World& world);
 
-  /// False once another game's world has taken the name.
-  bool can_follow(const World& world) const { return world.game() == feed_.snapshot().game(); }
+  /// False once another game's world has taken the name. A world that was reloaded is still the same.
+  bool can_follow(const World& world) const;
   void join(std::shared_ptr<Peer> peer, Traffic& traffic);
-  /// Encodes what `send` will need. Several rooms may do this at once.
-  void prepare(const World& world);
+  /// Encodes what `send` will need. Several rooms may do this at once. A world that is `at_rest` has no next
+  /// tick to wait for, and is sent whatever the send rate.
+  void prepare(const World& world, bool at_rest);
   void send(std::size_t max_queued_bytes, Traffic& traffic);
   void dismiss_all(const protocol::Goodbye& goodbye);
 
@@ -41,12 +43,17 @@ class Room {
  private:
   struct Member {
     std::shared_ptr<Peer> peer;
+    SharedMessage welcome;  ///< The last that it got.
     bool missed_deltas = false;
 
     bool ready_for_baseline() const { return missed_deltas && peer->all_written(); }
   };
 
+  bool is_update_due(const World& world) const;
+
   Feed feed_;
+  std::uint64_t lineage_;
+  std::optional<double> send_rate_;
   SharedMessage delta_;
   std::vector<Member> members_;
 };

@@ -39,19 +39,26 @@ class Server::Parts {
   }
 
   void send_updates() {
-    std::vector<std::pair<Room*, const World*>> followed;
+    struct Followed {
+      Room* room;
+      const World* world;
+      bool at_rest;
+    };
+    std::vector<Followed> followed;
     for (auto entry = rooms_.begin(); entry != rooms_.end();) {
       auto& [name, room] = *entry;
       if (const auto refusal = why_not_served(name)) room.dismiss_all(*refusal);
       if (room.clients() == 0) {
         entry = rooms_.erase(entry);
       } else {
-        followed.emplace_back(&room, host.find(name));
+        followed.push_back({&room, host.find(name), host.status(name).state != WorldState::running});
         ++entry;
       }
     }
     host.workers().run([&] {
-      parallel_for(followed.size(), [&](std::size_t i) { followed[i].first->prepare(*followed[i].second); });
+      parallel_for(followed.size(), [&](std::size_t i) {
+        followed[i].room->prepare(*followed[i].world, followed[i].at_rest);
+      });
     });
     for (auto& [name, room] : rooms_) room.send(options_.max_queued_bytes, traffic_);
   }

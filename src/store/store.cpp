@@ -62,6 +62,7 @@ class Store::Session {
     kept.tail.has_snapshot = world.exact;
     kept.tail.starts_epoch = !world.exact;
     kept.game = game;
+    kept.changed_game = false;
     kept.snapshot_tick = world.snapshot.tick();
     kept.commits_since_snapshot = 0;
     return world;
@@ -86,14 +87,23 @@ class Store::Session {
     admitted.reserve(worlds.size());
     for (const World* world : worlds) {
       Kept& kept = *admitted.emplace_back(&admit(world));
-      const bool exact = all_exact || !kept.stored || world->tick() - kept.snapshot_tick >= snapshot_every_ ||
+      const bool exact = all_exact || !kept.stored || kept.changed_game ||
+                         world->tick() - kept.snapshot_tick >= snapshot_every_ ||
                          kept.commits_since_snapshot >= snapshot_every_;
-      commit.worlds.push_back({&kept.tail, exact ? world->snapshot() : world->light_snapshot(), exact});
+      commit.worlds.push_back(
+          {&kept.tail, exact ? world->snapshot() : world->light_snapshot(), exact, kept.changed_game});
     }
     for (std::size_t i = 0; i < worlds.size(); ++i) note(*admitted[i], *worlds[i], commit.worlds[i].exact);
     commit.settings = std::exchange(unwritten_settings_, {});
     writer_->submit(std::move(commit));
   }
+
+  void change_game(const std::string& name) {
+    const auto found = worlds_.find(name);
+    if (found != worlds_.end() && found->second.stored) found->second.changed_game = true;
+  }
+
+  void set_snapshot_every(std::uint64_t ticks) { snapshot_every_ = ticks; }
 
   void flush() {
     if (!unwritten_settings_.empty()) commit({}, false);
@@ -103,8 +113,9 @@ class Store::Session {
  private:
   struct Kept {
     store::Tail tail;
-    bool stored = false;       ///< In the store, or on its way there.
-    std::optional<Game> game;  ///< Of `tail.state`, once the world has been loaded or committed.
+    bool stored = false;        ///< In the store, or on its way there.
+    bool changed_game = false;  ///< Since `game`.
+    std::optional<Game> game;   ///< Of `tail.state`, once the world has been loaded or committed.
     std::uint64_t snapshot_tick = 0;
     std::uint64_t commits_since_snapshot = 0;  ///< Bounds the log of a world that is edited but not stepped.
     std::uint64_t round = 0;                   ///< The last call of `commit` that named it.
@@ -126,7 +137,7 @@ class Store::Session {
     }
     if (kept.stored && !kept.game)
       refuse(Code::misuse, "it holds one of that name. Load it first, or use another name");
-    if (kept.stored && *kept.game != world->game()) {
+    if (kept.stored && !kept.changed_game && *kept.game != world->game()) {
       refuse(Code::foreign_handle, "it was loaded or committed with another game. Load it with this one");
     }
     return kept;
@@ -138,6 +149,7 @@ class Store::Session {
       kept.tail.head.name = world.name();
       kept.game = world.game();
     }
+    if (std::exchange(kept.changed_game, false)) kept.game = world.game();
     if (exact) kept.snapshot_tick = world.tick();
     kept.commits_since_snapshot = exact ? 0 : kept.commits_since_snapshot + 1;
   }
@@ -178,6 +190,13 @@ void Store::set_setting(const std::string& key, const std::string& value) {
 }
 void Store::commit(std::span<const World* const> worlds) { session().commit(worlds, false); }
 void Store::checkpoint(std::span<const World* const> worlds) { session().commit(worlds, true); }
+void Store::change_game(const std::string& name) { session().change_game(name); }
+
+void Store::set_snapshot_every(std::uint64_t ticks) {
+  if (ticks == 0) throw Error{Code::invalid_argument, "a store's snapshot_every is 0. Use at least 1"};
+  session().set_snapshot_every(ticks);
+}
+
 void Store::flush() { session().flush(); }
 
 void Store::close() {

@@ -82,10 +82,11 @@ void Writer::append(const Commit::Item& item, Batch& batch) {
   Tail& tail = *item.tail;
   Head& head = tail.head;
   const std::uint64_t hash = item.state.hash();
-  const bool changed = tail.state && (hash != head.hash || item.state.tick() != head.tick);
-  if (!changed && (tail.has_snapshot || !item.exact)) return;
+  const bool changed =
+      !item.changed_game && tail.state && (hash != head.hash || item.state.tick() != head.tick);
+  if (!changed && !item.changed_game && (tail.has_snapshot || !item.exact)) return;
 
-  if (std::exchange(tail.starts_epoch, false)) {
+  if (std::exchange(tail.starts_epoch, false) || item.changed_game) {
     ++head.epoch;
     if (changed) batch.snapshots.push_back(snapshot_record(head, *tail.state));
   }

@@ -26,6 +26,7 @@ struct Commit {
     Tail* tail;
     Snapshot state;
     bool exact;
+    bool changed_game;  ///< No delta leads here from the tail, so it is exact too.
   };
   std::vector<Item> worlds;
   Settings settings;

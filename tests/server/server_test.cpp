@@ -6,7 +6,9 @@
 #include <atomic>
 #include <future>
 
+#include <orrery/host/rates.hpp>
 #include <orrery/net/client.hpp>
+#include <orrery/net/feed.hpp>
 
 #include "net/busy_game.hpp"
 #include "server/plain_socket.hpp"
@@ -116,6 +118,69 @@ TEST_F(Serving, RunsInRealTimeAndSaysWhenItStops) {
   EXPECT_EQ(view_of(client.mirror()), view_of(*host.find("w0")));
   EXPECT_THAT([&] { Client(server->address(), "w0"); },
               ThrowsMessage<Error>(HasSubstr("cannot connect to " + to_string(server->address()))));
+}
+
+struct Clock {
+  int hand = 0;
+};
+
+Game clock_game(int step, const Rates& rates = {}) {
+  Game game;
+  game.replicate<Clock>();
+  set_rates(game, rates);
+  game.on_start([](World& world) { world.spawn(Clock{}); });
+  game.system("turn", [step](Clock& clock) { clock.hand += step; });
+  return game;
+}
+
+TEST_F(Serving, UpdatesComeAtTheSendRateAndAWorldAtRestIsSentWhole) {
+  host.create("slow", clock_game(1, {.send = 25}));
+  Client client = join("slow");
+  for (int tick = 0; tick < 13; ++tick) server->tick();
+  host.pause("slow");
+  server->tick();
+  for (const std::uint64_t tick : {3, 5, 8, 10, 12, 13}) {
+    update(client);
+    EXPECT_EQ(client.tick(), tick);
+  }
+}
+
+TEST_F(Serving, AClientFollowsAReloadButNotAnotherGameUnderTheName) {
+  host.create("clock", clock_game(1));
+  Client client = join("clock");
+  host.reload("clock", clock_game(10));
+  for (int tick = 0; tick < 3; ++tick) {
+    server->serve_until(std::chrono::steady_clock::now());
+    server->tick();
+  }
+  while (client.tick() < 3 && !HasFailure()) update(client);
+  EXPECT_EQ(client.mirror().hash(), Feed{host.find("clock")->snapshot()}.hash());
+  EXPECT_EQ(host.find("clock")->get<Clock>(Entity{0, 1}).hand, 30);
+
+  host.destroy("clock");
+  host.create("clock", clock_game(1));
+  server->tick();
+  EXPECT_THAT([&] { update(client); }, is_dismissed(Reason::unknown_world, "'clock'"));
+}
+
+TEST_F(Serving, AReloadThatChangesTheSchemaSendsANewWelcomeAndBaseline) {
+  host.create("clock", clock_game(1));
+  WebSocket socket = meanwhile([&] { return WebSocket{server->address(), patience}; });
+  const auto receive = [&] { return meanwhile([&] { return socket.receive(patience).value(); }); };
+  socket.send(encode(protocol::Hello{.world = "clock"}), patience);
+  EXPECT_EQ(protocol::decode_welcome(receive()).components.at(0)->fields.size(), 1U);
+  receive();
+
+  const Type& wider = record_type("Clock", {{"hand", type_of<double>()}, {"face", type_of<int>(), "12"}});
+  Game game;
+  game.replicate(wider);
+  host.reload("clock", game);
+  server->serve_until(std::chrono::steady_clock::now());
+  server->tick();
+  Mirror mirror{protocol::decode_welcome(receive())};
+  mirror.apply(receive());
+  EXPECT_EQ(to_json(wider, mirror.world().get(mirror.local_id({0, 1}), mirror.world().game().type("Clock"))),
+            R"({"hand":0.0,"face":12})");
 }
 
 TEST_F(Serving, AFailedWorldTellsItsClientsAndSendsNoHalfTick) {

@@ -1,5 +1,7 @@
 #include <sys/resource.h>
 
+#include <orrery/core/migrate.hpp>
+
 #include "physics/scenes.hpp"
 #include "store/fixture.hpp"
 #include "support/child.hpp"
@@ -148,6 +150,29 @@ TEST_F(History, ARefusedCommitLeavesNoTrace) {
   EXPECT_THAT(store.names(), ElementsAre("w0", "w1"));
   store.close();
   EXPECT_THAT([&] { store.flush(); }, fails_with(Code::misuse, "closed"));
+}
+
+TEST_F(History, AWorldThatChangesItsGameStartsAnEpoch) {
+  const Type& narrow = record_type("Purse", {{"coins", type_of<std::uint8_t>(), "3"}});
+  const Type& wide = record_type("Purse", {{"coins", type_of<std::uint64_t>()}});
+  const Game next;
+  next.declare(wide);
+  World world{Game{}, {.name = "w0"}};
+  world.set(world.spawn(), Value{narrow});
+  Store store{path};
+  for (int tick = 0; tick < 5; ++tick) {
+    if (tick == 2) {
+      world = Migration{next}.convert(world);
+      store.change_game("w0");
+    }
+    world.step();
+    store.commit(std::vector<const World*>{&world});
+  }
+  store.close();
+
+  const StoredWorld stored = Store{path}.load("w0", next).value();
+  EXPECT_EQ(stored.snapshot.hash(), world.hash());
+  EXPECT_EQ(stored.epoch, 3U) << "one for the change, and one for coming back from the log";
 }
 
 TEST_F(History, NamesAndSettingsStayText) {

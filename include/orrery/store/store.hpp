@@ -65,6 +65,12 @@ class Store {
   void commit(std::span<const World* const> worlds);
   /// As `commit`, with an exact snapshot of each world, from which it resumes bit for bit.
   void checkpoint(std::span<const World* const> worlds);
+  /// Says that this world has been moved to another game since it was loaded or committed, as by a
+  /// `Migration`. Its next commit starts a new epoch, with an exact snapshot. It does nothing for a world
+  /// that is not stored.
+  void change_game(const std::string& name);
+  /// Changes `StoreOptions::snapshot_every`.
+  void set_snapshot_every(std::uint64_t ticks);
   /// Waits until everything handed over is durable.
   void flush();
   /// Flushes, and lets another process in. A store that was only read is left byte for byte as it was, and
