@@ -3,7 +3,7 @@ find_path(ORRERY_ENTT_DIR entt/entt.hpp REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/physics_rows\\.cpp$")
 add_executable(orrery_bench ${sources})
-target_link_libraries(orrery_bench PRIVATE Orrery::host Orrery::render "${WGPU_LIBRARY}" orrery_bench_physics)
+target_link_libraries(orrery_bench PRIVATE Orrery::agents Orrery::host Orrery::render "${WGPU_LIBRARY}" orrery_bench_physics)
 target_include_directories(orrery_bench SYSTEM PRIVATE "${ORRERY_ENTT_DIR}" "${WGPU_INCLUDE_DIR}")
 target_compile_definitions(orrery_bench PRIVATE
   ORRERY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

@@ -47,6 +47,7 @@ int main(int argc, char** argv) {
       {"make", make_worlds},
       {"step", step_worlds},
       {"scale", scale_worlds},
+      {"agents", signal_agents},
       {"physics", simulate_bodies},
       {"sync", sync_instances},
       {"frame", whole_frames},

@@ -1,22 +1,9 @@
-#include <malloc.h>
-#include <unistd.h>
-
-#include <fstream>
-
+#include "resident.hpp"
 #include "rows.hpp"
 #include "workload.hpp"
 
 namespace bench {
 namespace {
-
-double resident_bytes() {
-  orrery::release_spare_memory();
-  malloc_trim(0);
-  double mapped = 0;
-  double resident = 0;
-  std::ifstream{"/proc/self/statm"} >> mapped >> resident;
-  return resident * getpagesize();
-}
 
 template <class Subject>
 double overhead(Subject subject) {

@@ -28,6 +28,8 @@ void make_worlds(Report& report);
 void step_worlds(Report& report);
 void scale_worlds(Report& report);
 
+void signal_agents(Report& report);
+
 void simulate_bodies(Report& report);
 
 void sync_instances(Report& report);

@@ -114,18 +114,20 @@ void Activation::hold(const Delivery& delivery) {
   out.held_for_back_off += backs_off;
 }
 
-void Activation::fire(std::uint64_t number) {
-  const AgentAgenda& known = *agenda();
-  const auto timer = std::ranges::find(known.timers, number, &AgentAgenda::Timer::number);
-  if (timer == known.timers.end()) {
-    const Letter timed_out{.type = &round.registry.resolve(type_of<RequestTimedOut>()),
-                           .number = number,
-                           .purpose = Purpose::answer};
-    return receive({entity, write_letter(out.arena, timed_out, Value{*timed_out.type}.data())});
-  }
+void Activation::time_out(std::uint64_t number) {
+  const Letter head{.type = &round.registry.resolve(type_of<RequestTimedOut>()),
+                    .number = number,
+                    .purpose = Purpose::answer};
+  receive({entity, write_letter(out.arena, head, Value{*head.type}.data())});
+}
+
+void Activation::fire_timer(std::uint64_t number) {
+  const std::vector<Timer>& all = timers()->timers;
+  const auto timer = std::ranges::find(all, number, &Timer::number);
+  if (timer == all.end()) return;  // An earlier handler has cancelled it.
   const Packed signal = timer->signal;
   if (timer->period == 0)
-    std::erase_if(edit_agenda().timers, [&](const auto& one) { return one.number == number; });
+    std::erase_if(edit_timers().timers, [&](const Timer& one) { return one.number == number; });
   const Behaviour::Handler* handler = behaviour.handler_for(round.cast.signal_named(signal.type));
   if (!handler) return;  // The game has changed.
   supervise(signal.type,
@@ -133,21 +135,23 @@ void Activation::fire(std::uint64_t number) {
 }
 
 bool Activation::fire_due() {
-  const AgentAgenda* known = agenda();
-  if (!known) return false;
   const std::uint64_t now = round.tick.number;
-  std::vector<std::uint64_t> numbers;
-  for (const AgentAgenda::Timer& timer : known->timers) {
-    if (timer.next(now) == now) numbers.push_back(timer.number);
+  std::vector<std::pair<std::uint64_t, bool>> due;  // The number, and whether it is a timer's.
+  if (const AgentTimers* known = timers()) {
+    for (const Timer& timer : known->timers) {
+      if (timer.next(now) == now) due.emplace_back(timer.number, true);
+    }
   }
-  for (const AgentAgenda::Awaited& awaited : known->awaited) {
-    if (awaited.due <= now) numbers.push_back(awaited.number);
+  if (const AgentAgenda* known = agenda()) {
+    for (const AgentAgenda::Awaited& awaited : known->awaited) {
+      if (awaited.due <= now) due.emplace_back(awaited.number, false);
+    }
   }
-  std::ranges::sort(numbers);
-  for (const std::uint64_t number : numbers) {
-    if (is_active()) fire(number);
+  std::ranges::sort(due);
+  for (const auto& [number, is_timer] : due) {
+    if (is_active()) is_timer ? fire_timer(number) : time_out(number);
   }
-  return !numbers.empty();
+  return !due.empty();
 }
 
 void Activation::set_alarm(bool has_none) {

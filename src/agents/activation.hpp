@@ -54,12 +54,16 @@ class Activation {
 
   // The engine's components. Editing one makes it if need be.
   AgentParts parts() const;
+  const AgentTimers* timers() const {
+    return static_cast<const AgentTimers*>(find(entity, *round.cast.types.timers));
+  }
   const AgentAgenda* agenda() const {
     return static_cast<const AgentAgenda*>(find(entity, *round.cast.types.agenda));
   }
   const AgentPlan* plan() const {
     return static_cast<const AgentPlan*>(find(entity, *round.cast.types.plan));
   }
+  AgentTimers& edit_timers() { return edit_own<AgentTimers>(*round.cast.types.timers); }
   AgentAgenda& edit_agenda() { return edit_own<AgentAgenda>(*round.cast.types.agenda); }
   AgentPlan& edit_plan() { return edit_own<AgentPlan>(*round.cast.types.plan); }
 
@@ -128,7 +132,8 @@ class Activation {
   void hold(const Delivery& delivery);
   /// True if anything was due.
   bool fire_due();
-  void fire(std::uint64_t number);
+  void fire_timer(std::uint64_t number);
+  void time_out(std::uint64_t number);
   void fail(const std::string& during, const std::string& error);
   void restart(AgentFaults faults);
   void set_alarm(bool has_none);

@@ -24,8 +24,8 @@ const Type* declare(Game& game, Role role = Role::internal, std::string descript
 }  // namespace
 
 Cast::Cast(Game& game)
-    : types{declare<AgentRecord>(game), declare<AgentFaults>(game), declare<AgentAgenda>(game),
-            declare<AgentPlan>(game)},
+    : types{declare<AgentRecord>(game), declare<AgentFaults>(game), declare<AgentTimers>(game),
+            declare<AgentAgenda>(game), declare<AgentPlan>(game)},
       serial(unique_number()) {
   declare<AgentMail>(game);
   declare<AgentDirectory>(game);

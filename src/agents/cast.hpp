@@ -19,6 +19,7 @@ class Cast {
   struct Types {
     const Type* record;
     const Type* faults;
+    const Type* timers;
     const Type* agenda;
     const Type* plan;
   };

@@ -76,8 +76,10 @@ std::uint64_t AgentParts::next_due(std::uint64_t from, double tick_rate) const {
   if (!record->started) return std::max(from, faults ? faults->resume_at : 0);
   std::uint64_t due = next_thought(*behaviour, entity, from, tick_rate);
   if (plan) due = std::min(due, next_of_plan(*plan, from));
+  if (timers) {
+    for (const Timer& timer : timers->timers) due = std::min(due, timer.next(from));
+  }
   if (!agenda) return due;
-  for (const AgentAgenda::Timer& timer : agenda->timers) due = std::min(due, timer.next(from));
   for (const AgentAgenda::Awaited& awaited : agenda->awaited)
     due = std::min(due, std::max(from, awaited.due));
   return due;

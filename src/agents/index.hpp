@@ -65,6 +65,7 @@ struct AgentParts {
         behaviour(&kind),
         record(static_cast<const AgentRecord*>(find(*cast.types.record))),
         faults(static_cast<const AgentFaults*>(find(*cast.types.faults))),
+        timers(static_cast<const AgentTimers*>(find(*cast.types.timers))),
         agenda(static_cast<const AgentAgenda*>(find(*cast.types.agenda))),
         plan(static_cast<const AgentPlan*>(find(*cast.types.plan))) {}
   /// Nothing unless the entity has a behaviour and a record.
@@ -78,6 +79,7 @@ struct AgentParts {
   const Behaviour* behaviour;
   const AgentRecord* record;
   const AgentFaults* faults;
+  const AgentTimers* timers;
   const AgentAgenda* agenda;
   const AgentPlan* plan;
 };

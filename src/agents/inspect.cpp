@@ -48,11 +48,13 @@ std::optional<AgentView> inspect_agent(const WorldView& world, Handle agent) {
     view.backing_off = !parts->record->started;
   }
   if (parts->plan) view.plan = view_of(world, *parts->plan);
+  if (parts->timers) {
+    for (const Timer& timer : parts->timers->timers)
+      view.timers.push_back(
+          {timer.signal.type, content_text(world, timer.signal), {}, timer.next(world.tick() + 1)});
+  }
   if (!parts->agenda) return view;
   view.topics = parts->agenda->topics;
-  for (const AgentAgenda::Timer& timer : parts->agenda->timers)
-    view.timers.push_back(
-        {timer.signal.type, content_text(world, timer.signal), {}, timer.next(world.tick() + 1)});
   for (const AgentAgenda::Awaited& awaited : parts->agenda->awaited)
     view.requests.push_back({awaited.content.type, content_text(world, awaited.content), {}, awaited.due});
   return view;

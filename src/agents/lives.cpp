@@ -51,8 +51,9 @@ void Office::adopt(Entity entity, const Behaviour& behaviour) {
     world_.patch(entity, [](AgentRecord& known) { known.started = false; });
     world_.remove<AgentPlan>(entity);
     world_.remove<AgentFaults>(entity);
+    world_.remove<AgentTimers>(entity);
     if (world_.has<AgentAgenda>(entity))
-      world_.patch(entity, [](AgentAgenda& agenda) { agenda = {agenda.issued, {}, {}, {}, {}}; });
+      world_.patch(entity, [](AgentAgenda& agenda) { agenda = {agenda.issued, {}, {}, {}}; });
   } else {
     world_.set(entity, AgentRecord{});
   }
@@ -125,7 +126,8 @@ void Office::stop(const Stopping& order) {
       world_.remove(order.agent, *behaviour->state);
       world_.remove(order.agent, *behaviour->marker);
     }
-    for (const Type* type : {cast_.types.record, cast_.types.faults, cast_.types.agenda, cast_.types.plan})
+    for (const Type* type :
+         {cast_.types.record, cast_.types.faults, cast_.types.timers, cast_.types.agenda, cast_.types.plan})
       world_.remove(order.agent, *type);
     if (parent || order.extent == Stopping::Extent::entity || world_.types_of(order.agent).empty())
       world_.despawn(order.agent);

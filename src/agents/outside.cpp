@@ -28,12 +28,16 @@ void rebase(World& to, Entity agent, const World& from) {
   const auto move = [&](std::uint64_t& tick) {
     if (tick != 0) tick = to.tick() + span(tick - std::min(tick, from.tick()));
   };
-  if (to.has<AgentAgenda>(agent)) {
-    to.patch(agent, [&](AgentAgenda& agenda) {
-      for (AgentAgenda::Timer& timer : agenda.timers) {
+  if (to.has<AgentTimers>(agent)) {
+    to.patch(agent, [&](AgentTimers& all) {
+      for (Timer& timer : all.timers) {
         move(timer.due = timer.next(from.tick() + 1));
         if (timer.period != 0) timer.period = span(timer.period);
       }
+    });
+  }
+  if (to.has<AgentAgenda>(agent)) {
+    to.patch(agent, [&](AgentAgenda& agenda) {
       for (AgentAgenda::Awaited& awaited : agenda.awaited) move(awaited.due);
     });
   }

@@ -13,7 +13,7 @@ using namespace detail;
 
 namespace {
 
-/// Each handler that changes an agenda copies it, to be able to undo that.
+/// Each handler that changes such a list copies it, to be able to undo that.
 constexpr std::size_t max_pending = 4096;
 
 void post(Activation& agent, Entity to, ValueView signal, Purpose purpose, std::uint64_t number) {
@@ -41,17 +41,22 @@ void post(Activation& agent, const Recipient& to, ValueView signal, std::uint64_
   post(agent, entity, signal, to.request != 0 ? Purpose::answer : Purpose::signal, to.request);
 }
 
-std::uint64_t issue(AgentAgenda& agenda) {
-  if (agenda.timers.size() + agenda.awaited.size() < max_pending) return ++agenda.issued;
-  throw Error{Code::limit,
-              "an agent has at most 4,096 timers and open requests; cancel some, or spread them "
-              "over children"};
+/// For one more beside `pending` timers or requests.
+std::uint64_t next_number(const Activation& agent, std::size_t pending) {
+  if (pending >= max_pending) {
+    throw Error{Code::limit,
+                "an agent has at most 4,096 timers, and as many open requests; cancel some, or spread them "
+                "over children"};
+  }
+  return std::max(agent.timers() ? agent.timers()->issued : 0, agent.agenda() ? agent.agenda()->issued : 0) +
+         1;
 }
 
 std::uint64_t await_answer(Activation& agent, const Type& type, double timeout_seconds) {
   const std::uint64_t due = agent.tick_after(timeout_seconds);
   AgentAgenda& agenda = agent.edit_agenda();
-  agenda.awaited.push_back({issue(agenda), due, 0, {type.name, 0, {}, {}}});
+  agenda.issued = next_number(agent, agenda.awaited.size());
+  agenda.awaited.push_back({agenda.issued, due, 0, {type.name, 0, {}, {}}});
   return agenda.issued;
 }
 
@@ -62,11 +67,11 @@ std::uint64_t set_timer(Activation& agent, double seconds, ValueView signal, boo
                                              quote(agent.behaviour.name()), type.name)};
   }
   const std::uint64_t due = agent.tick_after(seconds);
-  Packed packed = agent.keep({type, signal.data});
-  AgentAgenda& agenda = agent.edit_agenda();
-  agenda.timers.push_back(
-      {issue(agenda), due, repeats ? due - agent.round.tick.number : 0, std::move(packed)});
-  return agenda.issued;
+  AgentTimers& all = agent.edit_timers();
+  all.issued = next_number(agent, all.timers.size());
+  all.timers.push_back(
+      {all.issued, due, repeats ? due - agent.round.tick.number : 0, agent.keep({type, signal.data})});
+  return all.issued;
 }
 
 Entity order_spawn(Activation& agent, Entity parent, std::vector<Value> components, Self::Maker make) {
@@ -152,11 +157,12 @@ std::uint64_t Self::every(double seconds, ValueView signal) {
 }
 
 void Self::cancel(std::uint64_t number) {
-  if (!activation_->agenda()) return;
+  Activation& agent = *activation_;
   const auto is_it = [&](const auto& pending) { return pending.number == number; };
-  AgentAgenda& agenda = activation_->edit_agenda();
-  std::erase_if(agenda.timers, is_it);
-  std::erase_if(agenda.awaited, is_it);
+  if (agent.timers() && std::ranges::any_of(agent.timers()->timers, is_it))
+    std::erase_if(agent.edit_timers().timers, is_it);
+  if (agent.agenda() && std::ranges::any_of(agent.agenda()->awaited, is_it))
+    std::erase_if(agent.edit_agenda().awaited, is_it);
 }
 
 std::uint64_t Self::start_work(ValueView work, double timeout_seconds) {

@@ -24,19 +24,26 @@ struct AgentFaults {
   std::uint64_t resume_at = 0;
 };
 
-struct AgentAgenda {
-  struct Timer {
-    std::uint64_t number = 0;
-    std::uint64_t due = 0;     ///< The first time. It stays, so that a repeating timer writes nothing.
-    std::uint64_t period = 0;  ///< 0 for once.
-    Packed signal;
+struct Timer {
+  /// When it next fires, from that tick on.
+  std::uint64_t next(std::uint64_t from) const {
+    if (due >= from) return due;
+    return period == 0 ? from : from + (period - (from - due) % period) % period;
+  }
 
-    /// When it next fires, from that tick on.
-    std::uint64_t next(std::uint64_t from) const {
-      if (due >= from) return due;
-      return period == 0 ? from : from + (period - (from - due) % period) % period;
-    }
-  };
+  std::uint64_t number = 0;
+  std::uint64_t due = 0;     ///< The first time. It stays, so that a repeating timer writes nothing.
+  std::uint64_t period = 0;  ///< 0 for once.
+  Packed signal;
+};
+
+struct AgentTimers {
+  std::uint64_t issued = 0;  ///< The last number of a timer. Requests take theirs from the same series.
+  std::vector<Timer> timers;
+};
+
+/// What an agent has to do with others.
+struct AgentAgenda {
   /// A request, or slow work.
   struct Awaited {
     std::uint64_t number = 0;
@@ -46,7 +53,6 @@ struct AgentAgenda {
   };
 
   std::uint64_t issued = 0;  ///< The last number. It outlives a restart, so that no old answer is taken.
-  std::vector<Timer> timers;
   std::vector<Awaited> awaited;
   std::vector<std::string> topics;
   std::vector<Entity> watched;

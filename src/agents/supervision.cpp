@@ -70,7 +70,8 @@ void Activation::restart(AgentFaults faults) {
   edit_own<AgentRecord>(*types.record).started = false;
   set(entity, *behaviour.state, Value{*behaviour.state}.data());
   set(entity, *types.plan, nullptr);
-  if (agenda()) edit_agenda() = {agenda()->issued, {}, {}, {}, {}};
+  set(entity, *types.timers, nullptr);
+  if (agenda()) edit_agenda() = {agenda()->issued, {}, {}, {}};
   out.orders.emplace_back(Stopping{entity, Stopping::Extent::children});
   standing = Standing::backing_off;
 }

@@ -19,15 +19,15 @@ struct HasTimers {};
 /// A resource.
 struct WorldTimers {
   std::uint64_t issued = 0;
-  std::vector<AgentAgenda::Timer> timers;  ///< The last is the first to be due.
+  std::vector<Timer> timers;  ///< The last is the first to be due.
 };
 
 }  // namespace agents
 
 namespace {
 
-void insert(WorldTimers& all, AgentAgenda::Timer timer) {
-  const auto order = [](const AgentAgenda::Timer& one) { return std::pair{one.due, one.number}; };
+void insert(WorldTimers& all, Timer timer) {
+  const auto order = [](const Timer& one) { return std::pair{one.due, one.number}; };
   const auto place = std::ranges::upper_bound(all.timers, order(timer), std::greater{}, order);
   all.timers.insert(place, std::move(timer));
 }
@@ -41,7 +41,7 @@ void fire_timers(World& world) {
   std::vector<Packed> events;
   world.patch_resource([&](WorldTimers& all) {
     while (is_due(all)) {
-      AgentAgenda::Timer timer = std::move(all.timers.back());
+      Timer timer = std::move(all.timers.back());
       all.timers.pop_back();
       events.push_back(timer.signal);
       timer.due = timer.next(world.tick() + 1);
