@@ -1,1 +1,1 @@
-orrery_module(host USES core scene)
+orrery_module(host USES core scene agents)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/agent_letters.hpp"
 #include "host/raised.hpp"
 
 namespace orrery::detail {
@@ -75,7 +76,7 @@ void Bus::return_inputs(const Hosted& hosted, std::span<const Value> inputs, Rea
     if (!delivery || delivery->is_notice() || delivery->message.number == 0) continue;
     // A muted world overhears topics and broadcasts, and their senders never learn of it.
     if (!hosted.settings.muted || delivery->message.audience == Audience::world)
-      answer(delivery->message, Undelivered{reason, hosted.name});
+      bounce(delivery->message, {reason, hosted.name});
   }
 }
 
@@ -121,7 +122,7 @@ void Bus::empty_outbox(Hosted& hosted) {
     delivery.message.from = hosted.name;
     if (message.audience == Audience::world && message.to.empty() && errand_(hosted, delivery.message))
       continue;
-    if (const auto why = route(delivery)) answer(delivery.message, *why);
+    if (const auto why = route(delivery)) bounce(delivery.message, *why);
   }
 }
 
@@ -162,6 +163,10 @@ std::optional<Undelivered> Bus::deliver_to_each(const Worlds& worlds, const BusD
 
 std::optional<Reason> Bus::deliver(Hosted& hosted, const BusDelivery& delivery) {
   if (!hosted.member) return Reason::deaf;
+  if (delivery.message.shape == type_of<AgentLetter>().shape &&
+      delivery.message.type == type_of<AgentLetter>().name && !links_agents(hosted.world.game())) {
+    return Reason::deaf;
+  }
   if (hosted.state == WorldState::failed) return Reason::failed;
   if (hosted.waiting >= hosted.settings.max_waiting) return Reason::full;
   hosted.inputs.push_back(Value::of(delivery));
@@ -178,6 +183,11 @@ void Bus::deliver_to_host(const Message& message) {
        entry != subscribers_by_topic_.end() && entry->first == topic; ++entry) {
     calls_.push_back({entry->second, message});
   }
+}
+
+void Bus::bounce(const Message& message, const Undelivered& why) {
+  const std::optional<AgentLetter> letter = read_if<AgentLetter>(message);
+  letter ? answer(message, AgentLetterReturned{letter->signal}) : answer(message, why);
 }
 
 void Bus::answer(const Message& message, const Payload& payload) {

@@ -64,6 +64,7 @@ class Bus {
   std::optional<Undelivered> deliver_to_each(const Worlds& worlds, const BusDelivery& delivery);
   std::optional<Undelivered::Reason> deliver(Hosted& hosted, const BusDelivery& delivery);
   void deliver_to_host(const Message& message);
+  void bounce(const Message& message, const Undelivered& why);
 
   Roster& roster_;
   Errand errand_;

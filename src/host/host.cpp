@@ -26,6 +26,7 @@ Hosted& Host::Parts::admit(std::string name, World&& world, WorldSettings settin
   roster.configure(hosted, std::move(settings));
   roster.set_state(hosted, WorldState::running);
   bus.join(hosted, is_fork ? std::numeric_limits<std::uint64_t>::max() : 0);
+  slow_work_.issue_pending(hosted);
   return hosted;
 }
 
@@ -34,6 +35,8 @@ void Host::Parts::go_to_template(Hosted& hosted) {
   bus.leave(hosted);
   // What start hooks send, they send in each life. What a template's last tick sent leaves once.
   bus.join(hosted, hosted.member && hosted.world.tick() > 0 ? hosted.member->routed : 0);
+  slow_work_.cancel(hosted);
+  slow_work_.issue_pending(hosted);
   if (hosted.state != WorldState::paused) roster.set_state(hosted, WorldState::running);
 }
 
@@ -80,6 +83,7 @@ World Host::remove(std::string_view name) {
   const Outbox* outbox = hosted.member ? hosted.world.try_resource<Outbox>() : nullptr;
   if (outbox && !outbox->messages.empty()) drop_sent(hosted.world, hosted.member->routed);
   parts().bus.leave(hosted);
+  parts().slow_work().cancel(hosted);
   return parts().roster.remove(hosted);
 }
 
@@ -160,9 +164,11 @@ void Host::configure(Which which, FunctionRef<void(WorldSettings&)> edit) {
     const auto pace = [](const WorldSettings& of) {
       return std::tie(of.real_time, of.time_scale, of.priority);
     };
+    const bool was_muted = change.first->settings.muted;
     const auto apply = [&] { parts().roster.configure(*change.first, std::move(change.second)); };
     pace(change.first->settings) == pace(change.second) ? apply()
                                                         : parts().roster.repace(*change.first, apply);
+    if (was_muted) parts().slow_work().issue_pending(*change.first);
   }
 }
 
@@ -231,6 +237,8 @@ Subscription Host::listen(Handler handler) { return parts().bus.subscribe(std::n
 void Host::unsubscribe(Subscription subscription) { parts().bus.unsubscribe(subscription); }
 
 std::future<void> Host::post(std::function<void(Host&)> work) { return parts_->post(std::move(work)); }
+
+std::size_t Host::work_in_progress() const { return parts_->slow_work().in_progress(); }
 
 Workers& Host::workers() { return parts_->workers; }
 

@@ -8,6 +8,7 @@
 
 #include "host/bus.hpp"
 #include "host/roster.hpp"
+#include "host/slow_work.hpp"
 #include "host/world_requests.hpp"
 
 namespace orrery {
@@ -19,7 +20,9 @@ class Host::Parts {
         workers(options.threads),
         time_every(options.time_every),
         roster(options.clock),
-        world_requests_(owner, roster, bus, options.max_made_by_rules) {}
+        world_requests_(owner, roster, bus, options.max_made_by_rules),
+        slow_work_(roster, options.work_threads,
+                   [this](std::function<void(Host&)> work) { post(std::move(work)); }) {}
 
   detail::Hosted& admit(std::string name, World&& world, WorldSettings settings, bool is_fork);
   void go_to_template(detail::Hosted& hosted);
@@ -37,6 +40,8 @@ class Host::Parts {
   bool has_posts() const { return has_posts_; }
   /// Ends early if something is posted.
   void wait(Clock::duration time);
+
+  detail::SlowWork& slow_work() { return slow_work_; }
 
   Host& host;
   Workers workers;
@@ -61,6 +66,8 @@ class Host::Parts {
   std::vector<std::packaged_task<void(Host&)>> posts_;
   std::atomic<bool> has_posts_ = false;
   bool running_posts_ = false;
+
+  detail::SlowWork slow_work_;  ///< Last, since its threads post.
 };
 
 }  // namespace orrery

@@ -156,6 +156,7 @@ std::vector<MigrationChange> Host::reload(Which which, const Game& game, DataLos
     own.roster.configure(hosted, hosted.settings);
     if (changes_pace) own.roster.repace(hosted, [] {});
     if (hosted.state == WorldState::failed) own.roster.set_state(hosted, WorldState::running);
+    own.slow_work().issue_pending(hosted);
   }
   return mover.changes();
 }

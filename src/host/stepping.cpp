@@ -55,7 +55,7 @@ void Host::Parts::follow_policy(Hosted& hosted, Failure& failure) {
 }
 
 bool Host::Parts::run_errand(Hosted& sender, const Message& message) {
-  return world_requests_.take(sender, message);
+  return slow_work_.take(sender, message) || world_requests_.take(sender, message);
 }
 
 void Host::Parts::settle() {

@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include <orrery/agents/outside.hpp>
 #include <orrery/host/players.hpp>
 #include <orrery/scene/hierarchy.hpp>
 
@@ -22,9 +23,10 @@ void require_new_players(const World& from, std::span<const Entity> leaving, con
 }
 
 std::vector<Handle> carry(std::span<const Entity> roots, World& from, World& to, Transfer how) {
+  const std::vector<Entity> leaving = with_descendants(from, roots);
   std::vector<Handle> arrived = copy_trees(roots, from, to);
+  carry_signals(from, leaving, to, arrived, how == Transfer::move);
   if (how == Transfer::move) {
-    const std::vector<Entity> leaving = with_descendants(from, roots);
     for (const Entity root : roots) detach(from, root, Keep::transform);
     from.despawn_many(leaving);
   }
