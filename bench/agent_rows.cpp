@@ -59,8 +59,8 @@ class Erlang {
     to_ = fdopen(requests[1], "w");
     from_ = fdopen(answers[0], "r");
     if (!is_there()) return;
-    std::fprintf(to_, "%u\n", players);
-    for (const std::uint32_t next : partners()) std::fprintf(to_, "%u\n", next);
+    for (const std::uint32_t next : partners()) std::fprintf(to_, "%u ", next);
+    std::fputc('\n', to_);
   }
   Erlang(const Erlang&) = delete;
   Erlang& operator=(const Erlang&) = delete;
@@ -184,7 +184,7 @@ void signal_agents(Report& report) {
   Juggling together{cores, {}};
   Juggling stored{cores, 1};
   const Figures times =
-      race({players * hops, 7, 1, Clock::wall},
+      race({players * hops, 5, 1, Clock::wall},
            {alone.contender("alone"), together.contender("together"), stored.contender("stored"),
             one.contender("Erlang, one scheduler"), all.contender("Erlang, all cores")});
   report.time("A signal among 100,000 agents, on all cores", times["together"], times["Erlang"],

@@ -3,8 +3,8 @@
 -mode(compile).
 
 main(_) ->
-    {ok, [Count]} = io:fread("", "~d"),
-    Nexts = [Next || _ <- lists:seq(1, Count), {ok, [Next]} <- [io:fread("", "~d")]],
+    Nexts = [list_to_integer(Word) || Word <- string:tokens(io:get_line(""), " \n")],
+    Count = length(Nexts),
     Left = atomics:new(1, []),
     Main = self(),
     Players = [spawn(fun() -> receive {next, Next} -> play(Next, 0, Left, Main) end end) || _ <- Nexts],
