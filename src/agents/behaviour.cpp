@@ -56,6 +56,11 @@ void require_amount(double amount, std::string_view what) {
               std::format("{} cannot be {}; give a finite number from 0 up", what, amount)};
 }
 
+void require_room(std::size_t size, std::string_view what) {
+  if (size < 4096) return;
+  throw Error{Code::limit, std::format("there can be at most 4,096 {}; spread them over more agents", what)};
+}
+
 std::uint64_t ticks_in(double seconds, double tick_rate) {
   // The margin keeps 0.1 s at 60 Hz from becoming 7 ticks, also when it was given as a float.
   return static_cast<std::uint64_t>(std::min(std::ceil(seconds * tick_rate * (1 - 1e-7)), 0x1p52));

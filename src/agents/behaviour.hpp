@@ -69,6 +69,9 @@ struct Behaviour {
 
 /// Throws unless it is a finite number that is not negative.
 void require_amount(double amount, std::string_view what);
+/// Throws if a list of timers or the like can take no more. Whatever changes one copies it, so they are
+/// short.
+void require_room(std::size_t size, std::string_view what);
 /// Rounded up. It is 0 only for no time at all.
 std::uint64_t ticks_in(double seconds, double tick_rate);
 /// Throws unless the parameters are of the action's type, and within its ranges.

@@ -13,9 +13,6 @@ using namespace detail;
 
 namespace {
 
-/// Each handler that changes such a list copies it, to be able to undo that.
-constexpr std::size_t max_pending = 4096;
-
 void post(Activation& agent, Entity to, ValueView signal, Purpose purpose, std::uint64_t number) {
   agent.out.send(to, {&agent.round.registry.resolve(*signal.type), agent.entity, number, purpose},
                  signal.data);
@@ -41,13 +38,7 @@ void post(Activation& agent, const Recipient& to, ValueView signal, std::uint64_
   post(agent, entity, signal, to.request != 0 ? Purpose::answer : Purpose::signal, to.request);
 }
 
-/// For one more beside `pending` timers or requests.
-std::uint64_t next_number(const Activation& agent, std::size_t pending) {
-  if (pending >= max_pending) {
-    throw Error{Code::limit,
-                "an agent has at most 4,096 timers, and as many open requests; cancel some, or spread them "
-                "over children"};
-  }
+std::uint64_t next_number(const Activation& agent) {
   return std::max(agent.timers() ? agent.timers()->issued : 0, agent.agenda() ? agent.agenda()->issued : 0) +
          1;
 }
@@ -55,7 +46,8 @@ std::uint64_t next_number(const Activation& agent, std::size_t pending) {
 std::uint64_t await_answer(Activation& agent, const Type& type, double timeout_seconds) {
   const std::uint64_t due = agent.tick_after(timeout_seconds);
   AgentAgenda& agenda = agent.edit_agenda();
-  agenda.issued = next_number(agent, agenda.awaited.size());
+  require_room(agenda.awaited.size(), "open requests of one agent");
+  agenda.issued = next_number(agent);
   agenda.awaited.push_back({agenda.issued, due, 0, {type.name, 0, {}, {}}});
   return agenda.issued;
 }
@@ -68,7 +60,8 @@ std::uint64_t set_timer(Activation& agent, double seconds, ValueView signal, boo
   }
   const std::uint64_t due = agent.tick_after(seconds);
   AgentTimers& all = agent.edit_timers();
-  all.issued = next_number(agent, all.timers.size());
+  require_room(all.timers.size(), "timers of one agent");
+  all.issued = next_number(agent);
   all.timers.push_back(
       {all.issued, due, repeats ? due - agent.round.tick.number : 0, agent.keep({type, signal.data})});
   return all.issued;
@@ -137,6 +130,7 @@ void Self::publish(std::string topic, ValueView signal) {
 void Self::subscribe(std::string topic) {
   const AgentAgenda* agenda = activation_->agenda();
   if (agenda && std::ranges::count(agenda->topics, topic) > 0) return;
+  require_room(agenda ? agenda->topics.size() : 0, "topics of one agent");
   activation_->out.links.push_back({topic_key(topic), entity()});
   activation_->edit_agenda().topics.push_back(std::move(topic));
 }
@@ -189,6 +183,7 @@ Entity Self::start_child(std::vector<Value> components, Maker make) {
 void Self::watch(Entity agent) {
   const AgentAgenda* agenda = activation_->agenda();
   if (agenda && std::ranges::count(agenda->watched, agent) > 0) return;
+  require_room(agenda ? agenda->watched.size() : 0, "agents that one watches");
   activation_->edit_agenda().watched.push_back(agent);
   activation_->out.orders.emplace_back(Watching{entity(), agent});
 }

@@ -61,6 +61,7 @@ std::uint64_t set_timer(World& world, double seconds, ValueView event, bool repe
   const std::uint64_t ticks = std::max<std::uint64_t>(ticks_in(seconds, world.tick_rate()), 1);
   store_type(world, game.declare(*event.type));
   if (!world.try_resource<WorldTimers>()) world.set_resource(WorldTimers{});
+  require_room(world.resource<WorldTimers>().timers.size(), "timers of the world itself");
   world.patch_resource([&](WorldTimers& all) {
     insert(all, {++all.issued, world.tick() + ticks, repeats ? ticks : 0, pack(event)});
   });
