@@ -35,6 +35,8 @@ void Planner::perform(std::string workflow, const std::vector<Step>& steps) {
 
 void Planner::finish_step(bool succeeded) {
   if (phase() != Phase::acting || agent_.plan()->stage == Stage::ready) return;
+  const Letter* letter = agent_.letter;
+  if (letter && letter->purpose == Purpose::answer && letter->number <= agent_.plan()->issued) return;
   agent_.edit_plan().stage = succeeded ? Stage::succeeded : Stage::failed;
 }
 
@@ -54,7 +56,7 @@ void Planner::end(bool succeeded) {
   const Type& type = agent_.round.registry.resolve(type_of<PlanEnded>());
   const PlanEnded ended{std::exchange(plan.goal, {}), succeeded, plan.failed_step};
   if (behaviour_.handler_for(&type))
-    agent_.out.send(agent_.entity, {.type = &type, .purpose = Purpose::news}, &ended);
+    agent_.out.send(agent_.entity, {.type = &type, .purpose = Purpose::notice}, &ended);
   if (plan.is_workflow) plan.failed_step.clear();
   plan.phase = Phase::idle;
   plan.wake = behaviour_.goals.empty() ? 0 : now_ + 1;
@@ -104,6 +106,7 @@ bool Planner::start_step(const KnownAction& action) {
   }
 
   AgentPlan& plan = agent_.edit_plan();
+  plan.issued = agent_.agenda() ? agent_.agenda()->issued : 0;
   plan.stage = can_start ? Stage::timing : Stage::failed;
   plan.wake = now_ + ticks_in(action.declared.seconds, agent_.round.tick_rate);
   sensed_ = false;

@@ -82,7 +82,7 @@ bool Activation::take_in(const Letter& received) {
     return known && std::ranges::any_of(known->awaited, is_answered) &&
            std::erase_if(edit_agenda().awaited, is_answered) > 0;
   }
-  if (received.type->layout != type_of<AgentStopped>().layout) return false;
+  if (received.type->layout != type_of<AgentStopped>().layout) return true;
   const auto& stopped = *static_cast<const AgentStopped*>(received.content());
   if (known && std::ranges::count(known->watched, stopped.agent) > 0)
     std::erase(edit_agenda().watched, stopped.agent);

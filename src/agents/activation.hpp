@@ -74,8 +74,8 @@ class Activation {
   bool is_active() const { return standing == Standing::active; }
 
   /// Calls game code as a transaction. If that throws, it is undone, and this returns the message.
-  template <class Code>
-  std::optional<std::string> attempt(Code code) {
+  template <class Call>
+  std::optional<std::string> attempt(const Call& code) {
     const Mark mark{out.sent.size(), out.orders.size(), standing};
     out.ledger.begin_handler();
     try {
@@ -88,8 +88,8 @@ class Activation {
     return std::nullopt;
   }
   /// The same, with the policy after a failure. True if there was none.
-  template <class Code>
-  bool supervise(const std::string& during, Code code) {
+  template <class Call>
+  bool supervise(const std::string& during, const Call& code) {
     const std::optional<std::string> error = attempt(code);
     if (error) fail(during, *error);
     return !error;

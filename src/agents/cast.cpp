@@ -73,6 +73,7 @@ void Cast::seal_now(const Game& game) {
     states.push_back(behaviour.name());
     system_agents += behaviour.is_system;
   }
+  records = game.query<With<AgentRecord>>();
   orphans = game.query({.with = {types.record->name}, .without = states});
   sealed_.store(true, std::memory_order_release);
 }
@@ -122,6 +123,13 @@ const Behaviour& Cast::system_agent_named(std::string_view name) const {
     names.push_back(behaviour.name());
   }
   throw Error{Code::not_found, "the game has no system agent " + quote(name) + "; " + suggest(name, names)};
+}
+
+void Cast::require_no_usurper(const Type& state) const {
+  const Behaviour* behaviour = with_state(&state);
+  if (!behaviour || !behaviour->is_system) return;
+  throw Error{Code::misuse, state.name + " belongs to the system agent " + quote(state.name) +
+                                ", and an agent cannot make another; send that a signal"};
 }
 
 void Cast::require_outgoing(const Recipient& to) const {

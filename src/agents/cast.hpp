@@ -43,6 +43,8 @@ class Cast {
 
   /// Throws `Code::not_found`.
   const Behaviour& system_agent_named(std::string_view name) const;
+  /// Throws if this is the state of a system agent, which no agent may replace.
+  void require_no_usurper(const Type& state) const;
   /// Throws unless something carries signals to other worlds.
   void require_outgoing(const Recipient& to) const;
 
@@ -57,6 +59,7 @@ class Cast {
   // From sealing on
   std::vector<Query> newcomers;  ///< For each behaviour: its state with no marker.
   std::vector<Query> leavers;    ///< Its marker with no state.
+  std::optional<Query> records;
   std::optional<Query> orphans;  ///< A record with no state.
   std::size_t system_agents = 0;
 

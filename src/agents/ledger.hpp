@@ -47,7 +47,7 @@ class Ledger {
     Write& write = writes_.emplace_back(entity, &type, arena_.allocate(type.size, type.alignment));
     if (current) copy(type, write.value, current);
     write.present = current != nullptr;
-    if (writes_.size() - agent_start_ > most_searched) [[unlikely]] {
+    if (!places_.empty() || writes_.size() - agent_start_ > most_searched) [[unlikely]] {
       list_places();
     }
     return write;

@@ -16,7 +16,7 @@ const std::string& Letter::type_name() const {
 }
 
 const std::string* keep_text(Arena& arena, const std::string& text) {
-  void* place = arena.allocate(sizeof text, alignof(std::string));
+  void* place = arena.allocate(sizeof(std::string), alignof(std::string));
   arena.copy(type_of<std::string>(), place, &text);
   return static_cast<const std::string*>(place);
 }

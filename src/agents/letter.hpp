@@ -16,7 +16,7 @@ enum class Purpose : std::uint8_t {
   bounce,  ///< Of a signal that was no request.
 
   answer,
-  notice,      ///< An `AgentStopped`.
+  notice,      ///< An `AgentStopped` or a `PlanEnded`.
   escalation,  ///< An `AgentStopped`, with which the parent fails.
 
   // These have no content, and never outlast their tick.

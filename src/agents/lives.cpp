@@ -11,8 +11,11 @@ void Office::arrived(Entity agent) {
   if (!parts) return;
   revised_ = true;
   index(*parts, world_.tick());
+  const Behaviour& behaviour = *parts->behaviour;
   if (parts->agenda) {
-    const AgentAgenda agenda = *parts->agenda;
+    if (std::ranges::count(parts->agenda->watched, Entity{}) > 0)  // Those stayed in the other world.
+      world_.patch(agent, [](AgentAgenda& agenda) { std::erase(agenda.watched, Entity{}); });
+    const AgentAgenda agenda = world_.get<AgentAgenda>(agent);
     for (const Entity watched : agenda.watched) watch(agent, watched);
     for (const AgentAgenda::Awaited& awaited : agenda.awaited) {
       if (awaited.work_key != 0)
@@ -20,7 +23,7 @@ void Office::arrived(Entity agent) {
              WorkOrder{{.entity = agent, .request = awaited.number}, awaited.work_key, awaited.content});
     }
   }
-  seat_system_agent(agent, *parts->behaviour);
+  seat_system_agent(agent, behaviour);
 }
 
 void Office::departed(Entity agent, const AgentRecord& record) {
@@ -73,6 +76,17 @@ void Office::seat_system_agent(Entity agent, const Behaviour& behaviour) {
   stop({last});
 }
 
+Entity Office::make(const Spawning& order) {
+  if (!order.make) return world_.spawn_values(order.components);
+  const std::size_t before = world_.count(*cast_.records);
+  const Entity made = order.make(world_, order.components);
+  if (world_.count(*cast_.records) != before) {  // It has copied agents that have already started.
+    revised_ = true;
+    index_all(world_.tick() + 1);
+  }
+  return made;
+}
+
 void Office::adopt_child(Entity child, Entity parent) {
   if (!cast_.of_entity(world_, child))
     throw Error{Code::invalid_argument,
@@ -121,6 +135,11 @@ void Office::stop(const Stopping& order) {
     if (record || behaviour) {
       announce(order, parent);
       doomed = children_of(order.agent);
+    }
+    if (const auto* agenda = world_.try_get<AgentAgenda>(order.agent);
+        agenda && agenda->issued > world_.resource<AgentDirectory>().retired_number) {
+      world_.patch_resource(
+          [issued = agenda->issued](AgentDirectory& directory) { directory.retired_number = issued; });
     }
     if (behaviour) {
       world_.remove(order.agent, *behaviour->state);

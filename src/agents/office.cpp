@@ -31,8 +31,12 @@ Office::Office(World& world, const Cast& cast, Results& out) : world_(world), ca
     index_ = *known;
     return;
   }
-  for (const Entity agent : world.entities(world.game().query<With<AgentRecord>>())) {
-    if (const auto parts = parts_of(agent)) index(*parts, world.tick());
+  index_all(world.tick());
+}
+
+void Office::index_all(std::uint64_t from) {
+  for (const Entity agent : world_.entities(*cast_.records)) {
+    if (const auto parts = parts_of(agent)) index(*parts, from);
   }
 }
 

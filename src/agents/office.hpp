@@ -23,6 +23,7 @@ class Office {
   void accept(const Signal& signal);
   void wake_those_due();
 
+  Entity make(const Spawning& order);
   void adopt_child(Entity child, Entity parent);
   void watch(Entity watcher, Entity watched);
   void stop(const Stopping& order);
@@ -36,7 +37,9 @@ class Office {
 
  private:
   std::optional<AgentParts> parts_of(Entity agent) const { return AgentParts::of(world_, cast_, agent); }
+  /// Both list agents as due from that tick on.
   void index(const AgentParts& parts, std::uint64_t from);
+  void index_all(std::uint64_t from);
   /// Those for which `is_linked` holds, of the agents under that key.
   std::vector<Entity> linked(std::uint64_t key, FunctionRef<bool(Entity)> is_linked);
   std::vector<Entity> children_of(Entity parent);

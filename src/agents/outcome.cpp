@@ -21,7 +21,7 @@ void each_order(Results& results, Visit visit) {
 }
 
 /// Returns whether there were any.
-bool make_spawns(World& world, Office& office, Results& results) {
+bool make_spawns(Office& office, Results& results) {
   std::unordered_map<Entity, Entity> real_ids;
   const auto settle = [&](Entity& entity) {
     if (entity.generation < provisional_generation) return;
@@ -29,8 +29,7 @@ bool make_spawns(World& world, Office& office, Results& results) {
   };
   each_order<Spawning>(results, [&](Spawning& order) {
     for (Value& component : order.components) visit_entities(component.type(), component.data(), settle);
-    const Entity made =
-        order.make ? order.make(world, order.components) : Entity{world.spawn_values(order.components)};
+    const Entity made = office.make(order);
     real_ids[order.id] = made;
     if (order.parent) office.adopt_child(made, order.parent);
   });
@@ -102,7 +101,7 @@ void append_sent(Office& office, Results& results, std::map<std::string_view, st
 void apply_results(World& world, Office& office, std::span<const std::unique_ptr<Results>> shares,
                    std::vector<Delivery>& next) {
   bool recast = false;
-  for (const auto& results : shares) recast |= make_spawns(world, office, *results) || results->recast;
+  for (const auto& results : shares) recast |= make_spawns(office, *results) || results->recast;
   for (const auto& results : shares) {
     make_writes(world, *results);
     office.note(*results);

@@ -57,8 +57,8 @@ class Planner {
   void fail_step(const KnownAction* action);
   void undo_step();
   /// Calls one of an action's functions. False if it threw.
-  template <class Code>
-  bool call(const KnownAction& action, Code code) {
+  template <class Call>
+  bool call(const KnownAction& action, const Call& code) {
     const std::optional<std::string> error = agent_.attempt(code);
     if (error) agent_.report(action.declared.name, *error);
     return !error;

@@ -1,10 +1,12 @@
 /// What a handler sends, waits for, starts and stops.
 
 #include <format>
+#include <ranges>
 
 #include "agents/planner.hpp"
 #include "core/schema/names.hpp"
 #include "core/world/internals.hpp"
+#include "core/world/values.hpp"
 
 namespace orrery {
 
@@ -39,7 +41,9 @@ void post(Activation& agent, const Recipient& to, ValueView signal, std::uint64_
 }
 
 std::uint64_t next_number(const Activation& agent) {
-  return std::max(agent.timers() ? agent.timers()->issued : 0, agent.agenda() ? agent.agenda()->issued : 0) +
+  const std::uint64_t asked = agent.agenda() ? agent.agenda()->issued : 0;
+  return std::max(agent.timers() ? agent.timers()->issued : 0,
+                  asked != 0 ? asked : agent.round.world.resource<AgentDirectory>().retired_number) +
          1;
 }
 
@@ -68,11 +72,11 @@ std::uint64_t set_timer(Activation& agent, double seconds, ValueView signal, boo
 }
 
 Entity order_spawn(Activation& agent, Entity parent, std::vector<Value> components, Self::Maker make) {
-  std::vector<const Type*> types;
-  for (const Value& component : components) types.push_back(&component.type());
-  const auto is_state = [&](const Type* type) { return agent.round.cast.with_state(type) != nullptr; };
-  const auto states =
-      std::ranges::count_if(agent.round.registry.bundle(std::move(types)).archetype->types, is_state);
+  int states = 0;
+  for (const Type* type : bundle_of(agent.round.registry, components).archetype->types) {
+    agent.round.cast.require_no_usurper(*type);
+    states += agent.round.cast.with_state(type) != nullptr;
+  }
   if (states > 1) throw Error{Code::invalid_argument, "an entity is at most one agent; give it one state"};
   if (states == 0 && parent && !make)
     throw Error{Code::invalid_argument, "a child is an agent; give it the state of one"};
@@ -219,10 +223,9 @@ void Self::perform(std::string_view workflow) {
   const Behaviour& behaviour = activation_->behaviour;
   const auto found = behaviour.workflows.find(workflow);
   if (found != behaviour.workflows.end()) return perform(found->first, found->second);
-  std::vector<std::string_view> names;
-  for (const auto& [name, steps] : behaviour.workflows) names.push_back(name);
+  const auto names = std::views::keys(behaviour.workflows);
   throw Error{Code::not_found, std::format("the agent {} has no workflow {}; {}", quote(behaviour.name()),
-                                           quote(workflow), suggest(workflow, names))};
+                                           quote(workflow), suggest(workflow, {names.begin(), names.end()}))};
 }
 
 void Self::finish_step(bool succeeded) { Planner{*activation_}.finish_step(succeeded); }

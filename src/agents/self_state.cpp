@@ -35,7 +35,7 @@ void require_owner(const Activation& agent, Entity other, const Type& type) {
 
 /// The game's own type, once it is certain that the agent may write it there.
 const Type& writable(const Activation& agent, Entity other, const Type& type) {
-  if (other == agent.entity && &type == agent.behaviour.state) return type;
+  if (other == agent.entity && &type == agent.behaviour.state) return *agent.behaviour.state;
   const Type& own = agent.round.registry.resolve(type);
   if (other.generation >= provisional_generation)
     throw Error{Code::misuse,
@@ -77,6 +77,7 @@ void Self::set(Entity other, ValueView component) {
   Activation& agent = *activation_;
   const Type& own = writable(agent, other, *component.type);
   if (agent.round.cast.with_state(&own) && (&own != agent.behaviour.state || !agent.find(other, own))) {
+    agent.round.cast.require_no_usurper(own);
     for (const Behaviour& behaviour : agent.round.cast.behaviours) {
       if (agent.find(other, *behaviour.state)) agent.set(other, *behaviour.state, nullptr);
     }

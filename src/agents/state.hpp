@@ -77,7 +77,8 @@ struct AgentPlan {
   std::uint32_t visited = 0;
   std::uint32_t spent = 0;  ///< Of the budget, in the tick `spent_at`.
   std::uint64_t spent_at = 0;
-  std::uint64_t wake = 0;  ///< When a pause ends, or 0.
+  std::uint64_t issued = 0;  ///< The last number of a request from before this try of the step.
+  std::uint64_t wake = 0;    ///< When a pause ends, or 0.
   std::string goal;
   std::string failed_step;  ///< The next search does without it.
   std::vector<Step> steps;
@@ -103,6 +104,8 @@ struct AgentDirectory {
     std::vector<std::uint8_t> description;
   };
 
+  /// The highest of any agent that has stopped. New agents count on from it, as its entity may be theirs.
+  std::uint64_t retired_number = 0;
   std::vector<SystemAgent> system_agents;
   std::vector<StoredType> types;  ///< It only grows.
 };

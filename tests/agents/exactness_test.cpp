@@ -67,7 +67,7 @@ Game town(std::uint32_t rounds = 3) {
   const auto risky = [](Self& self) {
     return self.random().chance(0.2F) ? Progress::failed : Progress::done;
   };
-  const auto remembering = []<class T>(T) {
+  const auto remembering = []<class T>(const T&) {
     return [](Self& self, const T& signal) { remember(self, to_json(signal).size()); };
   };
   entity_agent<Citizen>(game)
@@ -157,8 +157,10 @@ TEST(Agents, GoOnIdenticallyFromAForkALoadOrADeltaTakenInMidPlan) {
     others.push_back(world.fork());
     others.push_back(reloaded(world, town(rounds)));
     others.push_back(Delta::decode(earlier, diff(earlier, middle).encode()).after().fork());
-    std::vector<std::uint64_t> hashes;
-    for (int tick = 0; tick < 40; ++tick) hashes.push_back((world.step(), world.hash()));
+    std::vector<std::uint64_t> hashes(40);
+    for (std::uint64_t& hash : hashes) hash = (world.step(), world.hash());
+    const Snapshot later = world.snapshot();
+    others.push_back(Delta::decode(later, diff(later, middle).encode()).after().fork());
     world.restore(middle);
     others.push_back(std::move(world));
     for (World& other : others) {
@@ -185,6 +187,30 @@ TEST(Agents, AreNeitherCalledNorWrittenWhileIdle) {
   EXPECT_EQ(calls, 0);
   EXPECT_LT(diff(before, world.snapshot()).encode().size(), 100);
   EXPECT_LT(world.memory().own, 4000);
+}
+
+TEST_F(Moving, RepeatingTimersFireAfterADeltaBackInTime) {
+  const Entity agent = spawn();
+  act(agent, [](Self& self) { self.every(1, Cue{1}); });
+  cues.emplace_back([](Self& self) { ++self.edit<Puppet>().count; });
+  const Snapshot early = world().snapshot();
+  steps(world(), 100);
+  const Snapshot late = world().snapshot();
+  World back = Delta::decode(late, diff(late, early).encode()).after().fork();
+  steps(back, 50);
+  EXPECT_EQ(back.get<Puppet>(agent).count, 5);
+}
+
+TEST_F(Moving, ARunningAgentThatAMakerCopiesInWakes) {
+  const Entity original = spawn();
+  act(original, [](Self& self) { self.after(1, Word{"awake"}); });
+  Entity twin;
+  act(original, [&](Self& self) {
+    self.spawn(
+        {}, [&](World& there, std::span<const Value>) { return twin = copy({original}, there, there)[0]; });
+  });
+  steps(world(), 10);
+  EXPECT_THAT(seen(twin), ElementsAre("awake"));
 }
 
 TEST_F(Moving, AnAgentTakesItsTimersTopicsAndSignalsToAnotherWorld) {

@@ -213,6 +213,27 @@ TEST_F(Workflows, RunOnceATickOrWaitForAnAnswer) {
   EXPECT_THAT(seen(cutter()), ElementsAre("job succeeded"));
 }
 
+TEST_F(Workflows, AreNotEndedByTheAnswerToAnEarlierStepAndReportTheirEndToAFullMailbox) {
+  Recipient asker;
+  puppets.on([&](Self& self, const Wolf&) { asker = self.sender(); });
+  Entity slow;
+  cutters.mailbox(1)
+      .on([](Self& self, const Haul&) { self.finish_step(true); })
+      .action({.name = "ask",
+               .run = [&](Self& self) { return self.request(slow, Wolf{}, 9), Progress::waiting; }});
+  slow = spawn();
+  act(cutter(), [](Self& self) { self.perform("job", {{"ask"}, {"ask"}}); });
+  const Recipient first = asker;
+  act(cutter(), [](Self& self) { self.finish_step(true); });
+  act(slow, [&](Self& self) { self.send(first, Haul{}); });
+  EXPECT_EQ(plan().step, 1);
+  act(cutter(), [](Self& self) {
+    self.send(self.entity(), Word{"fills the mailbox"});
+    self.finish_step(true);
+  });
+  EXPECT_THAT(seen(cutter()), ElementsAre("fills the mailbox", "job succeeded"));
+}
+
 TEST_F(Workflows, AreUndoneWhenAStepThrowsOrLacksWhatItNeedsOrTheAgentRestarts) {
   const auto crash = [](Self&) { throw std::runtime_error{"boom"}; };
   cutters.action(logged({.name = "go"}))

@@ -239,6 +239,9 @@ TEST_F(Ownership, RefusesAWriteToWhatAnotherOwnsAndNamesTheOwner) {
   EXPECT_THAT(act(market, [&](Self& self) { self.edit<Puppet>(agent); }),
               HasSubstr("belongs to its agent 'Puppet'"));
   EXPECT_THAT(act(market, [](Self& self) { self.edit_resource<Route>(); }), HasSubstr("the game's systems"));
+  EXPECT_THAT(act(agent, [](Self& self) { self.set(Market{}); }), HasSubstr("the system agent 'Market'"));
+  EXPECT_THAT(act(agent, [](Self& self) { self.spawn({Value::of(Market{})}); }),
+              HasSubstr("the system agent 'Market'"));
   EXPECT_THAT(act(agent, [](Self& self) { const_cast<World&>(self.world()).spawn(); }),
               testing::Not(IsEmpty()));
 
@@ -318,6 +321,19 @@ TEST_F(SlowWork, ComesBackAsAnInputThatAReplayUses) {
   EXPECT_EQ(replay.hash(), world().hash());
   EXPECT_EQ(runs, 0);
   EXPECT_THAT(act(agent, [](Self& self) { self.start_work(Buy{}, 1); }), HasSubstr("add_work"));
+}
+
+TEST_F(SlowWork, OfAnAgentThatStoppedDoesNotAnswerItsSuccessor) {
+  add_work<Route>(game,
+                  [](const Route& route, const WorkContext&) { return Word{std::to_string(route.length)}; });
+  const Entity agent = world().spawn(Puppet{}, Price{});
+  act(agent, [](Self& self) { self.start_work(Route{1}, 10); });
+  const WorkOrder old = pending_work(world()).at(0);
+  act(agent, [](Self& self) { self.stop(); });
+  world().set(agent, Puppet{});
+  act(agent, [](Self& self) { self.start_work(Route{2}, 10); });
+  world().step({Value::of(do_work(game, old)), Value::of(do_work(game, pending_work(world()).at(0)))});
+  EXPECT_THAT(seen(agent), ElementsAre("2 answers 2"));
 }
 
 }  // namespace

@@ -76,19 +76,26 @@ TEST_F(Supervising, UndoesAllThatTheFailedHandlerDidAndNothingElse) {
   EXPECT_EQ(seen(neighbour), diary(calm, neighbour));
 }
 
-TEST_F(Supervising, UndoesManyWritesOfASystemAgent) {
+TEST_F(Supervising, UndoesAnyNumberOfWritesAmongAnyNumberThatStay) {
   strings(system_agent<Weather>(game)).claims<Hat>().supervise({Policy::resume});
-  const std::vector<Entity> heads = world().spawn_many(100, Hat{"dry"});
-  const auto soak = [&](Self& self, std::size_t count) {
-    for (std::size_t at = 0; at < count; ++at)
-      self.edit<Hat>(heads[at]).colour += " and wet, very wet indeed";
-  };
-  cue({.agent = "Weather"}, [&](Self& self) { soak(self, 40); });
-  cue({.agent = "Weather"}, [&](Self& self) { soak(self, 100), crash(self); });
-  cue({.agent = "Weather"}, [&](Self& self) { soak(self, 60); });
-  world().step();
+  const std::vector<Entity> heads = world().spawn_many(40, Hat{});
+  std::vector<std::string> expected(heads.size());
+  Random random{7};
+  for (int tick = 0; tick < 200; ++tick) {
+    for (char letter = 'a'; letter < 'e'; ++letter) {
+      const std::size_t first = random.below(10);
+      const std::size_t end = first + random.below(random.chance(0.5F) ? 3 : 30);
+      const bool crashes = random.chance(0.5F);
+      for (std::size_t at = first; at < end && !crashes; ++at) expected[at] += {letter, letter};
+      cue({.agent = "Weather"}, [=](Self& self) {
+        for (std::size_t at = 2 * first; at < 2 * end; ++at) self.edit<Hat>(heads[at / 2]).colour += letter;
+        if (crashes) crash(self);
+      });
+    }
+    world().step();
+  }
   for (std::size_t at = 0; at < heads.size(); ++at)
-    EXPECT_EQ(world().get<Hat>(heads[at]).colour.size(), 3 + 25 * ((at < 40) + (at < 60))) << at;
+    EXPECT_EQ(world().get<Hat>(heads[at]).colour, expected[at]);
 }
 
 TEST_F(Supervising, LeavesTheNeighboursOfACrashingAgentUntouched) {

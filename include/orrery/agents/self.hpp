@@ -62,7 +62,7 @@ class Self {
   T& edit(Entity other) {
     return *static_cast<T*>(edit(other, detail::component_type<T>()));
   }
-  /// Adds or overwrites.
+  /// Adds or overwrites. The state of another entity agent takes the place of this one's, which it removes.
   void set(ValueView component) { set(entity(), component); }
   void set(Entity other, ValueView component);
   template <class T>
@@ -94,7 +94,8 @@ class Self {
   std::uint64_t request(const Recipient& to, ValueView signal, double timeout_seconds);
   /// Sends to `sender()`. It does nothing where there is none.
   void reply(ValueView signal);
-  /// Of the signal at hand. Keep it to answer later.
+  /// Of the signal at hand. Keep it to answer later. A request takes one answer, so send any more to its
+  /// entity.
   Recipient sender() const;
   /// The number of the request or the work that the signal at hand answers, or 0.
   std::uint64_t answers() const;
@@ -142,7 +143,8 @@ class Self {
   void perform(std::string workflow, const std::vector<Step>& steps);
   /// The same for a workflow that the behaviour declares.
   void perform(std::string_view workflow);
-  /// Ends the step that is under way, such as one that is `Progress::waiting`.
+  /// Ends the step that is under way, such as one that is `Progress::waiting`. It does nothing in the handler
+  /// of an answer to what was asked before that step, or before this try of it.
   void finish_step(bool succeeded);
   /// Those of the action at hand.
   template <class T>

@@ -166,7 +166,13 @@ class Decoder {
     for (std::size_t left = in_.count(); left > 0; --left) {
       const std::uint32_t source = at_most(2 * old.size(), "a value's number");
       Cell cell = source > 0 ? old[(source - 1) / 2] : new_cell();
-      if (source == 0 || source % 2 == 1) fill(cell);
+      if (source == 0 || source % 2 == 1) {
+        fill(cell);
+      } else if (cell.kind == CellKind::resource && cell.type->unsaved) {
+        // The base's is a cache of the base.
+        cell.values = make_values(*cell.type);
+        cell.values->list.resize(1);
+      }
       if (!list.empty() && list.back().key().order() >= cell.key().order())
         throw_damaged_state("its values are out of order");
       list.push_back(std::move(cell));
