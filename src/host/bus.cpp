@@ -112,7 +112,8 @@ void Bus::empty_outbox(Hosted& hosted) {
   // It is looked up anew each time, since an errand may write to the world.
   const auto outbox = [&]() -> const Outbox& { return hosted.world.resource<Outbox>(); };
   notify(hosted, BusDelivery::Kind::taken, {}, outbox().sent);
-  for (std::size_t at = 0, count = outbox().messages.size(); at < count; ++at) {
+  const std::size_t count = outbox().messages.size();
+  for (std::size_t at = 0; at < count; ++at) {
     const Message& message = outbox().messages[at];
     if (message.number <= hosted.member->routed) continue;  // The world was rewound or forked.
     hosted.member->routed = message.number;

@@ -62,8 +62,8 @@ class Mover {
     if (!game_.service<Assets>()) game_.provide(assets);
     try {
       if (game_.service<Assets>() != assets) assets->hold(world);
-    } catch (
-        const Error&) {  // NOLINT(bugprone-empty-catch): it was missing before, and its user will say so.
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+      // It was missing before, and its user will say so.
     }
   }
 
@@ -98,8 +98,8 @@ class Mover {
       auto command = input.as<PlayerCommand>();
       try {
         convert_body(old_game, command);
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a player cannot hold up a reload. The tick
-                                // refuses it.
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+        // A player cannot hold up a reload. The tick refuses it.
       }
       return Value::of(command);
     }
