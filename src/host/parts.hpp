@@ -20,7 +20,7 @@ class Host::Parts {
         workers(options.threads),
         time_every(options.time_every),
         roster(options.clock),
-        world_requests_(owner, roster, bus, options.max_made_by_rules),
+        world_requests_(owner, roster, bus, options),
         slow_work_(roster, options.work_threads,
                    [this](std::function<void(Host&)> work) { post(std::move(work)); }) {}
 

@@ -1,5 +1,7 @@
 #include "host/slow_work.hpp"
 
+#include <algorithm>
+
 #include <orrery/agents/outside.hpp>
 
 #include "host/agent_letters.hpp"
@@ -61,7 +63,13 @@ void SlowWork::issue(Hosted& hosted, const WorkOrder& order) {
 
 void SlowWork::deliver(Hosted& hosted, const Signal& answer) {
   accounts_[&hosted].open.erase(ticket_of(answer.to));
-  hosted.inputs.push_back(Value::of(answer));
+  // Among answers that come for one tick, which thread was first decides nothing.
+  const auto comes_later = [&](const Value& input) {
+    const Recipient* to = &input.type() == &type_of<Signal>() ? &input.as<Signal>().to : nullptr;
+    return to && to->request != 0 && ticket_of(*to) > ticket_of(answer.to);
+  };
+  const auto place = std::find_if_not(hosted.inputs.rbegin(), hosted.inputs.rend(), comes_later).base();
+  hosted.inputs.insert(place, Value::of(answer));
   roster_.wake(hosted);
 }
 

@@ -91,6 +91,11 @@ bool WorldRequests::take(Hosted& sender, const Message& message) {
         throw Error{Code::limit,
                     std::format("rules have made {} worlds, which is the host's limit", max_made_)};
       }
+      const std::string& name = creation->wanted.name;
+      roster_.require_free(name);
+      if (is_kept_elsewhere_ && is_kept_elsewhere_(name))
+        throw Error{Code::invalid_argument,
+                    "a world named '" + name + "' is kept elsewhere. Choose another name"};
       create(host_, sender, creation->wanted);
     });
   } else if (const auto move = read_if<HostMoveEntities>(message)) {

@@ -197,7 +197,7 @@ TEST_F(AgentLinks, WorkRunsOffTheTickAndItsAnswerWakesAWorldWhoseQueueIsFull) {
   host->sleep("home");
   finish_work();
   step();
-  EXPECT_THAT(diary(), testing::UnorderedElementsAre("49 re 1", "no answer re 2"));
+  EXPECT_THAT(diary(), ElementsAre("49 re 1", "no answer re 2"));
 }
 
 TEST_F(AgentLinks, AnAnswerReachesNoOtherLifeOfItsWorld) {

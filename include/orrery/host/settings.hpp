@@ -73,6 +73,8 @@ struct HostOptions {
   };
   /// How many worlds from `create_world` the host may have at once.
   std::size_t max_made_by_rules = 1000;
+  /// Whether a world of this name exists outside the host, as in a store. Rules cannot create one that does.
+  std::function<bool(const std::string&)> is_kept_elsewhere = {};
   /// How many pieces of agents' slow work run at once. Their threads start when they are first needed.
   unsigned work_threads = 8;
 };

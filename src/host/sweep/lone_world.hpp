@@ -6,6 +6,7 @@
 #include <orrery/host/host.hpp>
 
 #include "host/delivery.hpp"
+#include "host/work_pacing.hpp"
 
 namespace orrery::sweeps {
 
@@ -24,6 +25,7 @@ class LoneWorld {
   /// Throws if the tick fails.
   void step() {
     if (!host_) return plain_.step();
+    detail::keep_pace_with_work(*host_, world().tick_rate());
     const std::vector<Failure> failures = host_->step();
     if (!failures.empty()) throw Error{Code::tick_failed, to_string(failures.front())};
   }
