@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -42,13 +43,31 @@ struct Script {
   std::vector<Mistake> warnings;
 };
 
+/// What one turn of a rule may use: a system's tick, a hook, a handler, or the loading of the files.
+struct ScriptLimits {
+  /// A step is about one word or sign of the source, each time that it runs.
+  std::int64_t steps = 100'000'000;
+  /// More, for each entity or event that a system is called for.
+  std::int64_t steps_an_entity = 2000;
+  /// Of Lua values that are in use at one time.
+  std::size_t bytes = std::size_t{64} << 20U;
+};
+
 /// Adds the declarations of a folder's `game.lua`, or of a Lua file, to a game that has had no world. They
 /// can use whatever the game already has, and C++ can use theirs. It runs no rule. Throws a `ScriptError`
 /// with all the mistakes that can be found without running the game, after which the game is not fit for use.
-Script add_script(Game& game, const std::filesystem::path& path);
+Script add_script(Game& game, const std::filesystem::path& path, const ScriptLimits& limits = {});
 
 /// In the order of adding.
 std::vector<Script> scripts_of(const Game& game);
+
+struct ScriptUse {
+  /// A script has one for each thread that has run it at the same time as the others, and none for a world.
+  std::size_t lua_states = 0;
+  /// Those whose `each` is plain arithmetic, which runs a column at a time.
+  std::vector<std::string> column_systems;
+};
+ScriptUse script_use(const Game& game);
 
 /// The language's own words, and the kinds of declaration that the game adds, as annotations for the Lua
 /// language server. They use, and do not define, a class for each of the game's record types, under its name,

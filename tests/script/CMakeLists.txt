@@ -1,0 +1,1 @@
+orrery_tests(script LINK orrery_lua)
