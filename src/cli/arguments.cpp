@@ -11,6 +11,7 @@
 #include <orrery/core/workers.hpp>
 
 #include "cli/budgets.hpp"
+#include "cli/schema/files.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -18,7 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// In the order of `Command`.
-constexpr std::string_view command_names[] = {"run", "serve", "view", "sweep", "inspect"};
+constexpr std::string_view command_names[] = {"run",     "serve", "view",   "sweep",
+                                              "inspect", "check", "schema", "new"};
 
 constexpr std::uint64_t max_worlds = 1'000'000;
 constexpr std::uint64_t max_ticks = 1'000'000'000;
@@ -72,13 +74,17 @@ void add_json(CLI::App& app, Arguments& arguments) {
   add_switch(app, "--json", arguments.json, "Prints the result as JSON");
 }
 
+void add_game(CLI::App& app, bool takes_game, Arguments& arguments) {
+  if (!takes_game) return;
+  add_file(app, "GAME", "", arguments.game,
+           "A folder with a game.lua, or a Lua file; a scene file; or a glTF or GLB model, of which each "
+           "world drops "
+           "copies on a floor, with the parameters count, friction and bounce")
+      ->required();
+}
+
 void add_game_options(CLI::App& app, bool takes_game, Arguments& arguments) {
-  if (takes_game) {
-    add_file(app, "GAME", "", arguments.game,
-             "A scene file; or a glTF or GLB model, of which each world drops copies on a floor, with the "
-             "parameters count, friction and bounce")
-        ->required();
-  }
+  add_game(app, takes_game, arguments);
   add_count(app, "--threads", "N", arguments.threads, 1, Workers::max_threads,
             "Results do not depend on it (default: one a core)");
   const auto set = [&arguments](const std::string& text) {
@@ -97,6 +103,10 @@ void add_world_options(CLI::App& app, Arguments& arguments) {
             "How many worlds: w0, w1, ... (default 1)");
   add_count(app, "--seed", "S", arguments.seed, 0, max_seed, "World i has seed S+i (default 0)");
   add_file(app, "--store", "STORE", arguments.store, "A SQLite file that keeps the worlds, and resumes them");
+  add_switch(app, "--watch", arguments.watch,
+             "Reloads the game when its script changes, and keeps the worlds");
+  add_switch(app, "--drop-data", arguments.drop_data,
+             "Lets a changed script drop the data that it has no place for");
 
   WorldSettings& settings = arguments.settings;
   add_text(
@@ -112,7 +122,9 @@ void add_world_options(CLI::App& app, Arguments& arguments) {
 }
 
 void add_run_options(CLI::App& app, Arguments& arguments) {
-  add_count(app, "--ticks", "T", arguments.ticks, 0, max_ticks, "The tick to stop at (default 300)");
+  add_count(
+      app, "--ticks", "T", arguments.ticks, 0, max_ticks,
+      "The tick to stop at (default 300). With --watch it goes in real time, and by default until a signal");
   add_file(app, "--picture", "FILE", arguments.picture, "Draws the worlds at the end, in one PNG");
   add_switch(app, "--usage", arguments.usage,
              "Times every tick, and gives the costs of every world's systems");
@@ -185,6 +197,18 @@ void add_view_options(CLI::App& app, Arguments& arguments) {
   add_switch(app, "--paused", arguments.paused, "Waits for the space bar before the first tick");
 }
 
+void add_schema_options(CLI::App& app, Arguments& arguments) {
+  add_file(app, "--out", "DIR", arguments.out,
+           "Where the files go (default: schema, in a Lua game's folder or else here)");
+  const std::string formats = "markdown, json-schema, typescript or lua";
+  add_text(app, "--format", "FORMAT", "Only " + formats + ", on standard output unless --out is given",
+           [&arguments, formats](const std::string& text) {
+             if (std::ranges::count(schema_formats, text, &SchemaFormat::name) == 0)
+               throw UsageError{"--format takes " + formats + ", not '" + text + "'"};
+             arguments.format = text;
+           });
+}
+
 void add_duration(CLI::App& app, Arguments& arguments) {
   add_text(app, "--for", "SECONDS", "Stops after this long (default: at SIGINT or SIGTERM)",
            [&arguments](const std::string& text) {
@@ -238,6 +262,18 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   app.footer("Exit status: 0 for success, 1 for a failure (a failed world is one), 2 for wrong usage.");
   app.require_subcommand(0, 1);
 
+  if (takes_game) {
+    CLI::App& start = *app.add_subcommand("new", "Writes a small Lua game to start from");
+    add_file(start, "NAME", "", arguments.game, "Its folder")->required();
+  }
+  CLI::App& check =
+      *app.add_subcommand("check", "Lists the mistakes in a game's declarations, without running it");
+  add_game(check, takes_game, arguments);
+  add_json(check, arguments);
+  CLI::App& schema =
+      *app.add_subcommand("schema", "Writes a game's reference, and its types for editors and clients");
+  add_game(schema, takes_game, arguments);
+  add_schema_options(schema, arguments);
   CLI::App& run = *app.add_subcommand("run", "Steps worlds as fast as they go, until a tick");
   add_game_options(run, takes_game, arguments);
   add_world_options(run, arguments);
@@ -260,7 +296,8 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
       *app.add_subcommand("inspect", "Counts what a scene or model draws, and gives its bounds");
   add_file(inspect, "FILE", "", arguments.game, "A scene file, or a glTF or GLB model")->required();
   add_json(inspect, arguments);
-  const std::string choices = "run, serve, view, sweep or inspect";
+  const std::string choices =
+      std::string{takes_game ? "new, " : ""} + "check, schema, run, serve, view, sweep or inspect";
 
   try {
     app.parse(argc, argv);
@@ -285,6 +322,7 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
       arguments.settings.on_failure != OnFailure::restart) {
     throw UsageError{"--max-restarts does nothing alone. Add --on-failure restart"};
   }
+  arguments.is_endless = arguments.watch && run && run.count("--ticks") == 0;
   check_together(arguments);
   return arguments;
 }

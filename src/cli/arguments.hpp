@@ -32,19 +32,22 @@ auto as_usage(const std::string& prefix, F check) {
   }
 }
 
-enum class Command : std::uint8_t { run, serve, view, sweep, inspect };
+enum class Command : std::uint8_t { run, serve, view, sweep, inspect, check, schema, new_game };
 
 struct Arguments {
   Command command = Command::run;
-  std::optional<std::string> game;  ///< Or the file to inspect. Empty for a C++ game.
+  std::optional<std::string> game;  ///< Or the file to inspect, or the folder to make. Empty for a C++ game.
   std::uint64_t worlds = 1;
   std::uint64_t seed = 0;
   std::uint64_t threads = 0;
   std::vector<Parameter> parameters;
   std::optional<std::string> store;
   WorldSettings settings;
+  bool watch = false;
+  bool drop_data = false;
 
   std::uint64_t ticks = 300;
+  bool is_endless = false;  ///< A run that watches, and was given no `--ticks`.
   std::optional<std::string> picture;
   bool json = false;
   bool usage = false;
@@ -57,7 +60,8 @@ struct Arguments {
 
   SweepOptions sweep;  ///< What only a sweep takes.
   std::optional<Shard> shard;
-  std::optional<std::string> out;
+  std::optional<std::string> out;     ///< A sweep's table, or a schema's folder.
+  std::optional<std::string> format;  ///< Of a schema.
 };
 
 /// Empty if the word names none.

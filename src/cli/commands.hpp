@@ -12,6 +12,10 @@ void run(const LoadedGame& game, const Arguments& arguments, const Console& cons
 void serve(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
 void view(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
 void sweep(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
+void schema(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
+/// What `load` throws is a part of its result.
+void check(FunctionRef<LoadedGame()> load, Report& report);
+void new_game(const Arguments& arguments, const Console& console, Report& report);
 void inspect(const Arguments& arguments, const Console& console, Report& report);
 
 }  // namespace orrery::cli

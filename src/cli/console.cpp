@@ -48,6 +48,7 @@ bool Console::print(const Report& report) {
   release_output();
   std::cout << (json_ ? json_of(report) : text_of(report)) << std::flush;
 
+  if (report.check) std::cerr << text_of(*report.check);
   const std::vector<std::string> failures = report.failures();
   for (const std::string& failure : failures | std::views::take(shown)) warn(failure);
   if (failures.size() > shown) warn(std::format("{} more failed", failures.size() - shown));

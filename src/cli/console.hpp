@@ -15,6 +15,8 @@ class Console {
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
 
+  const std::string& program() const { return program_; }
+
   /// From here on standard output is kept for the report; whatever a game prints goes to standard error.
   void use_json();
 

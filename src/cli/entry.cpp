@@ -6,24 +6,43 @@
 #include <string_view>
 
 #include "cli/commands.hpp"
+#include "cli/warnings.hpp"
 
 namespace orrery {
 namespace {
 
 using namespace cli;
 
-void execute(const Game* own_game, const std::string& program, const Arguments& arguments,
-             const Console& console, Report& report) {
+/// The game of a program that has one: as it is, or how to make it.
+struct OwnGame {
+  const Game* made = nullptr;
+  std::function<Game()> make = {};
+
+  bool exists() const { return made || make; }
+};
+
+LoadedGame load(const OwnGame& own, const std::string& program, const Arguments& arguments) {
+  if (!own.exists()) return load_game(*arguments.game);
+  return {
+      own.made ? *own.made : own.make(), "C++ " + program, "the C++ game '" + program + "'", {}, own.make};
+}
+
+void execute(const OwnGame& own, const Arguments& arguments, const Console& console, Report& report) {
+  const auto load_it = [&] { return load(own, console.program(), arguments); };
   if (arguments.command == Command::inspect) return cli::inspect(arguments, console, report);
-  const LoadedGame game = own_game ? LoadedGame{*own_game, "C++ " + program, "the C++ game '" + program + "'"}
-                                   : load_game(*arguments.game, console);
+  if (arguments.command == Command::new_game) return new_game(arguments, console, report);
+  if (arguments.command == Command::check) return check(load_it, report);
+  const LoadedGame game = load_it();
+  for (const std::string& warning : game.warnings) console.warn(warning);
+  show_warnings(game.game, console);
+  if (arguments.command == Command::schema) return schema(game, arguments, console, report);
   if (arguments.command == Command::run) return run(game, arguments, console, report);
   if (arguments.command == Command::serve) return serve(game, arguments, console, report);
   if (arguments.command == Command::view) return view(game, arguments, console, report);
   cli::sweep(game, arguments, console, report);
 }
 
-int dispatch(const Game* own_game, int argc, const char* const* argv) {
+int dispatch(const OwnGame& own, int argc, const char* const* argv) {
   const std::span words{argv, static_cast<std::size_t>(argc)};
   const std::string program = words.empty() ? "orrery" : std::filesystem::path{words[0]}.filename().string();
   Console console{program};
@@ -32,10 +51,10 @@ int dispatch(const Game* own_game, int argc, const char* const* argv) {
   Report report;
   report.lists_worlds = command == Command::run;
   try {
-    const std::optional<Arguments> arguments = parse_arguments(program, own_game == nullptr, argc, argv);
+    const std::optional<Arguments> arguments = parse_arguments(program, !own.exists(), argc, argv);
     if (!arguments) return 0;
     if (arguments->json) console.use_json();
-    execute(own_game, program, *arguments, console, report);
+    execute(own, *arguments, console, report);
   } catch (const UsageError& error) {
     // The flags may not have been read as far as this one.
     if (std::ranges::count(words, std::string_view{"--json"}) > 0) console.use_json();
@@ -53,7 +72,15 @@ int dispatch(const Game* own_game, int argc, const char* const* argv) {
 
 }  // namespace
 
-int main(const Game& game, int argc, const char* const* argv) { return dispatch(&game, argc, argv); }
-int main(int argc, const char* const* argv) { return dispatch(nullptr, argc, argv); }
+int main(const Game& game, int argc, const char* const* argv) { return dispatch({&game}, argc, argv); }
+
+int main(std::function<Game()> make, int argc, const char* const* argv) {
+  if (!make)
+    throw Error{Code::invalid_argument,
+                "orrery::main was given an empty function. Give one that makes the game"};
+  return dispatch({nullptr, std::move(make)}, argc, argv);
+}
+
+int main(int argc, const char* const* argv) { return dispatch({}, argc, argv); }
 
 }  // namespace orrery

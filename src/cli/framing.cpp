@@ -1,9 +1,13 @@
 #include "cli/framing.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
+
+#include <orrery/core/error.hpp>
+#include <orrery/scene/inspect.hpp>
 
 namespace orrery::cli {
 namespace {
@@ -37,6 +41,32 @@ Camera Framing::camera() const {
   const float depth =
       std::max((planes_[0] + planes_[1]) / half_width, (planes_[2] + planes_[3]) / half_height) / 2;
   return {middle + back * depth, middle + back * (depth_sum_ / balls_), fov_degrees};
+}
+
+bool has_camera(const WorldView& world) {
+  // A game may have a type of its own by that name.
+  if (!world.game().knows(type_of<Camera>())) return false;
+  bool has_one = world.try_resource<Camera>() != nullptr;
+  world.each([&](const Camera& camera) { has_one |= camera.active; });
+  return has_one;
+}
+
+std::optional<Camera> missing_camera(const WorldView& world) {
+  if (has_camera(world)) return std::nullopt;
+  const Bounds bounds = inspect(world, *world.game().service<Assets>()).bounds;
+  const float room = 0.03F * glm::length(bounds.size());
+  if (room == 0 || !std::isfinite(room)) return std::nullopt;
+  Framing framing;
+  for (int corner = 0; corner < 8; ++corner) {
+    framing.include(glm::mix(bounds.min, bounds.max, glm::bvec3{corner & 1, corner & 2, corner & 4}), room);
+  }
+  return framing.camera();
+}
+
+std::optional<Camera> try_missing_camera(const WorldView& world) try {
+  return missing_camera(world);
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 }  // namespace orrery::cli

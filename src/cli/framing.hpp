@@ -1,7 +1,9 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 
+#include <orrery/core/world_view.hpp>
 #include <orrery/scene/components.hpp>
 
 namespace orrery::cli {
@@ -21,5 +23,12 @@ class Framing {
   float depth_sum_ = 0;
   float balls_ = 0;
 };
+
+bool has_camera(const WorldView& world);
+/// One that shows all that a world draws, unless it has a camera of its own or draws nothing. The game must
+/// have `Assets`. Throws if a model cannot be had.
+std::optional<Camera> missing_camera(const WorldView& world);
+/// The same, but leaves what is wrong with the world for the renderer to report.
+std::optional<Camera> try_missing_camera(const WorldView& world);
 
 }  // namespace orrery::cli

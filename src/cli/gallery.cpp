@@ -6,6 +6,8 @@
 #include <orrery/scene/hierarchy.hpp>
 #include <orrery/scene/transforms.hpp>
 
+#include "cli/framing.hpp"
+
 namespace orrery::cli {
 namespace {
 
@@ -30,8 +32,26 @@ Tile tile_of(std::uint32_t number, glm::uvec2 grid, glm::uvec2 window) {
 
 }  // namespace
 
-Gallery::Gallery(Renderer& renderer, TargetId target, std::vector<const World*> worlds)
-    : renderer_(renderer), target_(target), worlds_(std::move(worlds)), is_alone_(worlds_.size() == 1) {}
+Gallery::Gallery(Renderer& renderer, TargetId target, const Host& host, bool frames_worlds)
+    : renderer_(renderer),
+      target_(target),
+      host_(host),
+      frames_worlds_(frames_worlds),
+      is_alone_(host.worlds().size() == 1) {}
+
+void Gallery::follow_camera(const World& world, Shown& shown) const {
+  if (std::exchange(shown.tick, world.tick()) != world.tick()) shown.earlier_camera = shown.camera;
+  if (frames_worlds_ && has_camera(world)) shown.framing.reset();
+  if (frames_worlds_ && !shown.framing) {
+    shown.framing = try_missing_camera(world);
+    if (shown.framing) shown.earlier_camera = *shown.framing;
+  }
+  try {
+    shown.camera = shown.framing ? *shown.framing : active_camera(world);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+    // The frame says what is wrong.
+  }
+}
 
 void Gallery::update(glm::uvec2 window, const Orbit& orbit, float blend) {
   const std::size_t start = first();
@@ -44,18 +64,20 @@ void Gallery::update(glm::uvec2 window, const Orbit& orbit, float blend) {
   });
   for (std::size_t number = start; number < start + count(); ++number) {
     if (shown_.contains(number)) continue;
-    const WorldId world = renderer_.add_world({}, worlds_[number]->name());
-    shown_[number] = {world, renderer_.add_view({world, target_}), 0, active_camera(*worlds_[number])};
+    const World& world = world_at(number);
+    const WorldId id = renderer_.add_world({}, world.name());
+    follow_camera(world, shown_[number] = {id, renderer_.add_view({id, target_})});
+    shown_[number].earlier_camera = shown_[number].camera;
   }
 
   for (auto& [number, shown] : shown_) {
     View view{.world = shown.world, .target = target_, .hidden = number < start || number >= start + count()};
     if (!view.hidden) {
-      const World& world = *worlds_[number];
+      const World& world = world_at(number);
       renderer_.update(shown.world, world.light_snapshot(), blend);
       if (!is_alone_) view.tile = tile_of(static_cast<std::uint32_t>(number - start), grid, window);
-      if (std::exchange(shown.tick, world.tick()) != world.tick()) shown.earlier_camera = shown.camera;
-      shown.camera = active_camera(world);
+      follow_camera(world, shown);
+      view.camera = shown.framing;
       if (orbit != Orbit{})
         view.camera = orbit.applied_to(between(shown.earlier_camera, shown.camera, blend));
     }
@@ -74,22 +96,26 @@ std::optional<std::string> Gallery::click(glm::uvec2 pixel) {
       std::ranges::find_if(shown_, [&](const auto& entry) { return entry.second.view == picked.view; });
   if (found == shown_.end()) return std::nullopt;
   chosen_ = found->first;
-  const World& world = *worlds_[chosen_];
+  const World& world = world_at(chosen_);
   if (!std::exchange(is_alone_, true) || !world.alive(picked.entity)) return std::nullopt;
-  return path_of(world, picked.entity);
+  try {
+    return path_of(world, picked.entity);
+  } catch (const Error& error) {
+    return error.what();
+  }
 }
 
 void Gallery::turn(int direction) {
   const std::size_t stride = is_alone_ ? 1 : worlds_a_page;
-  const std::size_t stops = (worlds_.size() + stride - 1) / stride;
+  const std::size_t stops = (host_.worlds().size() + stride - 1) / stride;
   chosen_ = (chosen_ / stride + (direction > 0 ? 1 : stops - 1)) % stops * stride;
 }
 
 std::string Gallery::description() const {
-  const auto shown = std::span{worlds_}.subspan(first(), count());
-  const World* furthest = *std::ranges::max_element(shown, {}, &World::tick);
-  return std::format("{}{}, tick {}", shown.front()->name(),
-                     shown.size() > 1 ? " to " + shown.back()->name() : "", furthest->tick());
+  const auto shown = host_.worlds() | std::views::drop(first()) | std::views::take(count());
+  const World& furthest = *std::ranges::max_element(shown, {}, &World::tick);
+  return std::format("{}{}, tick {}", shown.front().name(),
+                     shown.size() > 1 ? " to " + shown.back().name() : "", furthest.tick());
 }
 
 }  // namespace orrery::cli

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <orrery/core/world.hpp>
+#include <orrery/host/host.hpp>
 #include <orrery/render/renderer.hpp>
 
 #include "cli/orbit.hpp"
@@ -17,16 +17,17 @@ class Gallery {
  public:
   static constexpr std::size_t worlds_a_page = 256;
 
-  /// There is at least one world.
-  Gallery(Renderer& renderer, TargetId target, std::vector<const World*> worlds);
+  /// The host has at least one world. It may gain more, but lose none. With `frames_worlds`, one that has no
+  /// camera is seen through one that shows all that it first drew.
+  Gallery(Renderer& renderer, TargetId target, const Host& host, bool frames_worlds);
 
   /// Gives the renderer the worlds that are shown, and their views.
   void update(glm::uvec2 window, const Orbit& orbit, float blend);
 
   /// Shows the world at this pixel alone. If it is alone already, returns the name of the entity there.
   std::optional<std::string> click(glm::uvec2 pixel);
-  void toggle_grid() { is_alone_ = !is_alone_ || worlds_.size() == 1; }
-  void show_grid() { is_alone_ = worlds_.size() == 1; }
+  void toggle_grid() { is_alone_ = !is_alone_ || host_.worlds().size() == 1; }
+  void show_grid() { is_alone_ = host_.worlds().size() == 1; }
   /// To the next world or page or, with -1, the one before.
   void turn(int direction);
 
@@ -42,14 +43,21 @@ class Gallery {
     std::uint64_t tick = 0;
     Camera camera = {};
     Camera earlier_camera = {};  ///< At the tick that was shown before.
+    std::optional<Camera> framing = {};
   };
 
+  const World& world_at(std::size_t number) const { return host_.worlds()[number]; }
+  void follow_camera(const World& world, Shown& shown) const;
+
   std::size_t first() const { return is_alone_ ? chosen_ : chosen_ / worlds_a_page * worlds_a_page; }
-  std::size_t count() const { return is_alone_ ? 1 : std::min(worlds_a_page, worlds_.size() - first()); }
+  std::size_t count() const {
+    return is_alone_ ? 1 : std::min(worlds_a_page, host_.worlds().size() - first());
+  }
 
   Renderer& renderer_;
   TargetId target_;
-  std::vector<const World*> worlds_;
+  const Host& host_;
+  bool frames_worlds_;
   std::map<std::size_t, Shown>
       shown_;  ///< Hidden ones of this page too, so that each keeps what its passes wrote.
   std::size_t chosen_ = 0;

@@ -3,30 +3,69 @@
 #include <strings.h>
 
 #include <orrery/core/error.hpp>
+#include <orrery/script/script.hpp>
+
+#include "cli/report.hpp"
 
 namespace orrery::cli {
+namespace {
 
-bool names_scene(const std::filesystem::path& path) {
-  const auto refuse = [&](Code code, const std::string& what) {
-    return Error{
-        code,
-        "'" + path.string() + "' " + what +
-            ". Name a .json scene or a .gltf or .glb model, or write the game in C++ with orrery::main"};
-  };
-  std::error_code ignored;  // Assets::load reports a path that cannot be examined.
-  if (path.filename() == "game.lua" || std::filesystem::exists(path / "game.lua", ignored)) {
-    throw refuse(Code::unsupported, "is a Lua game, and those are not supported yet");
-  }
-  if (std::filesystem::is_directory(path, ignored)) throw refuse(Code::invalid_argument, "is a folder");
-  const std::string extension = path.extension();
-  return strcasecmp(extension.c_str(), ".json") == 0 || strcasecmp(extension.c_str(), ".scene") == 0;
+bool has_extension(const std::filesystem::path& path, const char* extension) {
+  return strcasecmp(path.extension().c_str(), extension) == 0;
 }
 
-LoadedGame load_game(const std::filesystem::path& path, const Console& console) {
-  if (names_scene(path)) return scene_game(path, console);
+LoadedGame lua_game(const std::filesystem::path& path) {
+  // Each version of the game has the same `Assets`, since a renderer keeps to one.
+  const auto make = [path, assets = std::make_shared<Assets>()] {
+    Game game;
+    game.provide(assets);
+    add_script(game, path);
+    return game;
+  };
+  return {make(), "Lua", "the Lua game '" + path.string() + "'", {}, make, true};
+}
+
+}  // namespace
+
+std::string title_of(const std::filesystem::path& game) {
+  std::filesystem::path path = std::filesystem::absolute(game).lexically_normal();
+  if (!path.has_filename() || path.filename() == "game.lua") path = path.parent_path();
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) ? path.stem() : path.filename();
+}
+
+bool names_script(const std::filesystem::path& path) {
+  std::error_code ignored;  // Whatever reads the path reports one that cannot be examined.
+  return std::filesystem::is_directory(path, ignored) ? std::filesystem::exists(path / "game.lua", ignored)
+                                                      : has_extension(path, ".lua");
+}
+
+bool names_scene(const std::filesystem::path& path) {
+  const std::string name = "'" + path.string() + "'";
+  if (names_script(path))
+    throw Error{Code::invalid_argument,
+                name + " is a Lua game. Name a .json scene, or a .gltf or .glb model"};
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    throw Error{Code::invalid_argument,
+                name +
+                    " is a folder with no game.lua. Start a game with 'orrery new', or name a "
+                    ".json scene or a .gltf or .glb model"};
+  }
+  return has_extension(path, ".json") || has_extension(path, ".scene");
+}
+
+LoadedGame load_game(const std::filesystem::path& path) {
+  if (names_script(path)) return lua_game(path);
+  if (names_scene(path)) return scene_game(path);
   const auto assets = std::make_shared<Assets>();
   const AssetId model = assets->load(path);
   return {heap_game(assets, model), "model " + hex(model.value), "the model '" + path.string() + "'"};
+}
+
+std::string rules_of(const Game& game) {
+  std::string rules;
+  for (const Script& script : scripts_of(game)) rules += hex(script.fingerprint);
+  return rules;
 }
 
 }  // namespace orrery::cli

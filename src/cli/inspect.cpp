@@ -8,7 +8,8 @@ namespace orrery::cli {
 void inspect(const Arguments& arguments, const Console& console, Report& report) {
   if (names_scene(*arguments.game)) {
     Game game;
-    const Scene scene = load_scene(game, *arguments.game, console);
+    const Scene scene = load_scene(game, *arguments.game);
+    for (const std::string& warning : scene.warnings()) console.warn(warning);
     World world{game};
     scene.spawn(world);
     report.inspection = orrery::inspect(world, world.service<Assets>());

@@ -17,6 +17,7 @@ class Playback {
   /// Calls `tick` for each that is due. Worlds that cannot keep up run slowly, and the window goes on.
   void advance(FunctionRef<void()> tick);
 
+  void set_tick_rate(double rate) { tick_rate_ = rate; }
   void toggle_pause() { paused_ = !paused_; }
   /// Pauses, after one more tick if it was paused already.
   void step();

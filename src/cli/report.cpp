@@ -128,8 +128,19 @@ std::vector<std::string> Report::failures() const {
   return errors;
 }
 
-std::string text_of(const Report& report) {
+std::string text_of(const CheckReport& check) {
+  const auto line = [](const Mistake& mistake) {
+    return (mistake.file.empty() ? mistake.message : to_string(mistake)) + "\n";
+  };
   std::string text;
+  for (const Mistake& warning : check.warnings)
+    text += line({warning.file, warning.line, "warning: " + warning.message});
+  for (const Mistake& error : check.errors) text += line(error);
+  return text;
+}
+
+std::string text_of(const Report& report) {
+  std::string text = report.document;
   if (!report.worlds.empty()) text += worlds_text(report);
   if (report.sweep && !report.sweep->options.summary.empty()) text += sweep_text(*report.sweep);
   if (report.inspection) text += inspection_text(*report.inspection);

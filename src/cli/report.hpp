@@ -8,6 +8,7 @@
 #include <orrery/host/status.hpp>
 #include <orrery/host/sweep.hpp>
 #include <orrery/scene/inspect.hpp>
+#include <orrery/script/script.hpp>
 
 namespace orrery::cli {
 
@@ -30,6 +31,12 @@ struct SweepReport {
   SweepResult result;
 };
 
+/// A mistake that is in no script has no file.
+struct CheckReport {
+  std::vector<Mistake> errors;
+  std::vector<Mistake> warnings;
+};
+
 /// What a command has to say at its end, also when it ended with an error.
 struct Report {
   bool lists_worlds = false;  ///< Even if there are none.
@@ -38,6 +45,8 @@ struct Report {
   bool shows_all_usage = false;
   std::optional<SweepReport> sweep;
   std::optional<Inspection> inspection;
+  std::optional<CheckReport> check;
+  std::string document;              ///< Is printed as it is.
   std::vector<std::string> summary;  ///< Lines for people.
   std::optional<std::string> error;  ///< A failure that is not one world's or run's.
 
@@ -46,6 +55,8 @@ struct Report {
 };
 
 std::string text_of(const Report& report);
+/// Each line starts with its file, for editors.
+std::string text_of(const CheckReport& check);
 /// One line.
 std::string json_of(const Report& report);
 

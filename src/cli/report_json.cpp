@@ -77,12 +77,25 @@ Json inspection_json(const Inspection& inspection) {
           {"max", Json::parse(to_json(inspection.bounds.max))}};
 }
 
+Json mistakes_json(const std::vector<Mistake>& mistakes) {
+  Json list = Json::array();
+  for (const Mistake& mistake : mistakes) {
+    list.push_back({{"file", mistake.file.empty() ? Json() : Json(mistake.file)},
+                    {"line", mistake.line == 0 ? Json() : Json(mistake.line)},
+                    {"message", mistake.message}});
+  }
+  return list;
+}
+
 }  // namespace
 
 std::string json_of(const Report& report) {
   Json json = Json::object();
   if (report.sweep) json = sweep_json(*report.sweep);
   if (report.inspection) json = inspection_json(*report.inspection);
+  if (report.check)
+    json = {{"errors", mistakes_json(report.check->errors)},
+            {"warnings", mistakes_json(report.check->warnings)}};
   if (report.lists_worlds) json["worlds"] = Json::array();
   for (const WorldReport& world : report.worlds) json["worlds"].push_back(world_json(world));
   if (report.error) json["error"] = *report.error;

@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "cli/stop_signals.hpp"
+#include "cli/watcher.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -21,17 +22,23 @@ Server listen(Host& host, const Address& address) {
 
 void serve(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report) {
   Session session{game, arguments};
+  Watcher watcher{session, game, arguments, console};
   Server server = listen(session.host(), arguments.listen);
   const StopSignals signals;
   session.open(console);
 
-  if (const std::size_t worlds = session.host().worlds().size(); worlds > 0) {
+  if (const std::size_t worlds = session.host().worlds().size(); worlds > 0 || arguments.watch) {
     if (game.game.replicated().empty()) {
-      console.warn("the game replicates no component, so clients will see nothing. Call Game::replicate");
+      console.warn(
+          "the game replicates no component, so clients will see nothing. Say who may see one, or call "
+          "Game::replicate");
     }
     console.say("Serving " + count_of(worlds, "world") + " at ws://" + to_string(server.address()));
     const Deadline deadline{arguments.seconds};
-    const auto keep_going = [&] { return !signals.received() && !deadline.passed(); };
+    const auto keep_going = [&] {
+      watcher.look();
+      return !signals.received() && !deadline.passed();
+    };
     server.run(keep_going, [&](std::span<const Failure> failures) {
       for (const Failure& failure : failures) console.warn(to_string(failure));
       session.commit_if_due();

@@ -1,6 +1,10 @@
 #include "cli/session.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include <orrery/core/error.hpp>
+#include <orrery/core/notes.hpp>
 
 namespace orrery::cli {
 namespace {
@@ -10,17 +14,11 @@ constexpr std::chrono::milliseconds commit_period{250};
 
 std::string world_name(std::uint64_t number) { return "w" + std::to_string(number); }
 
-std::string parameters_json(const Game& game, const std::vector<Parameter>& parameters) {
-  try {
-    const std::optional<Value> values = parameter_values(game, parameters);
-    return values ? to_json(values->type(), values->data()) : "{}";
-  } catch (const Error& error) {
-    throw UsageError{std::string{"--set: "} + error.what()};
-  }
-}
-
-HostOptions host_options(const Arguments& arguments) {
+HostOptions host_options(const Arguments& arguments, const std::optional<Keeping>& keeping) {
   HostOptions options{.threads = static_cast<unsigned>(arguments.threads)};
+  options.is_kept_elsewhere = [&keeping](const std::string& name) {
+    return keeping && std::ranges::binary_search(keeping->first_names(), name);
+  };
   if (arguments.usage) options.time_every = 1;
   return options;
 }
@@ -58,75 +56,62 @@ class SystemMeans {
 
 }  // namespace
 
-Session::Session(const LoadedGame& game, const Arguments& arguments)
-    : game_(game),
-      arguments_(arguments),
-      parameters_(parameters_json(game.game, arguments.parameters)),
-      host_(host_options(arguments)) {}
+Session::Session(LoadedGame game, const Arguments& arguments)
+    : game_(std::move(game)), arguments_(arguments), host_(host_options(arguments, keeping_)) {
+  as_usage("--set: ", [&] {
+    if (const auto values = parameter_values(game_.game, arguments.parameters))
+      require_in_range(game_.game, *values);
+  });
+}
 
 void Session::open(const Console& console) {
-  if (arguments_.store) store_.emplace(*arguments_.store);
-  const bool resuming = store_ && !store_->names().empty();
-  if (resuming) require_same_start();
-
-  std::uint64_t inexact = 0;
-  for (std::uint64_t number = 0; number < arguments_.worlds; ++number) {
-    const auto stored = resuming ? store_->load(world_name(number), game_.game) : std::nullopt;
-    if (!stored) {
-      start_world(number);
-      continue;
-    }
-    add_world(world_name(number), stored->snapshot.fork());
-    for (const std::string& warning : stored->warnings) console.warn(warning);
+  if (arguments_.store) keeping_.emplace(game_, arguments_, console);
+  const auto resume = [&](const std::string& name) {
+    std::optional<World> stored = keeping_ ? keeping_->load(name) : std::nullopt;
+    if (!stored) return false;
+    add_world(name, *std::move(stored), keeping_->was_made_by_rules(name));
     ++resumed_;
-    if (!stored->exact) ++inexact;
+    return true;
+  };
+  for (std::uint64_t number = 0; number < arguments_.worlds; ++number) {
+    if (!resume(world_name(number))) start_world(number);
   }
-  if (inexact > 0) {
-    console.warn("the last run on '" + *arguments_.store + "' did not stop cleanly. Recovered " +
-                 count_of(inexact, "world") + " from the log; physics may now differ from an unbroken run");
+  if (arguments_.watch) show_failed_starts(console);
+  if (!keeping_) return;
+  for (const std::string& name : keeping_->first_names()) {
+    if (!host_.find(name) && keeping_->was_made_by_rules(name)) resume(name);
   }
-
-  if (store_ && !resuming && !host_.worlds().empty()) {
-    store_->set_setting("game", game_.identity);
-    store_->set_setting("game description", game_.description);
-    store_->set_setting("seed", std::to_string(arguments_.seed));
-    store_->set_setting("parameters", parameters_);
-  }
+  keeping_->finish_loading();
   last_commit_ = Clock::now();
 }
 
-void Session::require_same_start() {
-  const auto refuse = [&](const std::string& how, const std::string& remedy) {
-    return Error{Code::invalid_argument, "the store '" + *arguments_.store + "' was " + how + ". " + remedy +
-                                             ", or name another --store"};
-  };
-  const auto setting = [&](const std::string& key) {
-    std::optional<std::string> value = store_->setting(key);
-    if (!value) throw refuse("not made by run or serve", "Open it with the program that made it");
-    return *std::move(value);
-  };
+void Session::reload(const Game& game, const Console& console) {
+  offering_to_drop_data(arguments_, [&](DataLoss loss) {
+    for (const MigrationChange& change : host_.reload(all_worlds, game, loss))
+      console.warn(to_string(change));
+  });
+  game_.game = game;
+  if (keeping_) keeping_->note_reload(host_);
+  for (std::uint64_t number = 0; !failed_starts_.empty() && number < arguments_.worlds; ++number) {
+    const std::string name = world_name(number);
+    if (failed_starts_.erase(name) == 0 || host_.find(name)) continue;
+    try {
+      start_world(number);
+    } catch (const UsageError& error) {
+      failed_starts_[name] = "world '" + name + "' failed to start: " + error.what();
+    }
+  }
+  show_failed_starts(console);
+}
 
-  if (setting("game") != game_.identity) {
-    const std::string first = setting("game description");
-    throw refuse(
-        "started with " + first +
-            (first == game_.description ? ", which has changed since" : ", not " + game_.description),
-        "Resume it with that one");
-  }
-  if (const std::string seed = setting("seed"); seed != std::to_string(arguments_.seed)) {
-    throw refuse("started with seed " + seed + ", not " + std::to_string(arguments_.seed),
-                 "Pass --seed " + seed);
-  }
-  if (const std::string parameters = setting("parameters"); parameters != parameters_) {
-    throw refuse("started with the parameters " + parameters + ", not " + parameters_,
-                 "Pass those with --set");
-  }
+void Session::show_failed_starts(const Console& console) const {
+  for (const auto& [name, error] : failed_starts_ | std::views::take(shown_worlds)) console.warn(error);
 }
 
 void Session::start_world(std::uint64_t number) {
   const std::string name = world_name(number);
   try {
-    add_world(name, World{game_.game, {arguments_.seed + number, name, arguments_.parameters}});
+    add_world(name, World{game_.game, {arguments_.seed + number, name, arguments_.parameters}}, false);
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const UsageError&) {
@@ -140,35 +125,42 @@ void Session::start_world(std::uint64_t number) {
   }
 }
 
-void Session::add_world(const std::string& name, World world) {
+void Session::add_world(const std::string& name, World world, bool made_by_rules) {
   WorldSettings settings = arguments_.settings;
   settings.keeps_template = false;  // A restart runs the start hooks, also in a world that was resumed.
+  settings.made_by_rules = made_by_rules;
   as_usage("--budget: ", [&] { host_.add(name, std::move(world), std::move(settings)); });
 }
 
-std::vector<const World*> Session::world_list() const {
-  std::vector<const World*> list;
-  list.reserve(host_.worlds().size());
-  for (const World& world : host_.worlds()) list.push_back(&world);
-  return list;
-}
-
 void Session::commit_if_due() {
-  if (!store_ || Clock::now() - last_commit_ < commit_period) return;
-  host_.workers().run([&] { store_->commit(world_list()); });
+  if (!keeping_ || Clock::now() - last_commit_ < commit_period) return;
+  keeping_->commit(host_);
   last_commit_ = Clock::now();
 }
 
 void Session::close() {
-  if (!store_) return;
-  host_.workers().run([&] { store_->checkpoint(world_list()); });
-  store_->close();
+  if (keeping_) keeping_->close(host_);
+}
+
+std::vector<std::string> Session::names() const {
+  std::vector<std::string> names;
+  names.reserve(arguments_.worlds);
+  for (std::uint64_t number = 0; number < arguments_.worlds; ++number) names.push_back(world_name(number));
+  std::vector<std::string> made;
+  for (const World& world : host_.worlds()) {
+    if (host_.settings(world.name()).made_by_rules && std::ranges::count(names, world.name()) == 0)
+      made.push_back(world.name());
+  }
+  std::ranges::sort(made);
+  names.insert(names.end(), made.begin(), made.end());
+  return names;
 }
 
 std::vector<Snapshot> Session::snapshots() const {
-  std::vector<Snapshot> snapshots(arguments_.worlds);
-  for (std::uint64_t number = 0; number < arguments_.worlds; ++number) {
-    if (const World* world = host_.find(world_name(number))) snapshots[number] = world->light_snapshot();
+  std::vector<Snapshot> snapshots;
+  for (const std::string& name : names()) {
+    const World* world = host_.find(name);
+    snapshots.push_back(world ? world->light_snapshot() : Snapshot{});
   }
   return snapshots;
 }
@@ -176,8 +168,7 @@ std::vector<Snapshot> Session::snapshots() const {
 void Session::report_worlds(Report& report) const {
   SystemMeans systems;
   report.worlds.reserve(arguments_.worlds);
-  for (std::uint64_t number = 0; number < arguments_.worlds; ++number) {
-    const std::string name = world_name(number);
+  for (const std::string& name : names()) {
     const World* world = host_.find(name);
     if (!world) {
       report.worlds.push_back({.name = name, .error = failed_starts_.at(name)});
@@ -190,7 +181,8 @@ void Session::report_worlds(Report& report) const {
     if (arguments_.json && !arguments_.usage) continue;
     Usage usage = host_.usage(name);
     systems.add(usage.systems);
-    if (arguments_.usage || number < shown_worlds) report.worlds.back().usage = std::move(usage);
+    if (arguments_.usage || report.worlds.size() <= shown_worlds)
+      report.worlds.back().usage = std::move(usage);
   }
   report.mean_systems = systems.means();
   report.shows_all_usage = arguments_.usage;

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include <orrery/host/host.hpp>
-#include <orrery/store/store.hpp>
 
 #include "cli/arguments.hpp"
 #include "cli/console.hpp"
 #include "cli/games.hpp"
+#include "cli/keeping.hpp"
 
 namespace orrery::cli {
 
@@ -20,19 +20,20 @@ namespace orrery::cli {
 class Session {
  public:
   /// Checks `--set`. It opens nothing and makes no world.
-  Session(const LoadedGame& game, const Arguments& arguments);
+  Session(LoadedGame game, const Arguments& arguments);
 
   /// Resumes the worlds that the store holds, and starts the others.
   void open(const Console& console);
+  /// Moves all the worlds to this game, or throws and moves none. Those that could not start try again.
+  void reload(const Game& game, const Console& console);
   /// Commits, if the last commit is long enough ago. Call it between ticks.
   void commit_if_due();
   /// Saves exact snapshots and closes the store.
   void close();
 
+  const Game& game() const { return game_.game; }
   Host& host() { return host_; }
-  /// Those that started.
-  std::vector<const World*> world_list() const;
-  /// For each world asked for, in order. One that could not start is empty.
+  /// For each world asked for, in order, and then those that rules made. One that could not start is empty.
   std::vector<Snapshot> snapshots() const;
   /// Adds the worlds, with as much of their costs as will be shown.
   void report_worlds(Report& report) const;
@@ -42,15 +43,16 @@ class Session {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void require_same_start();
+  /// In the order of `snapshots`.
+  std::vector<std::string> names() const;
   void start_world(std::uint64_t number);
-  void add_world(const std::string& name, World world);
+  void show_failed_starts(const Console& console) const;
+  void add_world(const std::string& name, World world, bool made_by_rules);
 
-  const LoadedGame& game_;
+  LoadedGame game_;
   const Arguments& arguments_;
-  std::string parameters_;  ///< As JSON, defaults included.
+  std::optional<Keeping> keeping_;
   Host host_;
-  std::optional<Store> store_;
   std::map<std::string, std::string> failed_starts_;
   std::uint64_t resumed_ = 0;
   Clock::time_point last_commit_;

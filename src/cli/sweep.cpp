@@ -36,7 +36,7 @@ SweepOptions options_for(const LoadedGame& game, const Arguments& arguments) {
   options.seed = arguments.seed;
   options.ticks = arguments.ticks;
   options.threads = static_cast<unsigned>(arguments.threads);
-  options.game_identity = game.identity;
+  options.game_identity = game.identity + rules_of(game.game);
   options.shard = arguments.shard.value_or(Shard{});
   name_files(arguments.out.value_or("sweep.csv"), arguments.shard.has_value(), options);
   as_usage("", [&] { check_sweep(game.game, options); });

@@ -3,6 +3,7 @@
 #include "cli/session.hpp"
 #include "cli/stop_signals.hpp"
 #include "cli/viewer.hpp"
+#include "cli/watcher.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -18,21 +19,26 @@ Window open_window(const Arguments& arguments) try {
 
 void view(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report) {
   Session session{game, arguments};
+  Watcher watcher{session, game, arguments, console};
   Window window = open_window(arguments);
   Renderer renderer = make_renderer(game.game, console, report);
   const StopSignals signals;
   session.open(console);
 
   if (Host& host = session.host(); !host.worlds().empty()) {
-    Viewer viewer{window, renderer, session.world_list(), Playback{game.game.tick_rate(), arguments.paused},
-                  console};
+    Viewer viewer{
+        window, renderer, host, game.needs_framing, Playback{game.game.tick_rate(), arguments.paused},
+        console};
     console.say("Drawing with " + renderer.adapter());
     console.say(Viewer::help);
     const auto tick = [&] {
       for (const Failure& failure : host.step()) console.warn(to_string(failure));
     };
     const Deadline deadline{arguments.seconds};
-    while (viewer.turn(tick) && !signals.received() && !deadline.passed()) session.commit_if_due();
+    while (viewer.turn(tick) && !signals.received() && !deadline.passed()) {
+      if (watcher.look()) viewer.note_reload(session.game());
+      session.commit_if_due();
+    }
   }
 
   session.close();

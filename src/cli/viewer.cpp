@@ -18,13 +18,13 @@ constexpr float pixels_of_a_click = 3;
 
 }  // namespace
 
-Viewer::Viewer(Window& window, Renderer& renderer, std::vector<const World*> worlds, Playback playback,
+Viewer::Viewer(Window& window, Renderer& renderer, const Host& host, bool frames_worlds, Playback playback,
                const Console& console)
     : window_(window),
       renderer_(renderer),
       console_(console),
       target_(renderer.add_window(window)),
-      gallery_(renderer, target_, std::move(worlds)),
+      gallery_(renderer, target_, host, frames_worlds),
       playback_(playback) {}
 
 Seconds Viewer::patience() const {

@@ -16,12 +16,13 @@ class Viewer {
       "Click: one world, then an entity's name   G, Escape: the grid   Left, Right: other worlds\n"
       "Space: pause   .: step   +, -: speed   S: screenshot   Q: quit";
 
-  Viewer(Window& window, Renderer& renderer, std::vector<const World*> worlds, Playback playback,
+  Viewer(Window& window, Renderer& renderer, const Host& host, bool frames_worlds, Playback playback,
          const Console& console);
 
   /// Waits for the user or the next frame, calls `tick` as often as is due, and draws. False once the user
   /// has quit.
   bool turn(FunctionRef<void()> tick);
+  void note_reload(const Game& game) { playback_.set_tick_rate(game.tick_rate()); }
 
  private:
   struct Drag {

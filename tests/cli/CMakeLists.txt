@@ -1,10 +1,12 @@
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(PNG REQUIRED)
 
-add_executable(fickle games/fickle.cpp)
-target_link_libraries(fickle PRIVATE Orrery::cli)
+foreach(game IN ITEMS colony fickle)
+  add_executable(${game} games/${game}.cpp)
+  target_link_libraries(${game} PRIVATE Orrery::cli)
+endforeach()
 
 orrery_tests(cli LINK nlohmann_json::nlohmann_json PNG::PNG)
 target_compile_definitions(orrery_cli_tests PRIVATE ORRERY_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
                                                     ORRERY_VERSION="${PROJECT_VERSION}")
-add_dependencies(orrery_cli_tests orrery_program ecosystem swarm tumble fickle)
+add_dependencies(orrery_cli_tests orrery_program ecosystem swarm tumble colony fickle)

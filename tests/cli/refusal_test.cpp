@@ -63,7 +63,7 @@ TEST_F(Refusing, AFileOfTheWrongKind) {
   fs::create_directory(folder / "empty");
   expect_refusal("orrery run notes.glb" + outputs, 1, {"notes.glb", "glTF"});
   expect_refusal("orrery run old.db --store new.db", 1, {"old.db", "glTF"});
-  expect_refusal("orrery run arena" + outputs, 1, {"'arena' is a Lua game", ".glb"});
+  expect_refusal("orrery inspect arena", 1, {"'arena' is a Lua game", ".glb"});
   expect_refusal("orrery run empty" + outputs, 1, {"'empty' is a folder", ".glb"});
 }
 

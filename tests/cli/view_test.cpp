@@ -174,6 +174,42 @@ TEST_F(Viewing, AGameWithAComputePassEndsAfterItsTime) {
   EXPECT_EQ(outcome.err, "");
 }
 
+TEST_F(Viewing, ShowsWorldsThatRulesMake) {
+  ASSERT_NO_FATAL_FAILURE(open("colony view --set found_at=1 --paused"));
+  press("period");
+  expect_title("w0, tick 1, paused");
+  press("g");
+  expect_title("w0 to outpost, tick 1, paused");
+  quit();
+}
+
+TEST_F(Viewing, ACameraInACircleOfParentsIsAFaultAndTheStoreIsStillClosed) {
+  const Outcome outcome =
+      run("colony view --set tangled=true --size 160x120 --for 0.2 --store kept.db", display->surroundings());
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("not everything could be drawn"));
+  EXPECT_THAT(outcome.out, HasSubstr("Kept in kept.db"));
+}
+
+TEST_F(Viewing, FramesALuaGameAndShowsItsEdits) {
+  const std::string crate = R"(on_start(function(world)
+    world:spawn { Transform = { position = vec3(500, 0, 0) }, Drawn = { tint = vec4(1, 0, 0, 1) } }
+  end)
+)";
+  write_file(folder / "crate.lua", crate);
+  ASSERT_NO_FATAL_FAILURE(open("orrery view crate.lua --watch --paused"));
+  EXPECT_GT(red_pixels(screenshot()), 5000);
+  write_file(
+      folder / "draft",
+      crate + "system 'paint' { write = { 'Drawn' }, each = function(_, d) d.tint = vec4(0, 1, 0, 1) end }");
+  std::filesystem::rename(folder / "draft", folder / "crate.lua");
+  viewer->wait_for("reloaded the game", 1);
+  press("period");
+  expect_title("tick 1, paused");
+  EXPECT_EQ(red_pixels(screenshot()), 0);
+  quit();
+}
+
 using ViewingNothing = ProgramTest;
 
 TEST_F(ViewingNothing, WithNoDisplayItSaysToUseAPicture) {
