@@ -38,12 +38,14 @@ system "orbit" {
   end,
 }
 
-on_join(function(world, player)
-  world:set(player, { Ship = {}, Transform = { position = vec3(0, 0, 5) }, Drawn = { model = "box" } })
+on_join(function(_, player)
+  player.Ship = {}
+  player.Transform = { position = vec3(0, 0, 5) }
+  player.Drawn = { model = "box" }
 end)
 
-on_input("Steer", function(world, player, steer)
-  world:set(player, { Ship = { heading = vec3(steer.x, 0, steer.z) } })
+on_input("Steer", function(_, player, steer)
+  player.Ship.heading = vec3(steer.x, 0, steer.z)
 end)
 
 system "fly" {

@@ -2,6 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include <orrery/host/players.hpp>
+#include <orrery/scene/components.hpp>
+#include <orrery/script/script.hpp>
+
 #include "cli/counting_game.hpp"
 #include "cli/program.hpp"
 #include "support/pictures.hpp"
@@ -45,6 +49,19 @@ TEST_F(LuaGame, AnEditedScriptResumesItsStoreAlsoForAWorldThatWasLeftOut) {
   const json worlds = json::parse(run("orrery run count --worlds 2 --store a.db --json").out)["worlds"];
   EXPECT_THAT(worlds[0]["error"].get<std::string>(), HasSubstr("total 310"));
   EXPECT_THAT(worlds[1]["error"].get<std::string>(), HasSubstr("total 10"));
+}
+
+TEST_F(LuaGame, AnEditThatChangesNoTypeKeepsTheSolversState) {
+  const std::string heap = R"(physics {}
+    on_start(function(world)
+      world:spawn { Transform = { scale = vec3(20, 1, 20) }, Body = { motion = "fixed" } }
+      for n = 1, 6 do world:spawn { Transform = { position = vec3(n * 0.2, n * 1.1, 0) }, Body = {} } end
+    end)
+  )";
+  edit(heap);
+  json_of("orrery run count --ticks 45 --store a.db");
+  edit(heap + "-- a remark");
+  EXPECT_EQ(json_of("orrery run count --ticks 120 --store a.db"), json_of("orrery run count --ticks 120"));
 }
 
 TEST_F(LuaGame, AStoreWhoseDataDoesNotFitIsRefusedAndLeftAsItIs) {
@@ -120,6 +137,17 @@ TEST_F(NewCommand, WritesAGameThatChecksRunsAndDraws) {
   EXPECT_EQ(run("orrery schema games/first/game.lua").status, 0);
   EXPECT_EQ(read_file(folder / "games/first/schema/game.d.lua"), annotations);
   EXPECT_THAT(read_file(folder / "games/first/schema/reference.md"), testing::StartsWith("# first\n"));
+}
+
+TEST_F(NewCommand, ItsPlayerJoinsAndSteers) {
+  ASSERT_EQ(run("orrery new first").status, 0);
+  Game game;
+  add_script(game, folder / "first");
+  Value steer{*input_types(game).at(0)};
+  from_json(R"({"x": 1})", steer.type(), steer.data());
+  World world{game};
+  world.step({player_joins("ann"), player_sends("ann", steer)});
+  EXPECT_GT(world.get<Transform>(find_player(world, "ann")).position.x, 0);
 }
 
 TEST_F(NewCommand, NeverOverwritesAndLeavesNothingHalfMade) {
