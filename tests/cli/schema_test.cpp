@@ -80,13 +80,14 @@ TEST_F(SchemaCommand, TypeScriptGetsIdentifiersAndCommentsThatEndWhereTheyShould
 }
 
 TEST_F(SchemaCommand, LuaGetsAClassForEachRecordAndTheAliases) {
-  EXPECT_THAT(text_in("lua"),
-              AllOf(testing::StartsWith("---@meta"),
-                    HasSubstr("--- Lives here.\n---@class Settler\n---@field trade Trade"),
-                    HasSubstr("---@alias PrefabName \"Smith\"\n"),
-                    HasSubstr("---@alias ResourceName \"Granary\"|\"Charter\""),
-                    HasSubstr("---@field [\"private\"] odd_mood[]"), HasSubstr("---@class string_2"),
-                    HasSubstr("--- \\@a */"), Not(HasSubstr("\n@"))));
+  EXPECT_THAT(
+      text_in("lua"),
+      AllOf(testing::StartsWith("---@meta"),
+            HasSubstr("--- Lives here.\n---@class Settler\n---@field trade Trade"),
+            HasSubstr("---@alias PrefabName \"Smith\"\n"),
+            HasSubstr("---@alias ResourceName \"Granary\"|\"Charter\""),
+            HasSubstr("---@field [\"private\"] odd_mood[]"), HasSubstr("---@class string_2"),
+            HasSubstr("---@field route VectorLike[]"), HasSubstr("--- \\@a */"), Not(HasSubstr("\n@"))));
 }
 
 }  // namespace

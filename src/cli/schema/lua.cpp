@@ -38,10 +38,11 @@ std::string key(const std::string& name) {
 
 /// The server's own types, and those that the language's annotations declare.
 std::set<std::string> reserved_names(const std::string& language) {
-  std::set<std::string> names{
-      "any",     "boolean",  "false",         "function",     "integer",   "lightuserdata", "nil",
-      "number",  "string",   "table",         "thread",       "true",      "fun",           "self",
-      "unknown", "userdata", "ComponentName", "ResourceName", "EventName", "SignalName",    "PrefabName"};
+  std::set<std::string> names{"any",           "boolean",       "false",        "function",  "integer",
+                              "lightuserdata", "nil",           "number",       "string",    "table",
+                              "thread",        "true",          "fun",          "self",      "unknown",
+                              "userdata",      "ComponentName", "ResourceName", "EventName", "SignalName",
+                              "PrefabName",    "Entity",        "VectorLike"};
   for (const std::string_view mark : {"\n---@class ", "\n---@alias "}) {
     for (std::size_t at = 0; (at = language.find(mark, at)) != std::string::npos;) {
       at += mark.size();
@@ -75,8 +76,7 @@ class Writer {
     if (type.kind == Kind::entity) return "Entity?";
     if (type.kind == Kind::opaque) return "unknown";
     if (type.kind == Kind::record || type.kind == Kind::enumeration) return names_[type];
-    if (type.kind == Kind::vector) return std::format("vec{}", type.length);
-    if (type.kind == Kind::quaternion) return "quat";
+    if (type.kind == Kind::vector || type.kind == Kind::quaternion) return "VectorLike";
     if (!type.element) return "integer";
     std::string element = reference(*type.element);
     if (element.ends_with('?')) element.pop_back();
