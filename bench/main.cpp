@@ -48,6 +48,7 @@ int main(int argc, char** argv) {
       {"step", step_worlds},
       {"scale", scale_worlds},
       {"agents", signal_agents},
+      {"script", move_in_lua},
       {"physics", simulate_bodies},
       {"sync", sync_instances},
       {"frame", whole_frames},

@@ -29,6 +29,7 @@ void step_worlds(Report& report);
 void scale_worlds(Report& report);
 
 void signal_agents(Report& report);
+void move_in_lua(Report& report);
 
 void simulate_bodies(Report& report);
 

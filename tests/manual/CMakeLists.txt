@@ -1,10 +1,17 @@
 # Builds each whole program in docs/*.md, and tests that it prints the text block that follows it.
-# The target orrery_manual_<page> builds those of one page.
+# The target orrery_manual_<page> builds those of one page. lua_games runs each page's Lua games.
 include(programs.cmake)
 
 add_custom_target(orrery_manual_tests)
 set(check "${CMAKE_COMMAND}" "-DEXAMPLES=${PROJECT_SOURCE_DIR}/examples")
 set(script -P "${CMAKE_CURRENT_SOURCE_DIR}/check.cmake")
+
+function(orrery_lua_page test page)
+  add_test(NAME manual.${test} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/lua_games" "${page}" "$<TARGET_FILE:orrery_program>"
+                                       "${CMAKE_CURRENT_BINARY_DIR}/${test}.run")
+  set_tests_properties(manual.${test} PROPERTIES LABELS manual TIMEOUT 120)
+endfunction()
+add_dependencies(orrery_manual_tests orrery_program)
 
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/docs/*.md")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
@@ -12,6 +19,10 @@ foreach(page IN LISTS pages)
   cmake_path(GET page STEM topic)
   add_custom_target(orrery_manual_${topic})
   add_dependencies(orrery_manual_tests orrery_manual_${topic})
+  file(STRINGS "${page}" lua_files REGEX "^-- [^ ]+\\.lua$")
+  if(lua_files)
+    orrery_lua_page(${topic}.lua "${page}")
+  endif()
   orrery_extract_programs("${page}" "${CMAKE_CURRENT_BINARY_DIR}/${topic}" numbers)
   foreach(number IN LISTS numbers)
     set(target manual_${topic}_${number})
@@ -36,3 +47,10 @@ function(orrery_manual_mistake name number message)
 endfunction()
 orrery_manual_mistake(FindsAProgramWithNoOutputBlock 1 "no text block follows")
 orrery_manual_mistake(FindsOutputThatDiffers 2 "says:\nthree; four\n.*printed:\none two\n")
+
+function(orrery_lua_mistake name page message)
+  orrery_lua_page(Check.${name} "${CMAKE_CURRENT_SOURCE_DIR}/${page}")
+  set_tests_properties(manual.Check.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${message}")
+endfunction()
+orrery_lua_mistake(FindsLuaOutputThatDiffers lua_output.md "md:13: .*says:\none\nthree\n.*printed:\none\ntwo\n")
+orrery_lua_mistake(FindsACommandThatFails lua_failure.md "disagree.*broken")

@@ -85,9 +85,10 @@ on_start(function(world) world:spawn { Everything = {} } end))")};
   int seen = 0;
   world.each([&](const Everything& all) {
     ++seen;
-    EXPECT_EQ(to_json(all),
-              R"({"on":true,"tiny":-3,"huge":4611686018427387904,"exact":0.1,"label":"hi","flat":[0,0],)"
-              R"("place":[1,2,3],"turn":[0,0,0,1],"target":null,"scores":[4,5],"mood":"angry"})");
+    EXPECT_EQ(
+        to_json(all),
+        R"({"on":true,"tiny":-3,"huge":4611686018427387904,"exact":0.1,"label":"hi","flat":[0.0,0.0],)"
+        R"("place":[1.0,2.0,3.0],"turn":[0.0,0.0,0.0,1.0],"target":null,"scores":[4,5],"mood":"angry"})");
   });
   EXPECT_EQ(seen, 1);
 }
@@ -261,7 +262,7 @@ TEST(Kinds, ExpandIntoBuiltInDeclarationsAndAreDescribed) {
 weapon "Bow" { doc = "Far.", reach = 30 }
 require "weapons"
 on_start(function(world) world:spawn "Bow" end))"}});
-  EXPECT_THAT(components(World{game}, "Weapon"), ElementsAre(R"({"damage":100,"reach":30})"));
+  EXPECT_THAT(components(World{game}, "Weapon"), ElementsAre(R"({"damage":100,"reach":30.0})"));
   const std::vector<Article> articles = articles_of(game);
   EXPECT_EQ(articles.at(0).details.at(0).text, "u16, at least 1, by default 1. A blow.");
   EXPECT_EQ(articles.at(1).kind + articles.at(1).name + articles.at(1).description, "weaponBowFar.");
@@ -360,7 +361,7 @@ TEST(Mistakes, EachBadDeclarationIsNamed) {
       {"component 'A' { x = u8(0, { min = 1 }) }", "from 1 to 255"},
       {"component 'A' { x = u8({ min = 1 }) }", "give it a default in that range"},
       {"component 'A' { x = text('', { min = 1 }) }", "holds no numbers"},
-      {"component 'A' { x = enum({ 'on', 'off' }, 'of') }", "did you mean 'off'?"},
+      {"component 'A' { x = enum({ 'on', 'off' }, 'offf') }", "did you mean 'off'?"},
       {"component 'A' { x = enum {} }", "needs a list of names"},
       {"component 'A' { seen_by = 'everyone' }", "use one of 'server', 'owner', 'all'"},
       {"component 'A' {} event 'A' {}", "is taken by the component"},

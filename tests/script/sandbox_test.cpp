@@ -48,8 +48,9 @@ TEST(Sandbox, WhatLoadingMadeIsReadOnly) {
   for (const char* write :
        {"seen.x = 1", "seen[1] = 1", "seen.inner.x = 1", "GLOBAL.x = 1", "table.insert(seen, 1)",
         "table.remove(seen)", "table.sort(seen)", "table.move({ 1 }, 1, 1, 1, seen)",
-        "setmetatable(seen, nil)", "up.y = 2", "math.x = 1", "string.rep = nil", "table.x = 1", "utf8.x = 1",
-        "object.x = 1", "getmetatable(object).x = 1", "proxy.x = 1", "local _ = proxy.x", "kind_of.x = 1"}) {
+        "setmetatable(seen, nil)", "up.y = 2", "math.pi = 3", "string.rep = nil", "table.sort = 1",
+        "utf8.len = 1", "object.x = 1", "getmetatable(object).x = 1", "proxy.x = 1", "local _ = proxy.x",
+        "kind_of.x = 1"}) {
     EXPECT_THAT(run(write, made), AllOf(StartsWith("game.lua:"), HasSubstr("read-only"))) << write;
   }
   EXPECT_THAT(error_of([] { World{load("system 's' { run = function(_, tick) tick.dt = 1 end }")}.step(); }),
@@ -132,7 +133,7 @@ TEST(Budgets, NothingRunsWithoutBound) {
   EXPECT_THAT(error_of([] { load("\n\nwhile true do end", {}, small); }),
               HasSubstr("game.lua:2: the instruction budget"));
   EXPECT_EQ(run("assert(string.rep('', 1 << 60) == '')", "", small), "");
-  EXPECT_THAT(run("local function f() return 1 + f() end f()"), HasSubstr("stack overflow"));
+  EXPECT_THAT(run("local function f() return 1 + f() end f()"), HasSubstr("a function that calls itself"));
   EXPECT_THAT(run("local t = setmetatable({}, { __tostring = tostring }) print(t)"),
               HasSubstr("stack overflow"));
 }
@@ -172,7 +173,7 @@ TEST(Budgets, DoNotDependOnTheWorldsThatRanBefore) {
     for (int stride = 1 << 17; stride > 0; stride /= 2)
       most += passes(load(greedy, {}, small), parameter, most + stride) ? stride : 0;
     ASSERT_GT(most, 1000);
-    EXPECT_TRUE(passes(used, "depth", 10'000));
+    EXPECT_TRUE(passes(used, "depth", 5000));
     EXPECT_FALSE(passes(used, "tables", 1'000'000));
     EXPECT_FALSE(passes(used, "turns", 1'000'000));
     // Steps are exact. Memory is so but for a few spare entries in Lua's own stack.

@@ -43,8 +43,7 @@ Context::Context(Program& program, Self& self, const Named& state) : Context(pro
 }
 
 Context::~Context() {
-  lua_settop(machine_->lua, 0);
-  machine_->context = nullptr;
+  machine_->end_turn();
   Program& program = machine_->program;
   program.give_back(std::move(machine_));
 }

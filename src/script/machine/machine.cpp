@@ -78,7 +78,7 @@ void Machine::review_memory() {
   } else if (spent_.empty() && (bytes_ > byte_limit_ || ++collections_ > max_collections)) {
     spent_ =
         located("the memory budget of " + number_text(static_cast<double>(program.limits.bytes) / (1 << 20)) +
-                " MiB is spent; look for a table that grows without end");
+                " MiB is spent; look for a table that grows, or a function that calls itself, without end");
   }
   if (!spent_.empty()) throw Raised{spent_};
 }
@@ -86,6 +86,15 @@ void Machine::review_memory() {
 void Machine::settle_memory() {
   lua_gc(lua, LUA_GCCOLLECT);
   byte_limit_ = bytes_ + program.limits.bytes;
+  tidy_bytes_ = 2 * bytes_ + program.limits.bytes / 64;
+}
+
+/// Unused slots of Lua's stack still point to the last rule's values. A collection in the next rule would
+/// count some of those, and one here clears them.
+void Machine::end_turn() noexcept {
+  lua_settop(lua, 0);
+  context = nullptr;
+  if (bytes_ > tidy_bytes_) lua_gc(lua, LUA_GCCOLLECT);
 }
 
 void Machine::begin_budget(std::int64_t steps) {
@@ -188,7 +197,11 @@ void Machine::push_error() noexcept {
 
 int Machine::guard(int (*function)(Machine&)) {
   try {
-    return function(*this);
+    const int results = function(*this);
+    if (long_text_ && spent_.empty()) [[unlikely]] {
+      review_memory();
+    }
+    return results;
   } catch (const std::exception&) {
     push_error();
   }

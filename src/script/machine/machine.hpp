@@ -106,6 +106,7 @@ class Machine {
   const std::string& spent() const { return spent_; }
   /// The memory in use now is outside the budget from here on.
   void settle_memory();
+  void end_turn() noexcept;
 
   // The stack
 
@@ -161,6 +162,7 @@ class Machine {
   std::int64_t steps_left_ = 0;
   std::size_t bytes_ = 0;
   std::size_t byte_limit_ = ~std::size_t{0};
+  std::size_t tidy_bytes_ = 0;
   int collections_ = 0;
   bool long_text_ = false;
   int kept_ = 0;

@@ -1,6 +1,5 @@
 #include "script/machine/matcher.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace orrery::script {
@@ -42,10 +41,7 @@ bool in_named_class(char letter, char name) {
 
 std::optional<std::size_t> Matcher::match_at(std::size_t start) {
   captures_.clear();
-  const End end = match(start, 0, 0);
-  if (end && std::ranges::count(captures_, Capture::State::open, &Capture::state) > 0)
-    fail("the pattern lacks a ')'");
-  return end;
+  return match(start, 0, 0);
 }
 
 std::size_t Matcher::end_of_class(std::size_t item) const {

@@ -50,6 +50,7 @@ class Search {
     const Matcher::Capture capture = number == 0 || captures() == 0
                                          ? Matcher::Capture{Matcher::Capture::State::closed, start, end}
                                          : matcher_.captures()[number - 1];
+    if (capture.state == Matcher::Capture::State::open) fail("the pattern lacks a ')'");
     machine_.reserve(4);
     machine_.charge(10 + capture.end - capture.start);
     if (capture.state == Matcher::Capture::State::position)

@@ -1,3 +1,5 @@
+#include "script/values/vectors.hpp"
+
 #include <cmath>
 #include <cstdio>
 #include <functional>
@@ -209,6 +211,8 @@ int rotation(Machine& machine) {
 }
 
 }  // namespace
+
+std::span<const Native> vector_methods() { return methods; }
 
 Vector rotation_by_degrees(const glm::dvec3& degrees) { return from_turn(glm::dquat{glm::radians(degrees)}); }
 
