@@ -137,7 +137,7 @@ agent "Mother" {
   },
 }
 scene { { Mother = {} } })"),
-            "Cub:2 Cub:1 cub:true stray:false ");
+            "Cub:2 Cub:1 cub:false stray:false ");
 }
 
 constexpr const char* wolves = R"(

@@ -78,7 +78,9 @@ int multiply(Machine& machine) {
   return give(machine, from_turn(turn_of(*turn) * turn_of(like(machine, 2, *turn))));
 }
 
-int negate(Machine& machine) { return give(machine, with_axes(first(machine), -axes_of(first(machine)))); }
+int negate(Machine& machine) {
+  return give(machine, with_axes(first(machine), axes_of(first(machine)) * -1.0));
+}
 
 int equal(Machine& machine) {
   const Vector* left = vector_at(machine, 1);
