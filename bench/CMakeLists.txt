@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/physics_rows\\.cpp$")
 add_executable(orrery_bench ${sources})
 target_link_libraries(orrery_bench PRIVATE Orrery::agents Orrery::host Orrery::render "${WGPU_LIBRARY}" orrery_bench_physics)
-target_link_libraries(orrery_bench PRIVATE Orrery::script orrery_lua)
+target_link_libraries(orrery_bench PRIVATE Orrery::script orrery_lua Orrery::store orrery_test_databases)
 target_include_directories(orrery_bench SYSTEM PRIVATE "${ORRERY_ENTT_DIR}" "${WGPU_INCLUDE_DIR}")
 target_compile_definitions(orrery_bench PRIVATE
   ORRERY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"

@@ -49,6 +49,7 @@ int main(int argc, char** argv) {
       {"scale", scale_worlds},
       {"agents", signal_agents},
       {"script", move_in_lua},
+      {"store", keep_worlds},
       {"physics", simulate_bodies},
       {"sync", sync_instances},
       {"frame", whole_frames},

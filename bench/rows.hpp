@@ -31,6 +31,8 @@ void scale_worlds(Report& report);
 void signal_agents(Report& report);
 void move_in_lua(Report& report);
 
+void keep_worlds(Report& report);
+
 void simulate_bodies(Report& report);
 
 void sync_instances(Report& report);

@@ -6,6 +6,7 @@
 
 #include "agents/mail.hpp"
 #include "agents/packing.hpp"
+#include "agents/work_key.hpp"
 
 namespace orrery {
 
@@ -38,7 +39,12 @@ void rebase(World& to, Entity agent, const World& from) {
   }
   if (to.has<AgentAgenda>(agent)) {
     to.patch(agent, [&](AgentAgenda& agenda) {
-      for (AgentAgenda::Awaited& awaited : agenda.awaited) move(awaited.due);
+      for (AgentAgenda::Awaited& awaited : agenda.awaited) {
+        move(awaited.due);
+        // The key that the work is given must stay as it was.
+        if (awaited.work_key != 0)
+          awaited.work_key = key_in_world(key_in_world(awaited.work_key, from.name()), to.name());
+      }
     });
   }
   if (to.has<AgentPlan>(agent)) {

@@ -1,17 +1,15 @@
 #include "cli/arguments.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <limits>
-
-#include <CLI/CLI.hpp>
 
 #include <orrery/core/error.hpp>
 #include <orrery/core/workers.hpp>
 
 #include "cli/budgets.hpp"
 #include "cli/schema/files.hpp"
+#include "cli/store_arguments.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -19,8 +17,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// In the order of `Command`.
-constexpr std::string_view command_names[] = {"run",     "serve", "view",   "sweep",
-                                              "inspect", "check", "schema", "new"};
+constexpr std::string_view command_names[] = {"run",     "serve",  "view", "sweep", "inspect", "check",
+                                              "schema",  "new",    "dump", "log",   "replay",  "rewind",
+                                              "migrate", "verify", "copy", "delete"};
 
 constexpr std::uint64_t max_worlds = 1'000'000;
 constexpr std::uint64_t max_ticks = 1'000'000'000;
@@ -28,51 +27,6 @@ constexpr std::uint64_t max_restarts = 1'000'000;
 constexpr std::uint64_t max_seed = std::numeric_limits<std::uint64_t>::max();
 constexpr std::uint64_t max_side = 8192;
 constexpr std::uint64_t max_seconds = 1'000'000'000;
-
-/// Decimal only: CLI11's own conversion reads "010" as 8.
-template <class Number>
-std::optional<Number> read_number(const std::string& text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional{number} : std::nullopt;
-}
-
-CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string& placeholder,
-                      const std::string& help, const std::function<void(const std::string&)>& take) {
-  return app.add_option_function<std::string>(name, take, help)->type_name(placeholder);
-}
-
-template <class Count>
-void add_count(CLI::App& app, const std::string& name, const std::string& placeholder, Count& value,
-               std::uint64_t least, std::uint64_t most, const std::string& help) {
-  add_text(app, name, placeholder, help, [=, &value](const std::string& text) {
-    const auto number = read_number<std::uint64_t>(text);
-    if (!number || *number < least || *number > most) {
-      throw UsageError{name + " takes a whole number from " + std::to_string(least) + " to " +
-                       std::to_string(most) + ", not '" + text + "'"};
-    }
-    value = static_cast<Count>(*number);
-  });
-}
-
-CLI::Option* add_file(CLI::App& app, const std::string& name, const std::string& placeholder,
-                      std::optional<std::string>& value, const std::string& help) {
-  return add_text(app, name, placeholder, help, [name, &value](const std::string& text) {
-    if (text.empty()) throw UsageError{name + " takes the name of a file, and this one is empty"};
-    // `--store --json` would otherwise make a store named "--json".
-    if (text.starts_with("--"))
-      throw UsageError{name + " takes the name of a file, not the flag '" + text + "'"};
-    value = text;
-  });
-}
-
-void add_switch(CLI::App& app, const std::string& name, bool& value, const std::string& help) {
-  app.add_flag_callback(name, [&value] { value = true; }, help)->disable_flag_override();
-}
-
-void add_json(CLI::App& app, Arguments& arguments) {
-  add_switch(app, "--json", arguments.json, "Prints the result as JSON");
-}
 
 void add_game(CLI::App& app, bool takes_game, Arguments& arguments) {
   if (!takes_game) return;
@@ -102,13 +56,14 @@ void add_world_options(CLI::App& app, Arguments& arguments) {
   add_count(app, "--worlds", "N", arguments.worlds, 1, max_worlds,
             "How many worlds: w0, w1, ... (default 1)");
   add_count(app, "--seed", "S", arguments.seed, 0, max_seed, "World i has seed S+i (default 0)");
-  add_file(app, "--store", "STORE", arguments.store, "A SQLite file that keeps the worlds, and resumes them");
+  add_keeping_options(app, arguments);
   add_switch(app, "--watch", arguments.watch,
              "Reloads the game when its script changes, and keeps the worlds");
   add_switch(app, "--drop-data", arguments.drop_data,
              "Lets a changed script drop the data that it has no place for");
 
   WorldSettings& settings = arguments.settings;
+  settings.keeps_template = false;  // A restart runs the start hooks, also in a world that was resumed.
   add_text(
       app, "--budget", "[SYSTEM:]KEY=LIMIT",
       "Fails a world, alone, that goes over entities=5000, bytes=64MB or time=2ms a tick; may be repeated",
@@ -129,13 +84,6 @@ void add_run_options(CLI::App& app, Arguments& arguments) {
   add_switch(app, "--usage", arguments.usage,
              "Times every tick, and gives the costs of every world's systems");
   add_json(app, arguments);
-}
-
-std::optional<std::pair<std::uint64_t, std::uint64_t>> read_pair(const std::string& text, char separator) {
-  const std::size_t at = text.find(separator);
-  const auto first = read_number<std::uint64_t>(text.substr(0, at));
-  const auto second = read_number<std::uint64_t>(at == std::string::npos ? "" : text.substr(at + 1));
-  return first && second ? std::optional{std::pair{*first, *second}} : std::nullopt;
 }
 
 Shard read_shard(const std::string& text) {
@@ -237,6 +185,8 @@ void check_together(const Arguments& arguments) {
     throw UsageError{"--seed " + std::to_string(arguments.seed) + " leaves no seed for the last of " +
                      std::to_string(arguments.worlds) + " worlds. Choose a smaller one"};
   }
+  if (!arguments.store && (arguments.keep_every || arguments.keep_for || arguments.unload_after))
+    throw UsageError{"--keep-every, --keep-for and --unload-after do nothing alone. Add --store"};
   const auto require_apart = [](const std::string& names, const auto& left, const auto& right) {
     if (!left || !right || !same_file(*left, *right)) return;
     throw UsageError{names + " name the same file, '" + *left + "'. Give each a file of its own"};
@@ -296,8 +246,10 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
       *app.add_subcommand("inspect", "Counts what a scene or model draws, and gives its bounds");
   add_file(inspect, "FILE", "", arguments.game, "A scene file, or a glTF or GLB model")->required();
   add_json(inspect, arguments);
-  const std::string choices =
-      std::string{takes_game ? "new, " : ""} + "check, schema, run, serve, view, sweep or inspect";
+  add_store_commands(app, takes_game, arguments);
+  const std::string choices = std::string{takes_game ? "new, " : ""} +
+                              "check, schema, run, serve, view, sweep, inspect, dump, log, "
+                              "replay, rewind, migrate, verify, copy or delete";
 
   try {
     app.parse(argc, argv);

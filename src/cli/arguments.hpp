@@ -13,6 +13,7 @@
 #include <orrery/host/settings.hpp>
 #include <orrery/host/sweep.hpp>
 #include <orrery/net/address.hpp>
+#include <orrery/store/archive.hpp>
 
 namespace orrery::cli {
 
@@ -32,7 +33,34 @@ auto as_usage(const std::string& prefix, F check) {
   }
 }
 
-enum class Command : std::uint8_t { run, serve, view, sweep, inspect, check, schema, new_game };
+enum class Command : std::uint8_t {
+  run,
+  serve,
+  view,
+  sweep,
+  inspect,
+  check,
+  schema,
+  new_game,
+  // From here on, each works on a store alone.
+  dump,
+  log,
+  replay,
+  rewind,
+  migrate,
+  verify,
+  copy,
+  erase
+};
+
+struct StoreArguments {
+  std::optional<std::string> world;
+  When when;
+  LogFilter filter;
+  std::optional<std::string> as;
+  std::optional<std::string> target;
+  bool dry_run = false;
+};
 
 struct Arguments {
   Command command = Command::run;
@@ -42,6 +70,9 @@ struct Arguments {
   std::uint64_t threads = 0;
   std::vector<Parameter> parameters;
   std::optional<std::string> store;
+  std::optional<std::uint32_t> keep_every;
+  std::optional<Seconds> keep_for;
+  std::optional<Seconds> unload_after;
   WorldSettings settings;
   bool watch = false;
   bool drop_data = false;
@@ -62,6 +93,8 @@ struct Arguments {
   std::optional<Shard> shard;
   std::optional<std::string> out;     ///< A sweep's table, or a schema's folder.
   std::optional<std::string> format;  ///< Of a schema.
+
+  StoreArguments stored;
 };
 
 /// Empty if the word names none.

@@ -15,6 +15,9 @@ void sweep(const LoadedGame& game, const Arguments& arguments, const Console& co
 void schema(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
 /// What `load` throws is a part of its result.
 void check(FunctionRef<LoadedGame()> load, Report& report);
+/// For each command from `Command::dump` on.
+void use_store(const std::optional<LoadedGame>& game, const Arguments& arguments, const Console& console,
+               Report& report);
 void new_game(const Arguments& arguments, const Console& console, Report& report);
 void inspect(const Arguments& arguments, const Console& console, Report& report);
 

@@ -32,6 +32,9 @@ void execute(const OwnGame& own, const Arguments& arguments, const Console& cons
   if (arguments.command == Command::inspect) return cli::inspect(arguments, console, report);
   if (arguments.command == Command::new_game) return new_game(arguments, console, report);
   if (arguments.command == Command::check) return check(load_it, report);
+  if (arguments.command >= Command::dump)
+    return use_store(own.exists() || arguments.game ? std::optional{load_it()} : std::nullopt, arguments,
+                     console, report);
   const LoadedGame game = load_it();
   for (const std::string& warning : game.warnings) console.warn(warning);
   show_warnings(game.game, console);
@@ -40,6 +43,18 @@ void execute(const OwnGame& own, const Arguments& arguments, const Console& cons
   if (arguments.command == Command::serve) return serve(game, arguments, console, report);
   if (arguments.command == Command::view) return view(game, arguments, console, report);
   cli::sweep(game, arguments, console, report);
+}
+
+/// A message may repeat any argument, such as a URL in the wrong place.
+std::string without_passwords(std::string message, std::span<const char* const> words) {
+  for (std::string word : words) {
+    if (word.starts_with("--")) word.erase(0, word.find('=') + 1);
+    const std::string shown = shown_location(word);
+    for (std::size_t at = 0; shown != word && (at = message.find(word, at)) != std::string::npos;
+         at += shown.size())
+      message.replace(at, word.size(), shown);
+  }
+  return message;
 }
 
 int dispatch(const OwnGame& own, int argc, const char* const* argv) {
@@ -58,14 +73,14 @@ int dispatch(const OwnGame& own, int argc, const char* const* argv) {
   } catch (const UsageError& error) {
     // The flags may not have been read as far as this one.
     if (std::ranges::count(words, std::string_view{"--json"}) > 0) console.use_json();
-    report.error = error.what();
+    report.error = without_passwords(error.what(), words);
     console.print(report);
     console.warn("see '" + program + (command ? " " + first : "") + " --help'");
     return 2;
   } catch (const std::bad_alloc&) {
     report.error = "out of memory. Use fewer worlds, or smaller ones";
   } catch (const std::exception& error) {
-    report.error = error.what();
+    report.error = without_passwords(error.what(), words);
   }
   return console.print(report) && !report.error && report.failures().empty() ? 0 : 1;
 }

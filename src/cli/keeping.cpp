@@ -1,16 +1,16 @@
 #include "cli/keeping.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include <orrery/core/json.hpp>
-#include <orrery/host/rates.hpp>
+#include <orrery/host/fingerprint.hpp>
 
 namespace orrery::cli {
 namespace {
 
-std::string rules_key(const std::string& world) { return "rules of " + world; }
-std::string origin_key(const std::string& world) { return "origin of " + world; }
+/// A run keeps every tick of every world up to this many, and fewer beyond, so that the store does not slow
+/// it.
+constexpr std::uint64_t most_states_a_run = 100'000;
 
 /// An edit may add a parameter to a script, or change a default. So there, only what `--set` gives counts.
 std::string parameters_json(const Game& game, const std::vector<Parameter>& given, bool is_scripted) {
@@ -31,10 +31,23 @@ std::string parameters_json(const Game& game, const std::vector<Parameter>& give
   return "{" + json + "}";
 }
 
-std::uint64_t ticks_between_snapshots(const Game& game) {
-  const std::optional<double> rate = rates_of(game).snapshot;
-  return rate ? static_cast<std::uint64_t>(std::clamp(std::round(game.tick_rate() / *rate), 1.0, 1e18))
-              : StoreOptions{}.snapshot_every;
+std::uint32_t ticks_between_states(const Arguments& arguments) {
+  if (arguments.keep_every) return *arguments.keep_every;
+  if (arguments.command != Command::run || arguments.watch) return 1;
+  const std::uint64_t needed =
+      (arguments.worlds * arguments.ticks + most_states_a_run - 1) / most_states_a_run;
+  return static_cast<std::uint32_t>(std::clamp<std::uint64_t>(needed, 1, ~std::uint32_t{0}));
+}
+
+StoreOptions store_options(const Arguments& arguments, const Console& console,
+                           std::function<bool(const World&)> is_idle) {
+  return {.keep_every = ticks_between_states(arguments),
+          .retention = arguments.keep_for,
+          .unload_after = arguments.unload_after,
+          .is_idle = std::move(is_idle),
+          .settings_of = [&arguments](const std::string&) { return arguments.settings; },
+          .loss = arguments.drop_data ? DataLoss::allow : DataLoss::refuse,
+          .on_notice = [&console](const std::string& notice) { console.warn(notice); }};
 }
 
 }  // namespace
@@ -47,22 +60,28 @@ void offering_to_drop_data(const Arguments& arguments, FunctionRef<void(DataLoss
   throw Error{error.code(), message + ". To let it go, pass --drop-data"};
 }
 
-Keeping::Keeping(const LoadedGame& game, const Arguments& arguments, const Console& console)
-    : game_(game),
+Keeping::Keeping(Host& host, const LoadedGame& game, const Arguments& arguments, const Console& console,
+                 std::function<bool(const World&)> is_idle)
+    : host_(host),
+      game_(game),
       arguments_(arguments),
-      console_(console),
       parameters_(parameters_json(game.game, arguments.parameters, !rules_of(game.game).empty())),
-      rules_(rules_of(game.game)),
-      store_(*arguments.store, {.snapshot_every = ticks_between_snapshots(game.game)}),
-      first_names_(store_.names()),
-      is_new_(first_names_.empty()) {
-  if (!is_new_) require_same_start();
+      store_(*arguments.store, host, game.game, store_options(arguments, console, std::move(is_idle))),
+      is_new_(store_.worlds().empty()) {
+  if (is_new_) return;
+  require_same_start();
+  if (const auto recovered = std::ranges::count(store_.worlds(), true, &StoredWorld::recovered)) {
+    console.warn("the last run on '" + shown_location(*arguments.store) +
+                 "' did not stop cleanly. Recovered " + count_of(recovered, "world") +
+                 " from the log; physics may now differ from an unbroken run");
+  }
+  if (store_.setting("rules") != hex(fingerprint_of(game.game))) migrate(console);
 }
 
-void Keeping::require_same_start() {
+void Keeping::require_same_start() const {
   const auto refuse = [&](const std::string& how, const std::string& remedy) {
-    return Error{Code::invalid_argument, "the store '" + *arguments_.store + "' was " + how + ". " + remedy +
-                                             ", or name another --store"};
+    return Error{Code::invalid_argument, "the store '" + shown_location(*arguments_.store) + "' was " + how +
+                                             ". " + remedy + ", or name another --store"};
   };
   const auto setting = [&](const std::string& key) {
     std::optional<std::string> value = store_.setting(key);
@@ -87,78 +106,34 @@ void Keeping::require_same_start() {
   }
 }
 
-std::optional<World> Keeping::load(const std::string& name) {
-  if (is_new_) return std::nullopt;
-  const bool has_same_rules = store_.setting(rules_key(name)).value_or("") == rules_;
-  // A game that knows no types takes those that the store describes.
-  std::optional<StoredWorld> stored = store_.load(name, has_same_rules ? game_.game : Game{});
-  if (!stored) return std::nullopt;
-  for (const std::string& warning : stored->warnings) console_.warn(warning);
-  if (!stored->exact) ++inexact_;
-  if (has_same_rules) return stored->snapshot.fork();
-
-  try {
-    offering_to_drop_data(arguments_, [&](DataLoss loss) {
-      if (!migration_) migration_.emplace(game_.game, loss);
-      stored->snapshot = migration_->convert(stored->snapshot);
-    });
-  } catch (const Error& error) {
-    throw Error{error.code(), "the store '" + *arguments_.store + "' cannot resume world '" + name +
-                                  "' under the changed script: " + error.what()};
-  }
-  store_.change_game(name);
-  ++migrated_;
-  return stored->snapshot.fork();
+void Keeping::migrate(const Console& console) {
+  MigrationReport done;
+  offering_to_drop_data(arguments_, [&](DataLoss) { done = store_.migrate(); });
+  note_reload();
+  if (done.worlds.empty()) return;
+  console.warn("the game has changed since the last run on '" + shown_location(*arguments_.store) +
+               "'. Moved " + count_of(done.worlds.size(), "world") + " to it");
+  for (const MigrationChange& change : done.changes) console.warn(to_string(change));
 }
 
-bool Keeping::was_made_by_rules(const std::string& name) {
-  return store_.setting(origin_key(name)) == "rules";
+bool Keeping::resume(const std::string& name) {
+  bool found = false;
+  offering_to_drop_data(arguments_, [&](DataLoss) { found = host_.load(name) != nullptr; });
+  return found;
 }
 
-void Keeping::finish_loading() {
-  if (inexact_ > 0) {
-    console_.warn("the last run on '" + *arguments_.store + "' did not stop cleanly. Recovered " +
-                  count_of(inexact_, "world") + " from the log; physics may now differ from an unbroken run");
-  }
-  if (!migration_) return;
-  console_.warn("the script has changed since the last run on '" + *arguments_.store + "'. Moved " +
-                count_of(migrated_, "world") + " to it");
-  for (const MigrationChange& change : migration_->changes()) console_.warn(to_string(change));
-  migration_.reset();
+void Keeping::note_start() {
+  if (!std::exchange(is_new_, false)) return;
+  store_.set_setting("game", game_.identity);
+  store_.set_setting("game description", game_.description);
+  store_.set_setting("seed", std::to_string(arguments_.seed));
+  store_.set_setting("parameters", parameters_);
+  note_reload();
 }
 
-void Keeping::note_reload(const Host& host) {
-  for (const World& world : host.worlds()) store_.change_game(world.name());
-  store_.set_snapshot_every(ticks_between_snapshots(game_.game));
-  rules_ = rules_of(game_.game);
-  noted_ = 0;
-}
-
-std::vector<const World*> Keeping::prepare(const Host& host) {
-  std::vector<const World*> worlds;
-  worlds.reserve(host.worlds().size());
-  for (const World& world : host.worlds()) worlds.push_back(&world);
-  if (!worlds.empty() && std::exchange(is_new_, false)) {
-    store_.set_setting("game", game_.identity);
-    store_.set_setting("game description", game_.description);
-    store_.set_setting("seed", std::to_string(arguments_.seed));
-    store_.set_setting("parameters", parameters_);
-  }
-  for (; noted_ < worlds.size(); ++noted_) {
-    const std::string& name = worlds[noted_]->name();
-    if (store_.setting(rules_key(name)).value_or("") != rules_) store_.set_setting(rules_key(name), rules_);
-    if (host.settings(name).made_by_rules) store_.set_setting(origin_key(name), "rules");
-  }
-  return worlds;
-}
-
-void Keeping::commit(Host& host) {
-  host.workers().run([&] { store_.commit(prepare(host)); });
-}
-
-void Keeping::close(Host& host) {
-  host.workers().run([&] { store_.checkpoint(prepare(host)); });
-  store_.close();
+void Keeping::note_reload() {
+  store_.set_game(game_.game);
+  if (!is_new_) store_.set_setting("rules", hex(fingerprint_of(game_.game)));
 }
 
 }  // namespace orrery::cli

@@ -47,6 +47,7 @@ struct Report {
   std::optional<Inspection> inspection;
   std::optional<CheckReport> check;
   std::string document;              ///< Is printed as it is.
+  std::string json;                  ///< If it is set, it is all that `--json` prints.
   std::vector<std::string> summary;  ///< Lines for people.
   std::optional<std::string> error;  ///< A failure that is not one world's or run's.
 

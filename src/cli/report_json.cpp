@@ -90,6 +90,7 @@ Json mistakes_json(const std::vector<Mistake>& mistakes) {
 }  // namespace
 
 std::string json_of(const Report& report) {
+  if (!report.json.empty()) return report.json;
   Json json = Json::object();
   if (report.sweep) json = sweep_json(*report.sweep);
   if (report.inspection) json = inspection_json(*report.inspection);

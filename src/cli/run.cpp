@@ -22,7 +22,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-/// Worlds run on their own for about this long between looks at the signals, the store and the bar.
+/// Worlds run on their own for about this long between looks at the signals and the bar.
 constexpr auto slice_time = 100ms;
 constexpr std::uint64_t max_slice_ticks = 256;
 constexpr Seconds longest_nap = 40ms;
@@ -87,7 +87,6 @@ std::uint64_t step_worlds(Session& session, std::uint64_t last_tick, const StopS
 
     if (end - start < slice_time / 2) slice_ticks = std::min(slice_ticks * 2, max_slice_ticks);
     if (end - start > slice_time * 2) slice_ticks = (slice_ticks + 1) / 2;
-    if (tick < last_tick) session.commit_if_due();
     if (end - shown >= slice_time || tick == last_tick) {
       show();
       shown = end;
@@ -121,7 +120,7 @@ std::uint64_t watch_worlds(Session& session, Watcher& watcher, std::uint64_t las
       take_stock();
     }
     playback.advance(step);
-    session.commit_if_due();
+    session.poll_store();
     std::this_thread::sleep_for(std::min(playback.until_next_tick(), longest_nap));
   }
   return tick;

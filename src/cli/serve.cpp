@@ -25,7 +25,7 @@ void serve(const LoadedGame& game, const Arguments& arguments, const Console& co
   Watcher watcher{session, game, arguments, console};
   Server server = listen(session.host(), arguments.listen);
   const StopSignals signals;
-  session.open(console);
+  session.open(console, [&](const World& world) { return !server.has_clients(world.name()); });
 
   if (const std::size_t worlds = session.host().worlds().size(); worlds > 0 || arguments.watch) {
     if (game.game.replicated().empty()) {
@@ -41,7 +41,6 @@ void serve(const LoadedGame& game, const Arguments& arguments, const Console& co
     };
     server.run(keep_going, [&](std::span<const Failure> failures) {
       for (const Failure& failure : failures) console.warn(to_string(failure));
-      session.commit_if_due();
     });
   }
 

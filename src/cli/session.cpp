@@ -9,16 +9,10 @@
 namespace orrery::cli {
 namespace {
 
-/// About what a crash can lose.
-constexpr std::chrono::milliseconds commit_period{250};
-
 std::string world_name(std::uint64_t number) { return "w" + std::to_string(number); }
 
-HostOptions host_options(const Arguments& arguments, const std::optional<Keeping>& keeping) {
+HostOptions host_options(const Arguments& arguments) {
   HostOptions options{.threads = static_cast<unsigned>(arguments.threads)};
-  options.is_kept_elsewhere = [&keeping](const std::string& name) {
-    return keeping && std::ranges::binary_search(keeping->first_names(), name);
-  };
   if (arguments.usage) options.time_every = 1;
   return options;
 }
@@ -57,32 +51,28 @@ class SystemMeans {
 }  // namespace
 
 Session::Session(LoadedGame game, const Arguments& arguments)
-    : game_(std::move(game)), arguments_(arguments), host_(host_options(arguments, keeping_)) {
+    : game_(std::move(game)), arguments_(arguments), host_(host_options(arguments)) {
   as_usage("--set: ", [&] {
     if (const auto values = parameter_values(game_.game, arguments.parameters))
       require_in_range(game_.game, *values);
   });
 }
 
-void Session::open(const Console& console) {
-  if (arguments_.store) keeping_.emplace(game_, arguments_, console);
+void Session::open(const Console& console, std::function<bool(const World&)> is_idle) {
+  if (arguments_.store) keeping_.emplace(host_, game_, arguments_, console, std::move(is_idle));
   const auto resume = [&](const std::string& name) {
-    std::optional<World> stored = keeping_ ? keeping_->load(name) : std::nullopt;
-    if (!stored) return false;
-    add_world(name, *std::move(stored), keeping_->was_made_by_rules(name));
-    ++resumed_;
-    return true;
+    const bool found = keeping_ && keeping_->resume(name);
+    resumed_ += found;
+    return found;
   };
   for (std::uint64_t number = 0; number < arguments_.worlds; ++number) {
     if (!resume(world_name(number))) start_world(number);
   }
   if (arguments_.watch) show_failed_starts(console);
   if (!keeping_) return;
-  for (const std::string& name : keeping_->first_names()) {
-    if (!host_.find(name) && keeping_->was_made_by_rules(name)) resume(name);
+  for (const StoredWorld& stored : keeping_->store().worlds()) {
+    if (stored.made_by_rules && !host_.find(stored.name)) resume(stored.name);
   }
-  keeping_->finish_loading();
-  last_commit_ = Clock::now();
 }
 
 void Session::reload(const Game& game, const Console& console) {
@@ -91,7 +81,7 @@ void Session::reload(const Game& game, const Console& console) {
       console.warn(to_string(change));
   });
   game_.game = game;
-  if (keeping_) keeping_->note_reload(host_);
+  if (keeping_) keeping_->note_reload();
   for (std::uint64_t number = 0; !failed_starts_.empty() && number < arguments_.worlds; ++number) {
     const std::string name = world_name(number);
     if (failed_starts_.erase(name) == 0 || host_.find(name)) continue;
@@ -111,7 +101,9 @@ void Session::show_failed_starts(const Console& console) const {
 void Session::start_world(std::uint64_t number) {
   const std::string name = world_name(number);
   try {
-    add_world(name, World{game_.game, {arguments_.seed + number, name, arguments_.parameters}}, false);
+    World world{game_.game, {arguments_.seed + number, name, arguments_.parameters}};
+    as_usage("--budget: ", [&] { host_.add(name, std::move(world), arguments_.settings); });
+    if (keeping_) keeping_->note_start();
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const UsageError&) {
@@ -125,21 +117,12 @@ void Session::start_world(std::uint64_t number) {
   }
 }
 
-void Session::add_world(const std::string& name, World world, bool made_by_rules) {
-  WorldSettings settings = arguments_.settings;
-  settings.keeps_template = false;  // A restart runs the start hooks, also in a world that was resumed.
-  settings.made_by_rules = made_by_rules;
-  as_usage("--budget: ", [&] { host_.add(name, std::move(world), std::move(settings)); });
-}
-
-void Session::commit_if_due() {
-  if (!keeping_ || Clock::now() - last_commit_ < commit_period) return;
-  keeping_->commit(host_);
-  last_commit_ = Clock::now();
+void Session::poll_store() {
+  if (keeping_) keeping_->store().poll();
 }
 
 void Session::close() {
-  if (keeping_) keeping_->close(host_);
+  if (keeping_) keeping_->store().close();
 }
 
 std::vector<std::string> Session::names() const {
@@ -171,7 +154,9 @@ void Session::report_worlds(Report& report) const {
   for (const std::string& name : names()) {
     const World* world = host_.find(name);
     if (!world) {
-      report.worlds.push_back({.name = name, .error = failed_starts_.at(name)});
+      // Or else it has been unloaded.
+      if (failed_starts_.contains(name))
+        report.worlds.push_back({.name = name, .error = failed_starts_.at(name)});
       continue;
     }
     const Failure* failure = host_.failure(name);
@@ -189,7 +174,7 @@ void Session::report_worlds(Report& report) const {
 }
 
 std::string Session::store_summary() const {
-  return "Kept in " + *arguments_.store +
+  return "Kept in " + shown_location(*arguments_.store) +
          (resumed_ > 0 ? ", from which " + count_of(resumed_, "world") + " resumed" : "");
 }
 

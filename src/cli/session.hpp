@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,19 +14,19 @@
 
 namespace orrery::cli {
 
-/// The worlds of one `run`, `serve` or `view`, and their store. Nothing is written before the first
-/// `commit_if_due`.
+/// The worlds of one `run`, `serve` or `view`, and their store.
 class Session {
  public:
   /// Checks `--set`. It opens nothing and makes no world.
   Session(LoadedGame game, const Arguments& arguments);
 
   /// Resumes the worlds that the store holds, and starts the others.
-  void open(const Console& console);
+  /// `is_idle` is for `--unload-after`.
+  void open(const Console& console, std::function<bool(const World&)> is_idle = {});
   /// Moves all the worlds to this game, or throws and moves none. Those that could not start try again.
   void reload(const Game& game, const Console& console);
-  /// Commits, if the last commit is long enough ago. Call it between ticks.
-  void commit_if_due();
+  /// For a loop that may go on without stepping the worlds.
+  void poll_store();
   /// Saves exact snapshots and closes the store.
   void close();
 
@@ -41,21 +40,17 @@ class Session {
   std::string store_summary() const;
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   /// In the order of `snapshots`.
   std::vector<std::string> names() const;
   void start_world(std::uint64_t number);
   void show_failed_starts(const Console& console) const;
-  void add_world(const std::string& name, World world, bool made_by_rules);
 
   LoadedGame game_;
   const Arguments& arguments_;
-  std::optional<Keeping> keeping_;
   Host host_;
+  std::optional<Keeping> keeping_;
   std::map<std::string, std::string> failed_starts_;
   std::uint64_t resumed_ = 0;
-  Clock::time_point last_commit_;
 };
 
 }  // namespace orrery::cli

@@ -32,12 +32,13 @@ void view(const LoadedGame& game, const Arguments& arguments, const Console& con
     console.say("Drawing with " + renderer.adapter());
     console.say(Viewer::help);
     const auto tick = [&] {
+      if (!host.held_up_by().empty()) return;
       for (const Failure& failure : host.step()) console.warn(to_string(failure));
     };
     const Deadline deadline{arguments.seconds};
     while (viewer.turn(tick) && !signals.received() && !deadline.passed()) {
       if (watcher.look()) viewer.note_reload(session.game());
-      session.commit_if_due();
+      session.poll_store();
     }
   }
 

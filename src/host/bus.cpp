@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/agent_letters.hpp"
+#include "host/keeper.hpp"
 #include "host/raised.hpp"
 
 namespace orrery::detail {
@@ -52,15 +53,20 @@ void Bus::join(Hosted& hosted, std::uint64_t routed) {
   note(hosted);
 }
 
-void Bus::leave(Hosted& hosted) {
-  const std::vector<Value> inputs = std::exchange(hosted.inputs, {});
-  hosted.waiting = 0;
+void Bus::park(Hosted& hosted) {
   if (!hosted.member) return;
   members_.erase(&hosted);
   noted_.erase(&hosted);
   set_topics(hosted, {});
   for (const std::string& sender : std::exchange(hosted.member->heard, {}))
     unlist(by_sender_, sender, hosted);
+}
+
+void Bus::leave(Hosted& hosted) {
+  const std::vector<Value> inputs = std::exchange(hosted.inputs, {});
+  hosted.waiting = 0;
+  if (!hosted.member) return;
+  park(hosted);
   if (const auto receivers = by_sender_.extract(hosted.name)) {
     for (Hosted* receiver : receivers.mapped()) {
       receiver->member->heard.erase(hosted.name);
@@ -137,12 +143,13 @@ Receipt Bus::send_from_host(Message message) {
 std::optional<Undelivered> Bus::route(const BusDelivery& delivery) {
   const Message& message = delivery.message;
   if (message.audience == Audience::world && !message.to.empty()) {
-    Hosted* hosted = roster_.find(message.to);
+    Hosted* hosted = roster_.try_load(message.to);
     const std::optional<Reason> refusal = hosted ? deliver(*hosted, delivery) : Reason::unknown;
     return refusal ? std::optional{Undelivered{*refusal, message.to}} : std::nullopt;
   }
   deliver_to_host(message);
   if (message.audience == Audience::all) return deliver_to_each(members_, delivery);
+  if (message.audience == Audience::topic && roster_.keeper) roster_.keeper->load_subscribers(message.to);
   const auto topic = message.audience == Audience::topic ? by_topic_.find(message.to) : by_topic_.end();
   return topic == by_topic_.end() ? std::nullopt : deliver_to_each(topic->second, delivery);
 }
@@ -196,7 +203,7 @@ void Bus::answer(const Message& message, const Payload& payload) {
   // which bounds them without the queue's limit.
   const Message reply = make_message(Audience::world, message.from, payload, message.number);
   if (message.from.empty()) return deliver_to_host(reply);
-  Hosted* sender = roster_.find(message.from);
+  Hosted* sender = roster_.try_load(message.from);
   if (!sender || !members_.contains(sender) || message.number > sender->member->routed) return;
   sender->inputs.push_back(Value::of(BusDelivery{BusDelivery::Kind::message, reply}));
   roster_.wake(*sender);

@@ -24,6 +24,8 @@ class Bus {
   void join(Hosted& hosted, std::uint64_t routed);
   /// Ends a world's subscriptions and its count of messages, and returns what waits for it to the senders.
   void leave(Hosted& hosted);
+  /// Ends a world's subscriptions, and tells nobody.
+  void park(Hosted& hosted);
   /// Tells the senders of those that are messages.
   void return_inputs(const Hosted& hosted, std::span<const Value> inputs, Undelivered::Reason reason);
 

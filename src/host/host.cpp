@@ -13,8 +13,7 @@ namespace orrery {
 
 using namespace detail;
 
-Hosted& Host::Parts::admit(std::string name, World&& world, WorldSettings settings, bool is_fork) {
-  roster.require_free(name);
+Hosted& Host::Parts::enrol(std::string name, World&& world, WorldSettings settings) {
   require_valid(settings, world);
   std::optional<Snapshot> start = settings.keeps_template ? std::optional{world.snapshot()} : std::nullopt;
   std::unique_ptr<BusMember> member = takes_messages(world.game()) ? std::make_unique<BusMember>() : nullptr;
@@ -25,6 +24,15 @@ Hosted& Host::Parts::admit(std::string name, World&& world, WorldSettings settin
   hosted.time_every = time_every;
   roster.configure(hosted, std::move(settings));
   roster.set_state(hosted, WorldState::running);
+  return hosted;
+}
+
+Hosted& Host::Parts::admit(std::string name, World&& world, WorldSettings settings, bool is_fork) {
+  roster.require_free(name);
+  Keeper* keeper = settings.kept ? roster.keeper : nullptr;
+  if (keeper) keeper->require_storable(name);
+  Hosted& hosted = enrol(std::move(name), std::move(world), std::move(settings));
+  if (keeper) keeper->admit(hosted);
   bus.join(hosted, is_fork ? std::numeric_limits<std::uint64_t>::max() : 0);
   slow_work_.issue_pending(hosted);
   return hosted;
@@ -32,6 +40,7 @@ Hosted& Host::Parts::admit(std::string name, World&& world, WorldSettings settin
 
 void Host::Parts::go_to_template(Hosted& hosted) {
   hosted.go_to_template();
+  alarms.clear(hosted);
   bus.leave(hosted);
   // What start hooks send, they send in each life. What a template's last tick sent leaves once.
   bus.join(hosted, hosted.member && hosted.world.tick() > 0 ? hosted.member->routed : 0);
@@ -43,13 +52,15 @@ void Host::Parts::go_to_template(Hosted& hosted) {
 Host::Host(unsigned threads) : Host(HostOptions{.threads = threads}) {}
 
 Host::Host(const HostOptions& options) : parts_(std::make_unique<Parts>(*this, options)) {
-  if (options.time_every == 0 || options.work_threads == 0 || !options.clock) {
+  if (options.time_every == 0 || options.work_threads == 0 || !options.clock || !options.wall_clock) {
     throw Error{Code::invalid_argument,
-                "a host needs a clock, and a time_every and work_threads of 1 or more"};
+                "a host needs its clocks, and a time_every and work_threads of 1 or more"};
   }
 }
 
-Host::~Host() = default;
+Host::~Host() {
+  if (parts_->roster.keeper) parts_->roster.keeper->abandon();
+}
 
 Host::Parts& Host::parts() const {
   if (parts_->ticking)
@@ -72,17 +83,26 @@ World& Host::fork(std::string_view original, std::string name) {
   const Hosted& source = parts().roster.require(original);
   WorldSettings settings = source.settings;
   settings.muted = true;
+  settings.kept = false;
   settings.keeps_template = true;
   settings.made_by_rules = false;
   return parts().admit(std::move(name), source.world.fork(), std::move(settings), true).world;
+}
+
+World* Host::load(std::string_view name) {
+  Hosted* hosted = parts().roster.load(name);
+  return hosted ? &hosted->world : nullptr;
 }
 
 World Host::remove(std::string_view name) {
   Hosted& hosted = parts().roster.require(name);
   // Or the next host that it comes to would send them again.
   const Outbox* outbox = hosted.member ? hosted.world.try_resource<Outbox>() : nullptr;
+  if (hosted.track) parts().roster.keeper->before_edit(hosted);
   if (outbox && !outbox->messages.empty()) drop_sent(hosted.world, hosted.member->routed);
   parts().bus.leave(hosted);
+  if (hosted.track) parts().roster.keeper->release(hosted);
+  parts().alarms.clear(hosted);
   parts().slow_work().cancel(hosted);
   return parts().roster.remove(hosted);
 }
@@ -159,6 +179,8 @@ void Host::configure(Which which, FunctionRef<void(WorldSettings&)> edit) {
     WorldSettings& changed = changes.emplace_back(hosted, hosted->settings).second;
     edit(changed);
     require_valid(changed, hosted->world);
+    if (changed.kept != hosted->settings.kept)
+      throw Error{Code::invalid_argument, "whether '" + hosted->name + "' is kept was fixed when it came"};
   }
   for (auto& change : changes) {
     const auto pace = [](const WorldSettings& of) {
@@ -187,11 +209,16 @@ void Host::each(Which which, FunctionRef<void(World&)> visit) {
 
 std::vector<Handle> Host::transfer(const std::vector<Handle>& roots, std::string_view from,
                                    std::string_view to, Transfer how) {
+  load(from);
+  load(to);
   Hosted& source = parts().roster.require(from);
   Hosted& target = parts().roster.require(to);
   try {
     if (target.state == WorldState::failed)
       throw Error{Code::unavailable, "it has failed. Resume or reset it first"};
+    for (Hosted* edited : {&source, &target}) {
+      if (edited->track) parts().roster.keeper->before_edit(*edited);
+    }
     std::vector<Handle> arrived =
         orrery::transfer(roots, source.world, target.world, how, target.settings.budget);
     parts().roster.wake(target);
@@ -202,8 +229,14 @@ std::vector<Handle> Host::transfer(const std::vector<Handle>& roots, std::string
   }
 }
 
+std::string Host::held_up_by() const {
+  const Keeper* keeper = parts().roster.keeper;
+  return keeper ? keeper->held_up_by() : "";
+}
+
 bool Host::input(std::string_view name, Payload input) {
-  Hosted& hosted = parts().roster.require(name);
+  Hosted* loaded = parts().roster.load(name);
+  Hosted& hosted = loaded ? *loaded : parts().roster.require(name);
   hosted.world.game().declare(input.value.type());  // A clash of types is the caller's error, not the tick's.
   if (hosted.waiting >= hosted.settings.max_waiting) return false;
   hosted.inputs.push_back(std::move(input.value));
@@ -226,6 +259,14 @@ Receipt Host::broadcast(const Payload& payload) {
 
 Receipt Host::reply(const Message& message, const Payload& payload) {
   return parts().bus.send_from_host(make_message(Audience::world, message.from, payload, message.number));
+}
+
+bool Host::send_at(std::string_view world, WallTime time, const Payload& payload) {
+  load(world);
+  Hosted& hosted = parts().roster.require(world);
+  if (!hosted.member || !Alarms::has_room(hosted)) return false;
+  parts().alarms.add(hosted, {time, make_message(Audience::world, hosted.name, payload)});
+  return true;
 }
 
 Subscription Host::subscribe(std::string topic, Handler handler) {

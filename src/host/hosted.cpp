@@ -98,6 +98,7 @@ bool Hosted::careful_tick() {
     ++dropped_inputs;
     waiting = std::min(waiting, inputs.size());
   }
+  if (track) taken.swap(inputs);
   inputs.clear();
   waiting = 0;
   const Outbox* outbox = member ? world.try_resource<Outbox>() : nullptr;
@@ -105,7 +106,7 @@ bool Hosted::careful_tick() {
          (outbox && (!outbox->messages.empty() || outbox->topics != member->topics));
 }
 
-void Hosted::step(std::span<const Value> taken, bool* rehearsal) {
+void Hosted::step(std::span<const Value> given, bool* rehearsal) {
   const bool sampled = until_timed == 1 && !rehearsal;
   const bool timed = sampled || settings.budget.tick_time || !settings.system_budgets.empty();
   const Clock::time_point begun = timed ? Clock::now() : Clock::time_point{};
@@ -123,7 +124,7 @@ void Hosted::step(std::span<const Value> taken, bool* rehearsal) {
     drowsy = sleeps;
   };
   const FunctionRef<void(const World&)> check{look};
-  world.step(taken,
+  world.step(given,
              {timed ? &system_seconds : nullptr, rehearsal || needs_check(settings) ? &check : nullptr});
 
   if (sampled) {
@@ -141,13 +142,13 @@ std::optional<std::size_t> Hosted::find_offender(Failure& how) {
   Failure latest = how;
   // Notices are in every rehearsal, so none is blamed: without them the outbox would still be full.
   const auto passes_with = [&](std::size_t count) {
-    std::vector<Value> taken;
+    std::vector<Value> tried;
     for (std::size_t at = 0; at < inputs.size(); ++at) {
-      if (at < count || is_notice(inputs[at])) taken.push_back(inputs[at]);
+      if (at < count || is_notice(inputs[at])) tried.push_back(inputs[at]);
     }
     bool passed = false;
     try {
-      step(taken, &passed);
+      step(tried, &passed);
     } catch (const std::exception&) {
       if (!passed) explain(latest);
     }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <orrery/core/world.hpp>
+#include <orrery/host/messages.hpp>
 #include <orrery/host/pacer.hpp>
 #include <orrery/host/status.hpp>
 
@@ -28,6 +29,31 @@ struct BusMember {
   std::uint64_t routed = 0;     ///< The last number that has left, or that never will.
   std::vector<std::string> topics;
   std::set<std::string> heard;  ///< The senders whose numbers the world holds.
+};
+
+struct Alarm {
+  WallTime time;
+  Message message;
+};
+
+/// What is on its way to a world.
+struct Waiting {
+  std::vector<Value> inputs;
+  std::vector<Alarm> alarms;
+};
+
+/// What a store keeps about a world.
+struct Track;
+
+/// What a store looks at in each tick. It lies beside the world, for the cache's sake.
+struct TrackMarks {
+  std::uint64_t kept_tick = 0;
+  std::uint32_t revision = 0;
+  std::uint16_t life = 0;
+  bool ahead = false;        ///< The world has ticked since its last kept state.
+  bool took_inputs = false;  ///< Since the last commit.
+  std::uint32_t until_kept = 1;
+  std::uint32_t keep_every = 1;
 };
 
 /// A world with all that its host keeps about it. During a round, one thread has it alone.
@@ -63,6 +89,10 @@ struct Hosted {
   std::vector<Value> inputs;
   std::unique_ptr<BusMember> member;
 
+  Track* track = nullptr;  ///< Null unless a store keeps it.
+  TrackMarks marks;
+  std::vector<Alarm> alarms;  ///< The first to ring comes first.
+
   std::string name;
   WorldSettings settings;
   std::optional<Snapshot> start;
@@ -86,12 +116,13 @@ struct Hosted {
   // What a tick leaves for the host
   std::vector<Failure> failures;
   std::vector<Value> rejected;
+  std::vector<Value> taken;  ///< Its inputs, if it has a `track`.
   bool drowsy = false;
 
  private:
   bool careful_tick();
   /// Throws if the tick fails. With `rehearsal` it always throws, and first sets that if all went well.
-  void step(std::span<const Value> taken, bool* rehearsal);
+  void step(std::span<const Value> given, bool* rehearsal);
   /// The first input with which the tick fails, unless it fails with none or no longer does. If there is one,
   /// `how` becomes its failure.
   std::optional<std::size_t> find_offender(Failure& how);

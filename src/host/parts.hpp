@@ -6,7 +6,9 @@
 
 #include <orrery/host/host.hpp>
 
+#include "host/alarms.hpp"
 #include "host/bus.hpp"
+#include "host/keeper.hpp"
 #include "host/roster.hpp"
 #include "host/slow_work.hpp"
 #include "host/world_requests.hpp"
@@ -20,16 +22,22 @@ class Host::Parts {
         workers(options.threads),
         time_every(options.time_every),
         roster(options.clock),
-        world_requests_(owner, roster, bus, options),
+        alarms(roster, options.wall_clock),
+        world_requests_(owner, roster, bus, alarms, options),
         slow_work_(roster, options.work_threads,
                    [this](std::function<void(Host&)> work) { post(std::move(work)); }) {}
 
   detail::Hosted& admit(std::string name, World&& world, WorldSettings settings, bool is_fork);
+  /// The world runs, but is not yet on the bus.
+  detail::Hosted& enrol(std::string name, World&& world, WorldSettings settings);
   void go_to_template(detail::Hosted& hosted);
 
   /// Does what has been posted or sent since the last round. Throws `Code::misuse` inside such work.
   void catch_up();
-  /// Calls `advance` on each world, on all threads. It returns whether the world needs to be settled.
+  /// Whether the store lets worlds tick. It waits a little for that.
+  bool may_tick();
+  /// Calls `advance` on each world that no store keeps, and ticks the others once, on all threads. It returns
+  /// whether the world needs to be settled.
   template <class Advance>
   void tick_each(std::span<detail::Hosted* const> batch, const Advance& advance);
   /// Follows the policies of the worlds that have just ticked, and carries their messages.
@@ -49,6 +57,7 @@ class Host::Parts {
   detail::Roster roster;
   detail::Bus bus{
       roster, [this](detail::Hosted& sender, const Message& message) { return run_errand(sender, message); }};
+  detail::Alarms alarms;
   bool ticking = false;
 
  private:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/keeper.hpp"
+
 namespace orrery::detail {
 namespace {
 
@@ -19,6 +21,7 @@ void Roster::require_free(const std::string& name) const {
     throw Error{Code::invalid_argument,
                 "the host already has a world named '" + name + "'. Remove it, or choose another name"};
   }
+  if (keeper) keeper->require_free(name);
 }
 
 Hosted& Roster::add(std::string name, World&& world) {
@@ -53,6 +56,16 @@ World Roster::remove(Hosted& hosted) {
 Hosted* Roster::find(std::string_view name) const {
   const auto found = by_name_.find(name);
   return found == by_name_.end() ? nullptr : found->second.get();
+}
+
+Hosted* Roster::load(std::string_view name) const {
+  Hosted* hosted = find(name);
+  return hosted || !keeper ? hosted : keeper->load(name);
+}
+
+Hosted* Roster::try_load(std::string_view name) const try { return load(name); } catch (const Error& error) {
+  keeper->report(error.what());
+  return nullptr;
 }
 
 Hosted& Roster::require(std::string_view name) const {

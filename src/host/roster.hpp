@@ -12,6 +12,8 @@
 
 namespace orrery::detail {
 
+class Keeper;
+
 /// A host's worlds: all of them by name, and those that run in a list of their own, so that the others cost
 /// nothing.
 class Roster {
@@ -26,7 +28,12 @@ class Roster {
   World remove(Hosted& hosted);
 
   Hosted* find(std::string_view name) const;
+  /// As `find`, but a stored world is loaded.
+  Hosted* load(std::string_view name) const;
+  /// Null also if the loading fails, which the store then reports.
+  Hosted* try_load(std::string_view name) const;
   Hosted& require(std::string_view name) const;
+  std::span<Hosted* const> all() const { return all_; }
   std::vector<Hosted*> select(Which which) const;
   std::span<World* const> worlds() const { return worlds_; }
   std::span<Hosted* const> running() const { return running_; }
@@ -44,6 +51,8 @@ class Roster {
   Timetable& timetable();
   /// Null before real time has started.
   const Timetable* started_timetable() const { return timetable_ ? &*timetable_ : nullptr; }
+
+  Keeper* keeper = nullptr;
 
  private:
   Clock clock_;

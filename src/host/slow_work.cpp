@@ -4,6 +4,7 @@
 
 #include <orrery/agents/outside.hpp>
 
+#include "agents/work_key.hpp"
 #include "host/agent_letters.hpp"
 #include "host/delivery.hpp"
 
@@ -47,7 +48,13 @@ void SlowWork::cancel(const Hosted& hosted) {
   if (const auto account = accounts_.extract(&hosted)) account.mapped().stop.request_stop();
 }
 
-void SlowWork::issue(Hosted& hosted, const WorkOrder& order) {
+bool SlowWork::is_open(const Hosted& hosted) const {
+  const auto account = accounts_.find(&hosted);
+  return account != accounts_.end() && !account->second.open.empty();
+}
+
+void SlowWork::issue(Hosted& hosted, WorkOrder order) {
+  order.key = agents::key_in_world(order.key, hosted.name);
   Account& account = accounts_[&hosted];
   if (!account.open.insert(ticket_of(order.agent)).second) return;
   if (account.open.size() > max_open_a_world)

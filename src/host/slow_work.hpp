@@ -32,6 +32,8 @@ class SlowWork {
   void issue_pending(Hosted& hosted);
   /// Tells the world's work to stop, and drops its answers.
   void cancel(const Hosted& hosted);
+  /// Whether the world waits for an answer.
+  bool is_open(const Hosted& hosted) const;
   std::size_t in_progress() const { return threads_.unfinished(); }
 
  private:
@@ -43,7 +45,7 @@ class SlowWork {
     std::set<Ticket> issued_ahead;  ///< By `issue_pending`. Their orders may still come through the outbox.
   };
 
-  void issue(Hosted& hosted, const WorkOrder& order);
+  void issue(Hosted& hosted, WorkOrder order);
   void deliver(Hosted& hosted, const Signal& answer);
 
   Roster& roster_;

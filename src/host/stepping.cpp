@@ -15,6 +15,7 @@ namespace {
 constexpr std::size_t runs_per_thread = 16;
 constexpr std::size_t prefetch_distance = 4;
 constexpr std::chrono::milliseconds longest_wait{40};
+constexpr std::chrono::milliseconds held_up_wait{2};
 
 constexpr auto tick_once = [](Hosted& hosted) { return hosted.tick(); };
 
@@ -24,19 +25,23 @@ template <class Advance>
 void Host::Parts::tick_each(std::span<Hosted* const> batch, const Advance& advance) {
   if (batch.empty()) return;
   const std::size_t runs = std::min(batch.size(), workers.threads() * runs_per_thread);
+  Keeper* const keeper = roster.keeper;
   const auto advance_run = [&](std::size_t run) {
     const std::size_t end = (run + 1) * batch.size() / runs;
     for (std::size_t at = run * batch.size() / runs; at < end; ++at) {
       const Hosted* later = batch[std::min(at + prefetch_distance, end - 1)];
       __builtin_prefetch(&later->world);
       __builtin_prefetch(&later->inputs);
-      if (!advance(*batch[at])) continue;
+      Hosted& hosted = *batch[at];
+      if (!(keeper && hosted.track ? keeper->tick(hosted, run) : advance(hosted))) continue;
       const std::scoped_lock lock{unsettled_mutex_};
       unsettled_.push_back(batch[at]);
     }
   };
+  if (keeper) keeper->begin_round(runs);
   const Raised raised{ticking};
   workers.run([&] { parallel_for(runs, advance_run); });
+  if (keeper) keeper->end_round();
 }
 
 void Host::Parts::follow_policy(Hosted& hosted, Failure& failure) {
@@ -78,7 +83,10 @@ void Host::Parts::settle() {
   }
   bus.collect();
   bus.dispatch();
+  if (roster.keeper) roster.keeper->between_rounds();
 }
+
+bool Host::Parts::may_tick() { return !roster.keeper || roster.keeper->has_room(longest_wait); }
 
 void Host::Parts::catch_up() {
   if (running_posts_ || bus.dispatching()) {
@@ -96,6 +104,8 @@ void Host::Parts::catch_up() {
   }
   bus.collect();
   bus.dispatch();
+  if (roster.keeper) roster.keeper->between_rounds();
+  alarms.ring();
 }
 
 std::future<void> Host::Parts::post(std::function<void(Host&)> work) {
@@ -114,6 +124,7 @@ void Host::Parts::wait(Clock::duration time) {
 std::vector<Failure> Host::step() {
   Parts& own = parts();
   own.catch_up();
+  while (!own.roster.running().empty() && !own.may_tick()) own.catch_up();
   own.tick_each(own.roster.running(), tick_once);
   own.settle();
   return own.report();
@@ -122,6 +133,7 @@ std::vector<Failure> Host::step() {
 std::vector<Failure> Host::step(Which which) {
   Parts& own = parts();
   own.catch_up();
+  while (!own.may_tick()) own.catch_up();
   std::vector<Hosted*> batch = own.roster.select(which);
   std::erase_if(batch, [](const Hosted* hosted) { return hosted->state == WorldState::failed; });
   own.tick_each(batch, tick_once);
@@ -135,13 +147,15 @@ std::vector<Failure> Host::step_until(std::uint64_t tick) {
   // A world that nobody can write to takes all its steps at once, while it is in the cache.
   const auto advance = [&](Hosted& hosted) {
     bool unsettled = hosted.tick();
-    while (!unsettled && !hosted.member && is_behind(&hosted) && !own.has_posts()) unsettled = hosted.tick();
+    while (!unsettled && !hosted.member && !own.roster.keeper && is_behind(&hosted) && !own.has_posts())
+      unsettled = hosted.tick();
     return unsettled;
   };
   for (std::vector<Hosted*> batch;; batch.clear()) {
     own.catch_up();
     std::ranges::copy_if(own.roster.running(), std::back_inserter(batch), is_behind);
     if (batch.empty()) return own.report();
+    if (!own.may_tick()) continue;
     own.tick_each(batch, advance);
     own.settle();
   }
@@ -152,7 +166,8 @@ std::vector<Failure> Host::advance() {
   own.catch_up();
   Timetable& timetable = own.roster.timetable();
   std::vector<Hosted*> batch;
-  timetable.choose(own.roster.now(), own.workers.threads(), batch);
+  if (!own.roster.keeper || own.roster.keeper->has_room({}))
+    timetable.choose(own.roster.now(), own.workers.threads(), batch);
   own.tick_each(batch, tick_once);
   const Clock::time_point now = own.roster.now();
   for (Hosted* hosted : batch) timetable.ticked(*hosted, now);
@@ -162,7 +177,11 @@ std::vector<Failure> Host::advance() {
 
 Host::Clock::time_point Host::next_due() {
   Parts& own = parts();
-  const Clock::time_point due = own.roster.timetable().next_due();
+  Clock::time_point due = own.roster.timetable().next_due();
+  if (Keeper* keeper = own.roster.keeper)
+    due = keeper->has_room({}) ? std::min(due, keeper->next_due()) : own.roster.now() + held_up_wait;
+  if (const std::optional<WallTime> alarm = own.alarms.next())
+    due = std::min(due, own.roster.now() + (*alarm - own.alarms.now()));
   return own.has_posts() || own.bus.has_work() ? std::min(due, own.roster.now()) : due;
 }
 

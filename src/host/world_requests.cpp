@@ -1,6 +1,7 @@
 #include "host/world_requests.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
 
 #include <orrery/core/notes.hpp>
@@ -18,6 +19,11 @@ struct HostMoveEntities {
   std::string world;
 };
 
+struct HostSetAlarm {
+  double seconds = 0;
+  Message message;
+};
+
 /// Takes a request's place in the outbox once it is done. So a world that is saved before it has had the
 /// answer gets the same answer when it is loaded, and nothing is done twice.
 struct HostRequestAnswered {
@@ -27,6 +33,7 @@ struct HostRequestAnswered {
 namespace {
 
 constexpr std::size_t max_name_bytes = 128;
+constexpr std::chrono::years longest_alarm{100};
 
 void require_printable(const std::string& name) {
   const auto is_control = [](unsigned char letter) { return letter < ' ' || letter == 0x7f; };
@@ -82,6 +89,17 @@ void note_answer(World& world, std::uint64_t number, const WorldRequestDone& ans
 }  // namespace
 
 bool WorldRequests::take(Hosted& sender, const Message& message) {
+  if (auto alarm = read_if<HostSetAlarm>(message)) {
+    if (!Alarms::has_room(sender)) {
+      bus_.answer(message, Undelivered{Undelivered::Reason::full, sender.name});
+      return true;
+    }
+    alarm->message.to = sender.name;
+    alarm->message.reply_to = message.number;
+    const auto delay = std::chrono::duration_cast<WallTime::duration>(Seconds{alarm->seconds});
+    alarms_.add(sender, {alarms_.now() + delay, std::move(alarm->message)});
+    return true;
+  }
   WorldRequestDone answer;
   if (const auto earlier = read_if<HostRequestAnswered>(message)) {
     answer = earlier->answer;
@@ -91,16 +109,11 @@ bool WorldRequests::take(Hosted& sender, const Message& message) {
         throw Error{Code::limit,
                     std::format("rules have made {} worlds, which is the host's limit", max_made_)};
       }
-      const std::string& name = creation->wanted.name;
-      roster_.require_free(name);
-      if (is_kept_elsewhere_ && is_kept_elsewhere_(name))
-        throw Error{Code::invalid_argument,
-                    "a world named '" + name + "' is kept elsewhere. Choose another name"};
       create(host_, sender, creation->wanted);
     });
   } else if (const auto move = read_if<HostMoveEntities>(message)) {
     answer = outcome_of(move->world, [&] {
-      if (!roster_.find(move->world))
+      if (!roster_.load(move->world))
         throw Error{Code::not_found, "there is no world named '" + move->world + "'. Create it first"};
       host_.transfer({move->roots.begin(), move->roots.end()}, sender.name, move->world);
     });
@@ -120,6 +133,16 @@ std::uint64_t create_world(Outbox& outbox, NewWorld wanted) {
 
 std::uint64_t move_to_world(Outbox& outbox, std::vector<Entity> roots, std::string world) {
   return outbox.send({}, detail::HostMoveEntities{std::move(roots), std::move(world)});
+}
+
+std::uint64_t set_alarm(Outbox& outbox, Seconds delay, const Payload& payload) {
+  if (!std::isfinite(delay.count()) || delay < Seconds{} || delay > detail::longest_alarm) {
+    throw Error{
+        Code::invalid_argument,
+        std::format("an alarm's delay must be from 0 to 100 years, and cannot be {} s", delay.count())};
+  }
+  return outbox.send({},
+                     detail::HostSetAlarm{delay.count(), detail::make_message(Audience::world, {}, payload)});
 }
 
 }  // namespace orrery

@@ -1,18 +1,15 @@
 #pragma once
 
+#include "host/alarms.hpp"
 #include "host/bus.hpp"
 
 namespace orrery::detail {
 
-/// The host's half of `create_world` and `move_to_world`.
+/// The host's half of `create_world`, `move_to_world` and `set_alarm`.
 class WorldRequests {
  public:
-  WorldRequests(Host& host, const Roster& roster, Bus& bus, const HostOptions& options)
-      : host_(host),
-        roster_(roster),
-        bus_(bus),
-        max_made_(options.max_made_by_rules),
-        is_kept_elsewhere_(options.is_kept_elsewhere) {}
+  WorldRequests(Host& host, const Roster& roster, Bus& bus, Alarms& alarms, const HostOptions& options)
+      : host_(host), roster_(roster), bus_(bus), alarms_(alarms), max_made_(options.max_made_by_rules) {}
 
   /// Does and answers a request. False for any other message.
   bool take(Hosted& sender, const Message& message);
@@ -21,8 +18,8 @@ class WorldRequests {
   Host& host_;
   const Roster& roster_;
   Bus& bus_;
+  Alarms& alarms_;
   std::size_t max_made_;
-  std::function<bool(const std::string&)> is_kept_elsewhere_;
 };
 
 }  // namespace orrery::detail

@@ -9,6 +9,7 @@
 #include <orrery/scene/transforms.hpp>
 
 #include "scene/contents.hpp"
+#include "scene/left_out.hpp"
 #include "scene/scene_files.hpp"
 
 namespace orrery {
@@ -37,11 +38,6 @@ std::vector<Entity> survivors(const WorldView& world) {
   std::erase_if(entities, [&](Entity entity) { return std::ranges::binary_search(doomed, entity); });
   return entities;
 }
-
-/// A service: the names of the types that `leave_out_of_scenes` was given.
-struct LeftOutOfScenes {
-  std::set<std::string> names;
-};
 
 bool is_same(const Prefab& left, const Prefab& right) {
   return left.tree == right.tree || (!left.file.empty() && real_path(left.file) == real_path(right.file));

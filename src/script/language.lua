@@ -272,6 +272,12 @@ function World:create_world(name, options) end
 ---@param name string
 ---@return integer number
 function World:move_to_world(entities, name) end
+---On the wall clock. It comes to `on_message`, also after a restart, and loads the world.
+---@param seconds number
+---@param event string
+---@param fields? table
+---@return integer number
+function World:alarm(seconds, event, fields) end
 ---@param origin VectorLike
 ---@param direction VectorLike
 ---@param search? orrery.Search
@@ -383,6 +389,7 @@ function Self:finish_step(succeeded) end
 ---@field was? string|orrery.FieldType
 ---@field seen_by? "server"|"owner"|"all"
 ---@field unsaved? boolean
+---@field sql_table? string
 ---@field [string] any
 
 ---@type fun(name: string): fun(fields: orrery.Fields)
@@ -434,6 +441,9 @@ function measure(name, read) end
 ---@param when? fun(world: World): any
 ---@return fun(options: { doc: string?, when: fun(world: World): any })
 function ending(name, when) end
+---@param name string
+---@return fun(options: { doc: string?, from: string?, drops: string|string[]?, each: fun(world: World, entity: Entity?, old: table)? })
+function migration(name) end
 ---@param options { tick: number?, send: number?, snapshot: number? }
 function rates(options) end
 ---@param options { gravity: VectorLike?, step_rate: number? }

@@ -43,4 +43,9 @@ std::size_t Program::machines() const {
   return machines_;
 }
 
+const Claims& Program::claims(const WorldView& world) {
+  std::call_once(claims_found_, [&] { claims_ = Claims{world.game()}; });
+  return claims_;
+}
+
 }  // namespace orrery::script

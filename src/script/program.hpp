@@ -4,8 +4,10 @@
 #include <mutex>
 #include <vector>
 
+#include <orrery/core/world.hpp>
 #include <orrery/script/script.hpp>
 
+#include "script/api/claims.hpp"
 #include "script/source/folder.hpp"
 #include "script/values/asset_names.hpp"
 #include "script/values/catalog.hpp"
@@ -43,6 +45,8 @@ class Program {
   /// Takes the one that loaded the script.
   void adopt(std::unique_ptr<Machine> machine);
   std::size_t machines() const;
+  /// Those of the world's game, which may have gained agents since the script was added.
+  const Claims& claims(const WorldView& world);
 
   Folder folder;
   ScriptLimits limits;
@@ -57,6 +61,8 @@ class Program {
   mutable std::mutex mutex_;
   std::vector<std::unique_ptr<Machine>> idle_;
   std::size_t machines_ = 0;
+  std::once_flag claims_found_;
+  Claims claims_;
 };
 
 }  // namespace orrery::script

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <orrery/host/fingerprint.hpp>
+
 #include "core/world/internals.hpp"
 #include "script/annotations.hpp"
 #include "script/declare/builder.hpp"
@@ -43,7 +45,7 @@ void build(Game& game, const std::shared_ptr<Program>& program, Machine& machine
   if (loading.run()) {
     Builder builder{game, program, loading, script};
     for (const auto add : {add_settings, add_types, add_prefab_declarations, add_behaviours, add_hooks,
-                           add_systems, add_measures, check_calls}) {
+                           add_systems, add_measures, add_migrations, check_calls}) {
       add(builder);
     }
   }
@@ -84,6 +86,7 @@ Script add_script(Game& game, const std::filesystem::path& path, const ScriptLim
     if (std::ranges::count(files, file) == 0) files.push_back(file);
   }
   script.files = std::move(files);
+  add_to_fingerprint(game, std::to_string(script.fingerprint));
 
   Scripts all = scripts_in(game);
   all.scripts.push_back(script);

@@ -63,6 +63,8 @@ class Server::Parts {
     for (auto& [name, room] : rooms_) room.send(options_.max_queued_bytes, traffic_);
   }
 
+  bool has_clients(const std::string& world) const { return rooms_.contains(world); }
+
   void close() {
     for (auto& [name, room] : rooms_) room.dismiss_all({Reason::stopping, "the server is stopping"});
     rooms_.clear();
@@ -93,6 +95,11 @@ class Server::Parts {
       return Goodbye{Reason::wrong_version, "the server speaks version " + std::to_string(protocol::version) +
                                                 " of the protocol, and the client " +
                                                 std::to_string(hello.version) + ". Update the older one"};
+    }
+    try {
+      host.load(hello.world);
+    } catch (const Error&) {
+      return Goodbye{Reason::world_failed, "the world '" + hello.world + "' cannot be loaded from its store"};
     }
     if (auto refusal = why_not_served(hello.world)) return refusal;
 
@@ -127,6 +134,7 @@ Server::Server(Host& host, const ServerOptions& options) : parts_(std::make_uniq
 Server::~Server() = default;
 
 const Address& Server::address() const { return parts_->listener.address(); }
+bool Server::has_clients(const std::string& world) const { return parts_->has_clients(world); }
 void Server::serve_until(Clock::time_point deadline) { parts_->listener.serve_until(deadline); }
 void Server::close() { parts_->close(); }
 

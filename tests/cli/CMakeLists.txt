@@ -6,7 +6,7 @@ foreach(game IN ITEMS colony fickle)
   target_link_libraries(${game} PRIVATE Orrery::cli)
 endforeach()
 
-orrery_tests(cli LINK nlohmann_json::nlohmann_json PNG::PNG)
+orrery_tests(cli LINK nlohmann_json::nlohmann_json PNG::PNG orrery_test_databases)
 target_compile_definitions(orrery_cli_tests PRIVATE ORRERY_PROGRAMS="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
                                                     ORRERY_VERSION="${PROJECT_VERSION}")
 add_dependencies(orrery_cli_tests orrery_program ecosystem swarm tumble colony fickle)

@@ -268,5 +268,54 @@ TEST_F(MigrateWorld, AValueThatNoLongerFitsIsNamed) {
   EXPECT_EQ(world.hash(), hash);
 }
 
+/// Miles become kilometres, in a field of the same name and type.
+MigrationStep to_kilometres(std::string name) {
+  return {
+      std::move(name), {"Mileage.miles"}, "Mileage", [](World& world, Entity entity, const OldValue& old) {
+        const Mileage converted{static_cast<int>(old.get<std::int64_t>("miles") * 8 / 5)};
+        entity ? world.set(entity, converted) : world.set_resource(converted);
+      }};
+}
+
+TEST(MigrationSteps, EachRunsOnceOnComponentsAndResourcesAndLeavesTheOriginal) {
+  World old{Game{}};
+  const Handle car = old.spawn(Mileage{50}, Parked{});
+  old.set_resource(Mileage{10});
+  Game next;
+  add_migration(next, to_kilometres("metric"));
+  add_migration(next, {"no parking", {"Parked"}});
+  Migration migration{next};
+  const World once = migration.convert(old);
+  EXPECT_EQ(once.get<Mileage>(car).miles, 80);
+  EXPECT_EQ(once.resource<Mileage>().miles, 16);
+  EXPECT_FALSE(once.has<Parked>(car));
+  EXPECT_EQ(old.get<Mileage>(car).miles, 50);
+  EXPECT_THAT(lines_of(migration),
+              UnorderedElementsAre("Parked was dropped", "Mileage.miles was dropped",
+                                   "Mileage.miles was added", "Mileage was converted by 'metric'"));
+  EXPECT_EQ(migration.convert(once).hash(), once.hash());
+}
+
+TEST(MigrationSteps, MistakesAreNamed) {
+  World old{Game{}};
+  old.spawn(Mileage{500});
+  Game twice;
+  add_migration(twice, to_kilometres("first"));
+  add_migration(twice, to_kilometres("second"));
+  EXPECT_THAT([&] { Migration{twice}.convert(old); },
+              ThrowsMessage<Error>(HasSubstr("'first' and 'second' are both due")));
+  EXPECT_THAT([&] { add_migration(twice, to_kilometres("first")); },
+              ThrowsMessage<Error>(HasSubstr("already there")));
+  EXPECT_THAT([&] { add_migration(twice, {"half", {}, "Mileage"}); },
+              ThrowsMessage<Error>(HasSubstr("needs both")));
+
+  Game narrow;
+  add_migration(narrow, {"narrow", {}, "Mileage", [](World&, Entity, const OldValue& value) {
+                           value.get<std::uint8_t>("miles");
+                         }});
+  EXPECT_THAT([&] { Migration{narrow}.convert(old); },
+              ThrowsMessage<Error>(HasSubstr("'narrow' failed at entity 0v1: Mileage.miles holds 500")));
+}
+
 }  // namespace
 }  // namespace orrery

@@ -293,6 +293,16 @@ TEST_F(AgentLinks, AReplayOfTheInputsGivesTheHashWithoutTheWork) {
   EXPECT_THAT(oracle.keys(), SizeIs(1));
 }
 
+TEST_F(AgentLinks, WorldsOfOneSeedGiveTheirWorkDifferentKeys) {
+  host->add("twin", home.fork());
+  tell(Ponder{2});
+  tell(Ponder{2}, "twin");
+  step();
+  const std::vector<std::uint64_t> keys = oracle.keys(2);
+  EXPECT_NE(keys[0], keys[1]);
+  finish_work();
+}
+
 TEST_F(AgentLinks, ATransferredAgentKeepsItsTimersSignalsAndWork) {
   host->create("abroad", game);
   host->pause("home");

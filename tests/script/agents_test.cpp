@@ -3,6 +3,7 @@
 #include <orrery/agents/agents.hpp>
 #include <orrery/core/workers.hpp>
 #include <orrery/host/host.hpp>
+#include <orrery/host/players.hpp>
 
 #include "fixture.hpp"
 
@@ -74,6 +75,57 @@ end))"),
       "game.lua:4: Health.hp must be a whole number from 0 to 255, and cannot be -4 (tick 1, entity 0v1)");
   EXPECT_THAT(world.events<AgentFailed>()[1].error,
               AllOf(StartsWith("game.lua:5:"), HasSubstr("belongs to its agent 'Wolf'")));
+}
+
+constexpr const char* bank = R"(
+component "Wallet" { coins = u8(), debts = list(u8) } resource "Vault" { gold = u8() }
+agent "Bank" { claims = { "Wallet", "Vault" } }
+)";
+
+TEST(LuaOwnership, ASystemThatTakesAClaimedTypeForWritingIsAMistake) {
+  EXPECT_THAT(mistakes_in(bank + std::string{"system 'tax' { write = 'Wallet', each = print }"}),
+              ElementsAre("game.lua:3: Wallet belongs to the system agent 'Bank', so the system 'tax' cannot "
+                          "write it; read it, and send the agent a signal"));
+}
+
+TEST(LuaOwnership, EveryOtherWriteOfASystemToAClaimedTypeFailsAndNamesTheOwner) {
+  for (const std::string write :
+       {"e.Wallet.coins = 1", "e.Wallet = {}", "e.Wallet = nil", "table.insert(e.Wallet.debts, 1)",
+        "world:spawn().Wallet = {}", "for _, wallet in world:each 'Wallet' do wallet.coins = 1 end",
+        "world.Vault.gold = 1", "world.Vault = {}"}) {
+    World world{load(bank + ("system 's' { run = function(world) local e = world:spawn { Wallet = {} } " +
+                             write + " end }"))};
+    EXPECT_THAT(error_of([&] { world.step(); }),
+                AllOf(HasSubstr("game.lua:3: "), HasSubstr("belongs to the system agent 'Bank'")))
+        << write;
+  }
+}
+
+TEST(LuaOwnership, AClaimedTypeGetsItsFirstValuesAtTheStartInASpawnAndOnJoining) {
+  World world{load(bank + std::string{R"(
+on_start(function(world) world.Vault.gold = 9 end)
+on_join(function(world, player)
+  player.Wallet = { coins = 1 }
+  player.Wallet.coins = 2
+  local other = world:spawn { Wallet = { coins = 3 } }
+  assert(not pcall(function() other.Wallet.coins = 4 end) and not pcall(function() world.Vault.gold = 4 end))
+end))"})};
+  world.step({player_joins("a", "Ann")});
+  EXPECT_EQ(resource(world, "Vault"), R"({"gold":9})");
+  EXPECT_THAT(components(world, "Wallet"), ElementsAre(HasSubstr(":2,"), HasSubstr(":3,")));
+}
+
+struct Mint {};
+
+TEST(LuaOwnership, AClaimThatCppAddsLaterStopsAColumnSystemToo) {
+  Game game = load(R"(
+component "Coins" { count = u8() } scene { { Coins = {} } }
+system "forge" { write = "Coins", each = function(_, coins) coins.count = 9 end })");
+  ASSERT_THAT(script_use(game).column_systems, ElementsAre("forge"));
+  system_agent<Mint>(game).claims(game.type("Coins"));
+  World world{game};
+  EXPECT_THAT(error_of([&] { world.step(); }), AllOf(HasSubstr("'forge'"), HasSubstr("system agent 'Mint'")));
+  EXPECT_THAT(components(world, "Coins"), ElementsAre(R"({"count":0})"));
 }
 
 TEST(LuaAgents, ARunawayHandlerFailsTheTick) {

@@ -174,6 +174,31 @@ on_start(function(world) world:spawn("Goblin", { Health = { max = 50 } }) end))"
   EXPECT_EQ(world.resource<Camera>().fov_degrees, 50);
 }
 
+TEST(Declarations, EachOfSeveralScenesIsSpawnedInOrder) {
+  const Game game =
+      load_files({{"game.lua", "scene { { Name = 'A' } }\nrequire 'more'\nscene { { Name = 'C' } }"},
+                  {"more.lua", "scene { { Name = 'B' } }"}});
+  EXPECT_THAT(components(World{game}, "Name"),
+              ElementsAre(R"({"text":"A"})", R"({"text":"B"})", R"({"text":"C"})"));
+  std::vector<std::string> described;
+  for (const Article& article : articles_of(game)) {
+    if (article.kind == "scene") described.push_back(article.name);
+  }
+  EXPECT_THAT(described, ElementsAre("game.lua:1", "more.lua:1", "game.lua:3"));
+}
+
+TEST(Declarations, AStageMayBePlacedByOneThatIsDeclaredLater) {
+  World world{load(R"(
+resource "Log" { text = text() }
+for _, name in ipairs { "last", "late" } do
+  system(name) { stage = name, run = function(world) world.Log.text = world.Log.text .. name .. " " end }
+end
+stage "last" { after = "late" }
+stage "late" { after = "systems" })")};
+  world.step();
+  EXPECT_EQ(resource(world, "Log"), R"({"text":"late last "})");
+}
+
 TEST(Declarations, ScenesAndModelsComeFromTheFolder) {
   const TempDir folder;
   const std::filesystem::path root = folder / "mon jeu à moi";
@@ -376,12 +401,52 @@ TEST(Mistakes, EachBadDeclarationIsNamed) {
        "wait for each other"},
       {"on_start(3)", "needs a function"},
       {"kind 'system' { expand = print }", "is taken"},
+      {"scene 'camp' {} scene 'camp' {}", "scene 'camp' is already declared"},
+      {"component 'A' { x = u8(),\nx = f32() }", "game.lua:2: this table has 'x' twice"},
   };
   for (const auto& [lua, message] : cases)
     EXPECT_THAT(mistakes_in(lua), ElementsAre(HasSubstr(message))) << lua;
   EXPECT_THAT(mistakes_in_files({{"gaem.lua", ""}}),
               ElementsAre("game.lua: there is no file 'game.lua'; did you mean 'gaem.lua'?"));
   EXPECT_THAT(mistakes_in(std::string(5 << 20, ' ')), ElementsAre(HasSubstr("over 4 MiB")));
+}
+
+TEST(Mistakes, ANameOfAnotherSortIsNotPassedOver) {
+  EXPECT_THAT(mistakes_in(R"(
+component "Health" {} prefab "Goblin" { Health = {} }
+system "s" { read = "Health", with = "Goblin", each = print }
+prefab "Chief" { Goblin = {} }
+scene { { "Health" } }
+agent "Wolf" { actions = "Health", on = { Goblin = print } }
+on_start(function(world) world:spawn "Wolf" world:emit "Health" end))"),
+              ElementsAre(StartsWith("game.lua:2: 'Goblin' is a prefab, not a component"),
+                          StartsWith("game.lua:3: 'Goblin' is a prefab, not a component"),
+                          "game.lua:4: 'Health' is a component, not a prefab; write { Health = {} }",
+                          StartsWith("game.lua:5: there is no signal 'Goblin'"),
+                          StartsWith("game.lua:5: there is no action 'Health'"),
+                          "game.lua:6: 'Wolf' is a component, not a prefab; write { Wolf = {} }",
+                          "game.lua:6: 'Health' is a component, not an event"));
+}
+
+TEST(Mistakes, ANameInACallIsCheckedWithoutRunningIt) {
+  const std::string declarations =
+      "component 'Dead' {} signal 'Wake' {} event 'News' {} system_agent 'Market' {} function rule(self, "
+      "world) ";
+  const std::pair<const char*, const char*> cases[] = {
+      {"self:send(self, 'Wak')", "Wake"},          {"self:request('Market', 'Wak')", "Wake"},
+      {"self:request('Markt', 'Wake')", "Market"}, {"self:after(1, 'Wak')", "Wake"},
+      {"self:publish('topic', 'Wak')", "Wake"},    {"self.world:nearest(self, 'Ded')", "Dead"},
+      {"world:each('Market', 'not Ded')", "Dead"}, {"world:every(1, 'Nws')", "News"},
+      {"world:post('lobby', 'Nws')", "News"},      {"world:agent 'Markt'", "Market"},
+  };
+  for (const auto& [call, meant] : cases) {
+    EXPECT_THAT(mistakes_in(declarations + call + " end"),
+                ElementsAre(HasSubstr("did you mean '" + std::string{meant} + "'?")))
+        << call;
+  }
+  EXPECT_THAT(
+      mistakes_in("local Log = {} function Log:send() end function Log:greet() self:send('to', 'hi') end"),
+      ElementsAre());
 }
 
 TEST(Mistakes, ALinkCannotLeadOutOfTheFolder) {

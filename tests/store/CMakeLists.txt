@@ -1,3 +1,1 @@
-find_package(SQLite3 REQUIRED)
-
-orrery_tests(store LINK Orrery::physics SQLite3::SQLite3)
+orrery_tests(store LINK Orrery::agents Orrery::physics orrery_test_databases)

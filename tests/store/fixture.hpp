@@ -2,14 +2,13 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sqlite3.h>
 
 #include <map>
 #include <string>
 
 #include <orrery/store/store.hpp>
 
-#include "support/files.hpp"
+#include "support/databases.hpp"
 
 namespace orrery::test {
 
@@ -17,78 +16,87 @@ struct Counter {
   std::uint64_t value = 0;
 };
 
-/// Edits, spawns and despawns on every tick.
+/// An input.
+struct Deposit {
+  std::uint64_t number = 0;
+};
+
+/// A resource: every deposit, in order.
+struct Ledger {
+  std::vector<std::uint64_t> numbers;
+};
+
+/// Edits, spawns and despawns on every tick, and takes deposits.
 inline Game counting_game() {
   Game game;
-  game.on_start([](World& world) { world.spawn_many(20, Counter{world.seed()}); });
+  game.on_start([](World& world) {
+    world.spawn_many(20, Counter{world.seed()});
+    world.set_resource(Ledger{});
+  });
   game.system("count", [](Counter& counter, const Tick& tick) { counter.value += tick.number; });
-  game.system("replace", [](World& world) {
+  game.system("replace", [](World& world, Events<Deposit> deposits) {
     world.despawn(world.entities(world.game().query<With<Counter>>()).front());
     world.spawn(Counter{});
+    for (const Deposit& deposit : deposits)
+      world.patch_resource([&](Ledger& ledger) { ledger.numbers.push_back(deposit.number); });
   });
   return game;
 }
 
-/// Worlds w0, w1, ... from the store, or new where it has none.
-class Worlds {
- public:
-  Worlds(const Game& game, int count, Store* store = nullptr) {
-    for (int i = 0; i < count; ++i) {
-      const std::string name = "w" + std::to_string(i);
-      const std::optional<StoredWorld> stored = store ? store->load(name, game) : std::nullopt;
-      worlds_.push_back(stored ? stored->snapshot.fork() : World{game, {.seed = static_cast<unsigned>(i)}});
-      worlds_.back().rename(name);
-    }
-  }
-
-  World& operator[](std::size_t index) { return worlds_[index]; }
-  std::vector<const World*> all() const {
-    std::vector<const World*> pointers;
-    pointers.reserve(worlds_.size());
-    for (const World& world : worlds_) pointers.push_back(&world);
-    return pointers;
-  }
-  std::vector<std::uint64_t> hashes() const {
-    std::vector<std::uint64_t> hashes;
-    hashes.reserve(worlds_.size());
-    for (const World& world : worlds_) hashes.push_back(world.hash());
-    return hashes;
-  }
-  /// Commits after each tick.
-  Worlds& run_to(std::uint64_t tick, Store* store = nullptr) {
-    while (worlds_[0].tick() < tick) {
-      for (World& world : worlds_) world.step();
-      if (store) store->commit(all());
-    }
-    return *this;
-  }
-
- private:
-  std::vector<World> worlds_;
-};
-
-/// Runs `sql` as another program would, and returns the rows as "a|b;c|d;".
-inline std::string query(const std::filesystem::path& file, const std::string& sql) {
-  sqlite3* database = nullptr;
-  sqlite3_open(file.c_str(), &database);
-  std::string rows;
-  const auto append = [](void* out, int count, char** values, char**) {
-    for (int i = 0; i < count; ++i)
-      static_cast<std::string*>(out)->append(values[i]) += i + 1 < count ? '|' : ';';
-    return 0;
-  };
-  EXPECT_EQ(sqlite3_exec(database, sql.c_str(), append, &rows, nullptr), SQLITE_OK)
-      << sqlite3_errmsg(database);
-  sqlite3_close(database);
-  return rows;
+/// The hash of a world that no store has seen.
+inline std::uint64_t straight_hash(const Game& game, std::uint64_t tick, std::uint64_t seed = 0) {
+  World world{game, {.seed = seed}};
+  while (world.tick() < tick) world.step();
+  return world.hash();
 }
 
-/// The name and a hash of everything under a folder.
+/// One life of a process: a host and its store. Its clocks stand still unless the test moves them, so only
+/// the test decides what a commit holds.
+struct Process {
+  Process(const std::string& location, Game rules, StoreOptions options = {},
+          WallTime start = WallTime{std::chrono::years{50}})
+      : game(std::move(rules)),
+        wall_time(start),
+        host({.threads = 2, .clock = [this] { return time; }, .wall_clock = [this] { return wall_time; }}),
+        store(location, host, game, with_notices(std::move(options))) {}
+
+  /// Loads it, or else creates it.
+  World& world(const std::string& name = "w0", std::uint64_t seed = 0) {
+    World* loaded = host.load(name);
+    return loaded ? *loaded : host.create(name, game, {.seed = seed});
+  }
+  /// Flushes after each tick.
+  void run_to(std::uint64_t tick) {
+    for (store.flush(); host.worlds()[0].tick() < tick; store.flush())
+      ASSERT_THAT(host.step(), testing::IsEmpty());
+  }
+  void wait(std::chrono::seconds span) {
+    time += span;
+    wall_time += span;
+    store.poll();
+  }
+
+  Game game;
+  Host::Clock::time_point time;
+  WallTime wall_time;
+  std::vector<std::string> notices;
+  Host host;
+  Store store;
+
+ private:
+  StoreOptions with_notices(StoreOptions options) {
+    options.on_notice = [this](const std::string& notice) { notices.push_back(notice); };
+    return options;
+  }
+};
+
+/// The name and a hash of everything under a folder, but for the memory that SQLite's connections share.
 inline std::map<std::string, std::uint64_t> contents(const std::filesystem::path& folder) {
   std::map<std::string, std::uint64_t> files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator{folder}) {
-    files[entry.path().lexically_relative(folder)] =
-        entry.is_regular_file() ? hash_text(read_file(entry)) : 0;
+    if (!entry.path().string().ends_with("-shm"))
+      files[entry.path().lexically_relative(folder)] =
+          entry.is_regular_file() ? hash_text(read_file(entry)) : 0;
   }
   return files;
 }
@@ -100,20 +108,48 @@ auto fails_with(Code code, const Words&... words) {
       testing::Property(&Error::code, code), testing::Property(&Error::what, testing::HasSubstr(words))...));
 }
 
-class StoreTest : public testing::Test {
+/// "start 0-10", for each epoch.
+inline std::vector<std::string> epochs_in(const std::string& location, const std::string& world = "w0") {
+  std::vector<std::string> lines;
+  for (const Epoch& epoch : Archive{location}.epochs(world))
+    lines.push_back(to_string(epoch.cause) + " " + std::to_string(epoch.first_tick) + "-" +
+                    std::to_string(epoch.last_tick));
+  return lines;
+}
+
+inline void expect_sound(const std::string& location) {
+  EXPECT_THAT(Archive{location}.verify().problems, testing::IsEmpty());
+}
+
+inline void expect_replays(const std::string& location, const Game& game) {
+  Archive archive{location};
+  for (const std::string& world : archive.names()) {
+    for (const Replay& replay : archive.replay(world, game)) {
+      const Replay::Difference found = replay.difference.value_or(Replay::Difference{});
+      EXPECT_FALSE(replay.difference)
+          << world << " at tick " << found.tick << ": " << found.type << " " << found.error;
+    }
+  }
+}
+
+/// Runs on both databases.
+class StoreTest : public testing::TestWithParam<Backend> {
  public:
-  /// Leaves two worlds at tick 25, with snapshots at ticks 1, 11, 21 and, after a clean stop, 25.
-  void fill(bool clean_stop = true) const {
-    Store store{path, {.snapshot_every = 10}};
-    Worlds worlds{game, 2};
-    worlds.run_to(25, &store);
-    if (clean_stop) store.checkpoint(worlds.all());
-    store.close();
+  /// A store that holds what a crash would leave now.
+  std::string after_a_crash() const {
+    const std::string copy = new_store(GetParam(), dir);
+    Archive{location}.copy_to(copy);
+    return copy;
   }
 
   TempDir dir;
-  std::string path = dir / "game.db";
+  std::string location = new_store(GetParam(), dir);
   Game game = counting_game();
 };
+
+#define ORRERY_STORE_SUITE(Suite)                                                          \
+  using Suite = StoreTest;                                                                 \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Backend::sqlite, Backend::postgres), \
+                           testing::PrintToStringParamName{})
 
 }  // namespace orrery::test

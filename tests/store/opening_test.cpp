@@ -1,4 +1,7 @@
+#include <sqlite3.h>
 #include <sys/stat.h>
+
+#include <random>
 
 #include "store/fixture.hpp"
 #include "support/child.hpp"
@@ -8,14 +11,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class Opening : public StoreTest {
+void fill(const std::string& location) {
+  Process process{location, counting_game(), {.snapshot_every = 10}};
+  process.world();
+  process.run_to(12);
+}
+
+class Opening : public testing::Test {
  public:
   /// The message names the store, and nothing in the folder changes.
   void expect_refused(const std::string& location, Code code, const std::string& cause) const {
     const auto before = contents(dir.path());
-    EXPECT_THAT([&] { Store{location}; }, fails_with(code, location, cause));
+    EXPECT_THAT([&] { Process(location, game); }, fails_with(code, location, cause));
     EXPECT_EQ(contents(dir.path()), before);
   }
+
+  TempDir dir;
+  std::string path = dir / "game.db";
+  Game game = counting_game();
 };
 
 TEST_F(Opening, RefusesAPlaceThatCannotHoldAFile) {
@@ -37,12 +50,12 @@ TEST_F(Opening, RefusesWhatItMayNotWrite) {
     ASSERT_TRUE(!was_root || seteuid(nobody) == 0);
     for (const char* name : {"shut/new.db", "shut/game.db", "open/game.db"}) {
       const std::string location = *folder / name;
-      EXPECT_THAT([&] { Store{location}; }, fails_with(Code::io, location, "Permission denied"));
+      EXPECT_THAT([&] { Process(location, game); }, fails_with(Code::io, location, "Permission denied"));
     }
     ASSERT_TRUE(!was_root || seteuid(0) == 0);
     return;
   }
-  fill();
+  fill(path);
   write_file(dir / "shut/game.db", read_file(path));
   write_file(dir / "open/game.db", read_file(path));
   fs::permissions(dir.path(), fs::perms{0755});
@@ -77,7 +90,7 @@ TEST_F(Opening, RefusesAnotherProgramsDatabaseEvenInMidWrite) {
 }
 
 TEST_F(Opening, RefusesACutStore) {
-  fill();
+  fill(path);
   const std::string whole = read_file(path);
   for (const std::size_t size : {whole.size() - 1, whole.size() / 2, std::size_t{4096}, std::size_t{50}}) {
     write_file(path, whole.substr(0, size));
@@ -85,65 +98,59 @@ TEST_F(Opening, RefusesACutStore) {
   }
 }
 
-TEST_F(Opening, RefusesAStoreInWhichAWorldsNameIsDamaged) {
-  Store store{path};
-  const World world{game, {.name = "lobby"}};
-  store.commit(std::vector{&world});
-  store.close();
-  std::string bytes = read_file(path);
-  write_file(path, bytes.replace(bytes.find("lobby"), 1, "h"));
-  expect_refused(path, Code::bad_data, "list of worlds");
+TEST_F(Opening, AFlippedByteAnywhereGivesTheRightWorldOrAnError) {
+  fill(path);
+  const std::string whole = read_file(path);
+  const std::uint64_t right = straight_hash(game, 12);
+  std::mt19937 random{1};
+  int refused = 0;
+  for (int flips = 0; flips < 300;) {
+    std::string bytes = whole;
+    char& flipped = bytes[random() % bytes.size()];
+    if (flipped == 0) continue;
+    ++flips;
+    flipped = static_cast<char>(flipped ^ (1U << random() % 8));
+    write_file(path, bytes);
+    try {
+      Archive archive{path};
+      refused += !archive.verify().problems.empty();
+      EXPECT_EQ(archive.read("w0").hash(), right);
+    } catch (const Error&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 100);
 }
 
 TEST_F(Opening, IgnoresTheJournalOfADeletedStore) {
-  Store crashed{dir / "crashed.db"};
-  Worlds{game, 1}.run_to(2, &crashed);
-  crashed.flush();
+  Process crashed{dir / "crashed.db", game};
+  crashed.world("other");
+  crashed.run_to(2);
   fs::copy_file(dir / "crashed.db-wal", path + "-wal");
-  EXPECT_THAT(Store{path}.names(), testing::IsEmpty());
-  fill();
-  EXPECT_EQ(Store{path}.load("w0", game)->snapshot.tick(), 25U);
+  fill(path);
+  EXPECT_THAT(Archive{path}.names(), testing::ElementsAre("w0"));
 }
 
-TEST_F(Opening, RefusesANewerFormat) {
-  fill();
-  query(path, "PRAGMA user_version = 2");
-  expect_refused(path, Code::unsupported, "newer");
-}
-
-TEST_F(Opening, RefusesASecondUserUntilTheFirstCloses) {
-  if (const auto folder = Child::folder()) {
-    const std::string location = *folder / "game.db";
-    EXPECT_THAT([&] { Store{location}; }, fails_with(Code::unavailable, location, "in use"));
-    return;
+TEST_F(Opening, NoMessageShowsAPassword) {
+  const std::string nowhere = "host=" + dir.path().string();
+  for (const std::string& location :
+       {"postgres://ann:hunter2@/game?" + nowhere, "postgresql:///game?password=hunter2&" + nowhere,
+        "postgres://ann:hunter2%zz@/game?" + nowhere, "postgres://ann:x@hunter2@/game?" + nowhere,
+        "postgres://ann:hunter2/x@/game?" + nowhere, "postgres:///game?hunter2=1&" + nowhere,
+        "mysql://ann:hunter2@/game?" + nowhere, nowhere + " password=hunter2"}) {
+    const auto is_discreet = testing::ThrowsMessage<Error>(Not(testing::HasSubstr("hunter2")));
+    EXPECT_THAT([&] { Process(location, game); }, is_discreet) << location;
+    EXPECT_THAT([&] { Archive{location}; }, is_discreet) << location;
   }
-  for (const std::uint64_t tick : {5, 10}) {  // A new store, and then an existing one.
-    Store first{path};
-    EXPECT_THAT([&] { Store{path}; }, fails_with(Code::unavailable, path, "in use"));
-    EXPECT_TRUE(Child{dir.path()}.passes());
-    Worlds{game, 1, &first}.run_to(tick, &first);
-    first.flush();
-    EXPECT_TRUE(Child{dir.path()}.passes());
-    first.close();
-    EXPECT_EQ(Store{path}.load("w0", game)->snapshot.tick(), tick);
-  }
-}
-
-TEST_F(Opening, RefusesAUrlWithoutShowingItsPassword) {
-  for (const char* url : {"postgres://ann:hunter2@localhost/game", "postgresql:///game?password=hunter2"}) {
-    EXPECT_THAT([&] { Store{url}; }, fails_with(Code::unsupported, "postgres", "SQLite"));
-    EXPECT_THAT([&] { Store{url}; }, testing::ThrowsMessage<Error>(Not(testing::HasSubstr("hunter2"))));
-  }
+  EXPECT_EQ(shown_location("postgres://ann:hunter2@db:5/game?sslmode=require"), "postgres://ann@db:5/game");
 }
 
 TEST_F(Opening, TakesOddNamesAsFileNames) {
   const fs::path start = fs::current_path();
   fs::current_path(dir.path());
   for (const char* name : {"my game.db", "a?mode=memory", "100%41#.db", "file:game.db?mode=ro", ":memory:"}) {
-    Store store{name};
-    Worlds{game, 1}.run_to(2, &store);
-    store.close();
-    EXPECT_EQ(Store{name}.load("w0", game)->snapshot.tick(), 2U);
+    fill(name);
+    EXPECT_EQ(Archive{name}.read("w0").tick(), 12U);
     EXPECT_THAT(contents(dir.path()), testing::ElementsAre(testing::Key(name)));
     fs::remove(name);
   }
@@ -151,22 +158,43 @@ TEST_F(Opening, TakesOddNamesAsFileNames) {
 }
 
 TEST_F(Opening, ChangesNothingUntilThereIsSomethingToKeep) {
-  Store{path}.close();
+  Process(path, game).store.close();
+  EXPECT_THAT([&] { Archive{path}; }, fails_with(Code::not_found, path));
   EXPECT_THAT(contents(dir.path()), testing::IsEmpty());
 
-  write_file(path, "");
-  Store{path}.close();
-  EXPECT_THAT(contents(dir.path()), testing::ElementsAre(testing::Pair("game.db", hash_text(""))));
-
-  fill();
+  fill(path);
   const auto before = contents(dir.path());
-  Store store{path};
-  const Worlds worlds{game, 2, &store};
-  store.commit(worlds.all());
-  store.checkpoint(worlds.all());
-  store.close();
+  Process(path, game).world();
+  expect_sound(path);
   EXPECT_EQ(contents(dir.path()), before);
-  EXPECT_EQ(query(path, "PRAGMA journal_mode"), "wal;");
+}
+
+ORRERY_STORE_SUITE(Refusals);
+
+TEST_P(Refusals, ANewerFormatIsLeftUntouched) {
+  fill(location);
+  query(location, "UPDATE orrery_store SET format = 2");
+  const auto before = contents(dir.path());
+  EXPECT_THAT([&] { Process(location, game); }, fails_with(Code::unsupported, "format 2", "newer"));
+  EXPECT_THAT([&] { Archive{location}; }, fails_with(Code::unsupported, "format 2", "newer"));
+  EXPECT_EQ(contents(dir.path()), before);
+}
+
+TEST_P(Refusals, ASecondProcessIsRefusedByNameUntilTheFirstCloses) {
+  if (const auto folder = Child::folder()) {
+    const std::string shared = read_file(*folder / "location");
+    EXPECT_THAT([&] { Process(shared, game); }, fails_with(Code::unavailable, shown_location(shared),
+                                                           "in use by process " + std::to_string(getppid())));
+    EXPECT_EQ(Archive{shared}.read("w0").tick(), 2U);
+    return;
+  }
+  write_file(dir / "location", location);
+  Process first{location, game};
+  first.world();
+  first.run_to(2);
+  EXPECT_TRUE(Child{dir.path()}.passes());
+  first.store.close();
+  EXPECT_EQ(Process(location, game).world().tick(), 2U);
 }
 
 }  // namespace

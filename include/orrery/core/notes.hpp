@@ -36,6 +36,7 @@ struct TypeNotes {
   SeenBy seen_by = SeenBy::server;
   std::string was = {};  ///< Its former name.
   std::vector<FieldNotes> fields = {};
+  std::string sql_table = {};  ///< A store also keeps the component as an ordinary table of this name.
 };
 
 /// Declares a record and replaces its notes. `SeenBy::all` on a component also replicates it. Throws for an

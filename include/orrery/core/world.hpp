@@ -276,6 +276,8 @@ class World : public WorldView {
 
   mutable bool owns_state_ = false;
   detail::Phase phase_ = detail::Phase::idle;
+  std::uint16_t life_ = 0;      ///< Changes when the side states are replaced or dropped.
+  std::uint32_t revision_ = 0;  ///< Changes at the first write after a snapshot.
   const detail::Scope* scope_ = nullptr;
   detail::Settled* settled_ = nullptr;  ///< Null outside a tick, and in one that no system can read whole.
   std::unique_ptr<detail::Deferred> deferred_;

@@ -21,6 +21,10 @@
 
 namespace orrery {
 
+namespace detail {
+class Keeper;
+}
+
 /// Some of a host's worlds: a name, `labelled("arena")` or `all_worlds`. A parameter only: never store one.
 struct Which {
   enum class By : std::uint8_t { name, label, all };
@@ -49,8 +53,8 @@ enum class Subscription : std::uint64_t {};
 /// concerns no other world.
 ///
 /// One thread at a time uses a host and its worlds, between ticks. Other threads, and systems, use `post`.
-/// A world stays at one address until it is removed. Any call but `find` and the ways to send throws
-/// `Code::not_found` for an unknown name.
+/// A world stays at one address until it is removed or unloaded. Any call but `find`, `load` and the ways to
+/// send throws `Code::not_found` for an unknown name.
 class Host {
  public:
   using Clock = std::chrono::steady_clock;
@@ -62,15 +66,18 @@ class Host {
   Host(const Host&) = delete;
   Host& operator=(const Host&) = delete;
 
-  // Coming and going. A name that is empty or taken throws `Code::invalid_argument`.
+  // Coming and going. A name that is empty, or taken here or in the store, throws `Code::invalid_argument`.
 
   /// A new world. It needs no template, since its start hooks can make it again.
   World& create(std::string name, const Game& game, WorldOptions options = {}, WorldSettings settings = {});
   /// Gives the world this name. If this throws, the caller still has the world.
   World& add(std::string name, World&& world, WorldSettings settings = {});
-  /// With the original's settings, but muted, and without what waits for the original.
+  /// With the original's settings, but muted and not kept, and without what waits for the original.
   World& fork(std::string_view original, std::string name);
-  /// Hands the world back; the last one takes its place in the list.
+  /// As `find`, but a world that is only in the host's store is loaded. Inputs, messages, transfers and
+  /// alarms do this by themselves.
+  World* load(std::string_view name);
+  /// Hands the world back; the last one takes its place in the list. A store keeps it as it now is.
   World remove(std::string_view name);
   void destroy(Which which);
 
@@ -117,6 +124,9 @@ class Host {
   std::vector<Handle> transfer(const std::vector<Handle>& roots, std::string_view from, std::string_view to,
                                Transfer how = Transfer::move);
 
+  /// Empty unless the worlds wait for the host's store. Then it says why.
+  std::string held_up_by() const;
+
   // Lockstep, as fast as the machine goes. Each way to step returns the new failures.
 
   /// Steps each running world once.
@@ -147,6 +157,9 @@ class Host {
   Receipt publish(std::string topic, const Payload& payload);
   Receipt broadcast(const Payload& payload);
   Receipt reply(const Message& message, const Payload& payload);
+  /// The world gets the message when the wall clock reaches `time`. False if it takes no messages, or has too
+  /// many alarms.
+  [[nodiscard]] bool send_at(std::string_view world, WallTime time, const Payload& payload);
 
   /// Handlers run between ticks, on the host's thread, and may do anything to the host but step it. What one
   /// throws comes out of the host's call, and the next call goes on from there.
@@ -167,6 +180,7 @@ class Host {
   std::size_t work_in_progress() const;
 
  private:
+  friend class detail::Keeper;
   class Parts;
   template <class T>
   struct Dereference {

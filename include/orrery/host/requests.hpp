@@ -11,6 +11,7 @@
 
 #include <orrery/core/world.hpp>
 #include <orrery/host/messages.hpp>
+#include <orrery/host/settings.hpp>
 
 namespace orrery {
 
@@ -29,5 +30,10 @@ struct NewWorld {
 std::uint64_t create_world(Outbox& outbox, NewWorld wanted);
 /// Asks that these entities be transferred, with all that is under them. They stay until the tick has ended.
 std::uint64_t move_to_world(Outbox& outbox, std::vector<Entity> roots, std::string world);
+
+/// Asks for an alarm: once `delay` has passed on the wall clock, the world gets `payload` as a reply to this
+/// message, and nothing else answers it. That wakes the world, also if it is unloaded or the process has been
+/// restarted. A world has at most `WorldSettings::max_waiting` alarms, and one more comes back `Undelivered`.
+std::uint64_t set_alarm(Outbox& outbox, Seconds delay, const Payload& payload);
 
 }  // namespace orrery

@@ -14,6 +14,7 @@ namespace orrery {
 class World;
 
 using Seconds = std::chrono::duration<double>;
+using WallTime = std::chrono::system_clock::time_point;
 
 /// A tick that ends over one of these limits fails, and is undone.
 struct Budget {
@@ -60,6 +61,8 @@ struct WorldSettings {
   bool muted = false;
   /// Set for a world from `create_world`. Such worlds count against `HostOptions::max_made_by_rules`.
   bool made_by_rules = false;
+  /// False keeps the world out of the host's store. It cannot be changed once the world has come.
+  bool kept = true;
 };
 
 struct HostOptions {
@@ -71,10 +74,10 @@ struct HostOptions {
   std::function<std::chrono::steady_clock::time_point()> clock = [] {
     return std::chrono::steady_clock::now();
   };
+  /// What alarms and a store's history follow.
+  std::function<WallTime()> wall_clock = [] { return std::chrono::system_clock::now(); };
   /// How many worlds from `create_world` the host may have at once.
   std::size_t max_made_by_rules = 1000;
-  /// Whether a world of this name exists outside the host, as in a store. Rules cannot create one that does.
-  std::function<bool(const std::string&)> is_kept_elsewhere = {};
   /// How many pieces of agents' slow work run at once. Their threads start when they are first needed.
   unsigned work_threads = 8;
 };

@@ -36,6 +36,8 @@ class Server {
 
   /// With the real port.
   const Address& address() const;
+  /// Whether some client has joined this world.
+  bool has_clients(const std::string& world) const;
 
   /// Ticks each world at its own pace, and then calls `close`. `keep_going` is asked before each
   /// `Host::advance` and at least 20 times a second between them. `after_tick` gets the new failures.

@@ -2,86 +2,112 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include <orrery/core/world.hpp>
+#include <orrery/host/host.hpp>
+#include <orrery/store/archive.hpp>
 
 namespace orrery {
 
 struct StoreOptions {
-  /// Ticks between a world's exact snapshots. It bounds the log that a recovery reads.
-  std::uint64_t snapshot_every = 1200;
-  /// How many commits may wait for the disk before `commit` waits too. A crash can lose twice as many.
-  std::size_t backlog = 4;
+  /// The longest that a change waits for its commit to begin, while the host is being stepped or run.
+  Seconds commit_every{0.05};
+  /// Ticks between the states that are kept. So is each at a commit, and before and after an input or an
+  /// edit.
+  std::uint32_t keep_every = 1;
+  /// Ticks between a world's exact snapshots, which bounds the log that a recovery reads. The default is the
+  /// game's `Rates::snapshot`, or else 1,200.
+  std::optional<std::uint64_t> snapshot_every = {};
+  /// History older than this is deleted. The default keeps all.
+  std::optional<Seconds> retention = {};
+
+  /// How many commits may wait for the database. Then the worlds wait too.
+  std::size_t backlog = 20;
+  /// How long `flush` and `close` wait for a database that fails.
+  Seconds patience{30};
+
+  /// Unloads a world that has been idle this long, and has had no input. The default never does.
+  std::optional<Seconds> unload_after = {};
+  /// The default is whether it sleeps. A paused or failed world is never idle, nor one that waits for work.
+  std::function<bool(const World&)> is_idle = {};
+
+  /// For a world that is loaded, by its name. The defaults are the store's game, and `WorldSettings{}` with
+  /// no template.
+  std::function<Game(const std::string&)> game_of = {};
+  std::function<WorldSettings(const std::string&)> settings_of = {};
+  DataLoss loss = DataLoss::refuse;
+
+  /// Is told, on the host's thread, of what has no caller to go to: a database that fails or is back, damage,
+  /// and what a load has migrated. The default writes to standard error.
+  std::function<void(const std::string&)> on_notice = {};
 };
 
-/// A world as it was last committed.
 struct StoredWorld {
-  Snapshot snapshot;  ///< `fork()` it, and `rename` the fork to the stored name.
-  /// False after a crash, when the log leads past the last exact snapshot: side states then start cold.
-  bool exact = true;
-  std::uint64_t epoch = 1;  ///< The one that its next commit belongs to.
-  /// For the user: damage that the recovery got round without loss.
-  std::vector<std::string> warnings;
+  std::string name;
+  bool made_by_rules = false;
+  bool recovered = false;  ///< It was rebuilt from the log when the store was opened.
 };
 
-/// Keeps worlds, by `World::name`, across stops and crashes. One process at a time has a store open, and one
-/// thread at a time uses this object. Every `Error` names the store, the cause and the remedy.
+/// Keeps a host's worlds across stops and crashes. It commits by itself, off the tick threads, and loads a
+/// stored world when the host is asked for it. One process at a time has a store open. Use it on the host's
+/// thread, between ticks. Every `Error` names the store, the cause and the remedy.
 ///
-///     Store store{"game.db"};
-///     std::optional<StoredWorld> stored = store.load("w0", game);
+///     Host host;
+///     Store store{"game.db", host, game};
+///     if (!host.load("lobby")) host.create("lobby", game);
 ///     ...
-///     store.commit(worlds);      // between ticks, as often as you like
-///     store.checkpoint(worlds);  // at a clean stop
 ///     store.close();
 class Store {
  public:
-  /// `location` is the name of a SQLite file, which is made if it is missing. If this throws, nothing on disk
-  /// has changed.
-  explicit Store(const std::string& location, const StoreOptions& options = {});
-  Store(Store&& other) noexcept;
-  Store& operator=(Store&& other) noexcept;
-  /// Finishes the commits that are waiting, but cannot report a failure: call `close`.
+  /// `location` is a SQLite file, which is made if it is missing, or a `postgres://` URL. Worlds that a crash
+  /// left are recovered, which runs no game code. A store that is refused is left untouched.
+  Store(const std::string& location, Host& host, const Game& game, StoreOptions options = {});
+  /// Closes, but can only tell `on_notice` of a failure.
   ~Store();
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
 
-  /// The stored worlds, in the order of their names.
-  std::vector<std::string> names();
-  /// Empty if there is no such world. Runs no game code and writes nothing. Throws `Code::bad_data` if damage
-  /// hides the last committed state.
-  std::optional<StoredWorld> load(const std::string& name, const Game& game);
+  /// Loaded or not, in the order of their names.
+  std::vector<StoredWorld> worlds() const;
+  /// For the worlds that are loaded from now on, as after `Host::reload`.
+  void set_game(const Game& game);
 
-  /// Notes that a program keeps about the whole store, such as what it was started with.
-  std::optional<std::string> setting(const std::string& key);
-  /// Written in one transaction with the next `commit` or `checkpoint`, or else by `flush` or `close`.
+  /// The world's tick in the last commit that has reached the disk. Nothing if it is in none.
+  std::optional<std::uint64_t> durable_tick(const std::string& world) const;
+  /// Commits now, and waits. False if the time ran out. The world must have reached the tick.
+  bool wait_until_durable(const std::string& world, std::uint64_t tick, Seconds timeout);
+  /// Commits now, and waits until all is durable: states, and the inputs, messages and alarms that wait.
+  void flush();
+  /// For a loop that is not stepping the host, which otherwise sees to commits, waking and unloading.
+  void poll();
+
+  /// Notes that a program keeps about the whole store. One that is set goes with the next commit.
+  std::optional<std::string> setting(const std::string& key) const;
   void set_setting(const std::string& key, const std::string& value);
 
-  /// Hands these worlds' states to the writer thread, which logs all or none of them. No world may be in a
-  /// tick, and one that the store already holds must have been loaded first. Once a write has failed, this
-  /// and every later call throws that failure, and the store stays at the commit before.
-  void commit(std::span<const World* const> worlds);
-  /// As `commit`, with an exact snapshot of each world, from which it resumes bit for bit.
-  void checkpoint(std::span<const World* const> worlds);
-  /// Says that this world has been moved to another game since it was loaded or committed, as by a
-  /// `Migration`. Its next commit starts a new epoch, with an exact snapshot. It does nothing for a world
-  /// that is not stored.
-  void change_game(const std::string& name);
-  /// Changes `StoreOptions::snapshot_every`.
-  void set_snapshot_every(std::uint64_t ticks);
-  /// Waits until everything handed over is durable.
-  void flush();
-  /// Flushes, and lets another process in. A store that was only read is left byte for byte as it was, and
-  /// a new one that got nothing leaves no file.
+  // Each of these is durable when it returns.
+
+  /// Deletes a world and all its history, and removes it from the host.
+  void erase(const std::string& world);
+  /// Starts an epoch from an earlier state, and keeps the old history. With `as` the branch is a new world,
+  /// and the original goes on. A loaded world is loaded anew, and the inputs that wait for it are dropped.
+  void rewind(const std::string& world, const When& when, const std::optional<std::string>& as = {});
+  /// Moves every world that is not loaded to its game, in one transaction, as loading each would.
+  MigrationReport migrate();
+
+  /// Writes exact snapshots, flushes, and lets another process in. The host keeps its worlds. If it throws,
+  /// the store stays open.
   void close();
 
  private:
-  class Session;
-  Session& session();
+  class Parts;
+  Parts& parts() const;
 
-  std::unique_ptr<Session> session_;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace orrery

@@ -105,7 +105,7 @@ const Field* field_named(const Type& type, std::string_view name) {
 }  // namespace
 
 bool Converter::alike(const Type& from, const Type& to) {
-  if (&from == &to) return true;
+  if (&from == &to && drops_.empty()) return true;
   if (from.layout != to.layout) return false;
   if (const auto known = alike_.find({&from, &to}); known != alike_.end()) return known->second;
   const auto stays = [&](const Enumerator& old) {
@@ -113,7 +113,7 @@ bool Converter::alike(const Type& from, const Type& to) {
     return found != to.enumerators.end() && found->value == old.value;
   };
   const auto fields_alike = [&](const Field& old, const Field& field) {
-    return alike(*old.type, *field.type);
+    return !drops(from.name + "." + old.name) && alike(*old.type, *field.type);
   };
   const bool same = std::ranges::all_of(from.enumerators, stays) &&
                     (!from.element || alike(*from.element, *to.element)) &&
@@ -132,6 +132,14 @@ bool Converter::has_ranges(const Type& type) {
   return has_ranges_[&type] = has;
 }
 
+bool Converter::set_drops(std::set<std::string> drops) {
+  if (drops == drops_) return false;
+  drops_ = std::move(drops);
+  moves_.clear();
+  alike_.clear();
+  return true;
+}
+
 void Converter::note(MigrationChange change) {
   if (std::ranges::count(changes_, change) == 0) changes_.push_back(std::move(change));
 }
@@ -139,7 +147,8 @@ void Converter::note(MigrationChange change) {
 void Converter::lose(const std::string& subject) {
   if (loss_ == DataLoss::refuse) {
     throw Error{Code::type_conflict, "the new game has no place for " + subject +
-                                         ", which would be lost; declare it, or say that another `was` it"};
+                                         ", which would be lost; declare it, say that another `was` it, or "
+                                         "add a migration that `drops` it"};
   }
   note({MigrationChange::Kind::dropped, subject});
 }
@@ -160,10 +169,15 @@ const std::vector<Converter::Move>& Converter::moves_between(const Type& from, c
     if (old && !is_taken(old)) moves.push_back({old, &field, to.name + "." + field.name});
   }
 
-  for (const Field& old : from.fields) {
-    if (!is_taken(&old)) lose(to.name + "." + old.name);
-  }
+  const auto is_dropped = [&](const Field& old) { return drops(from.name + "." + old.name); };
+  std::erase_if(moves, [&](const Move& move) { return is_dropped(*move.from); });
+
   using Change = MigrationChange::Kind;
+  for (const Field& old : from.fields) {
+    if (is_taken(&old)) continue;
+    const std::string subject = to.name + "." + old.name;
+    is_dropped(old) ? note({Change::dropped, subject}) : lose(subject);
+  }
   for (const Field& field : to.fields) {
     if (std::ranges::count(moves, &field, &Move::to) == 0) note({Change::added, to.name + "." + field.name});
   }

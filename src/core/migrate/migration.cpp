@@ -6,6 +6,7 @@
 
 #include "core/delta/index_repair.hpp"
 #include "core/migrate/converter.hpp"
+#include "core/migrate/steps.hpp"
 #include "core/schema/names.hpp"
 #include "core/storage/cells.hpp"
 #include "core/world/internals.hpp"
@@ -55,6 +56,29 @@ class Migration::Parts {
 
   Snapshot convert(const Snapshot& old) {
     rules_.freeze();
+    const std::vector<MigrationStep> steps =
+        Internals::rules(old) ? steps_between(old.game(), game) : std::vector<MigrationStep>{};
+    std::set<std::string> drops;
+    for (const MigrationStep& step : steps) drops.insert(step.drops.begin(), step.drops.end());
+    if (converter.set_drops(std::move(drops))) successors_.clear();
+
+    Snapshot moved = move_state(old);
+    if (steps.empty()) return moved;
+    World world = moved.fork();
+    bool ran = false;
+    for (const MigrationStep& step : steps) {
+      if (!run_step(step, old, world)) continue;
+      converter.note({Change::converted, step.from, step.name});
+      ran = true;
+    }
+    return ran ? world.light_snapshot() : moved;
+  }
+
+  Game game;
+  Converter converter;
+
+ private:
+  Snapshot move_state(const Snapshot& old) {
     altered_ = false;
     const State& before = Internals::state(old);
     StateRef state{make_state(1)};
@@ -71,11 +95,12 @@ class Migration::Parts {
                                     sides ? std::make_shared<SavedSideStates>(*sides) : nullptr);
   }
 
-  Game game;
-  Converter converter;
+  void lose(const Type& old) {
+    converter.drops(old.name) ? converter.note({Change::dropped, old.name}) : converter.lose(old.name);
+  }
 
- private:
   const Type* find_successor(const Type& old) {
+    if (converter.drops(old.name)) return nullptr;
     const std::vector<const Type*> types = game.types();
     if (const Type* same = type_named(types, old.name)) return same;
     for (const Type* type : types) {
@@ -98,7 +123,7 @@ class Migration::Parts {
     std::vector<const Type*> types;
     for (const Type* old_type : old.types) {
       const Type* type = follow(*old_type);
-      if (!type && !is_baseline) converter.lose(old_type->name);
+      if (!type && !is_baseline) lose(*old_type);
       if (type && std::ranges::count(types, type) > 0) throw_merged(*type);
       if (type) types.push_back(type);
     }
@@ -111,7 +136,9 @@ class Migration::Parts {
     const Archetype& archetype = only ? rules_.registry.projection(whole, *only) : whole;
     // Tables merge where all that told them apart has been dropped.
     const std::uint32_t first = rows_of(state->table(archetype.id));
-    if (first == 0 && archetype.types == old.archetype->types) {
+    const auto stays = [&](const Type* type) { return converter.alike(*type, *type); };
+    if (first == 0 && archetype.types == old.archetype->types &&
+        std::ranges::all_of(archetype.types, stays)) {
       replace_table(state.pointer(), archetype, share_columns(old, archetype));
     } else {
       append_converted(old, writable_link(state.pointer(), archetype));
@@ -175,7 +202,7 @@ class Migration::Parts {
 
   void drop_cell(const Cell& cell) {
     altered_ = true;
-    if (cell.kind == CellKind::resource) converter.lose(cell.type->name);
+    if (cell.kind == CellKind::resource) lose(*cell.type);
     if (cell.kind == CellKind::inbox)
       converter.note(
           {Change::dropped, "each " + cell.type->name + " that waited for system " + quote(cell.system)});
@@ -222,6 +249,7 @@ std::string to_string(const MigrationChange& change) {
   if (change.kind == Change::added) return change.subject + " was added";
   if (change.kind == Change::renamed) return change.subject + " was renamed from " + change.detail;
   if (change.kind == Change::retyped) return change.subject + " went from " + change.detail;
+  if (change.kind == Change::converted) return change.subject + " was converted by " + quote(change.detail);
   return change.subject + " was dropped";
 }
 

@@ -1,6 +1,7 @@
 #include <orrery/core/notes.hpp>
 
 #include <algorithm>
+#include <cctype>
 #include <format>
 #include <map>
 
@@ -47,6 +48,19 @@ bool within(Number number, const FieldNotes& notes) {
   const auto value = static_cast<Compared>(number);
   return (!notes.min || value >= static_cast<Compared>(*notes.min)) &&
          (!notes.max || value <= static_cast<Compared>(*notes.max));
+}
+
+/// Postgres cuts longer names, and each of these prefixes belongs to a database or to the store.
+void require_table_name(const Type& type, std::string name) {
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~'; };
+  const bool is_reserved =
+      name.starts_with("orrery_") || name.starts_with("sqlite_") || name.starts_with("pg_");
+  if (name.size() <= 63 && std::ranges::all_of(name, is_plain) && !is_reserved && !type.unsaved) return;
+  throw Error{Code::invalid_argument,
+              type.name +
+                  " cannot have that SQL table; it must be saved, and the table's name must be at most 63 "
+                  "printable ASCII characters that do not start with orrery_, sqlite_ or pg_"};
 }
 
 class RangeCheck {
@@ -106,6 +120,7 @@ void annotate(Game& game, const Type& type, TypeNotes notes) {
   } catch (const Error& error) {
     throw Error{error.code(), std::string{error.what()} + "; give it a default in that range"};
   }
+  if (!notes.sql_table.empty()) require_table_name(type, notes.sql_table);
   game.declare(type);
   if (notes.seen_by == SeenBy::all && notes.role == Role::component) game.replicate(type);
   notebook(game).types[type.name] = std::move(notes);

@@ -56,6 +56,7 @@ struct Internals {
     if (!world.owns_state_) [[unlikely]] {
       own_state(world.state_);
       world.owns_state_ = true;
+      ++world.revision_;
     }
     return world.state_;
   }
@@ -71,7 +72,15 @@ struct Internals {
   static void replace_state(World& world, StateRef state) noexcept {
     release(std::exchange(world.state_, state.detach()));
     world.owns_state_ = false;
+    ++world.revision_;
   }
+  /// After this, the world's next write changes its revision.
+  static std::uint32_t mark_revision(const World& world) {
+    world.owns_state_ = false;
+    return world.revision_;
+  }
+  static std::uint32_t revision(const World& world) { return world.revision_; }
+  static std::uint16_t life(const World& world) { return world.life_; }
 
   static void require_idle(const World& world, std::string_view call) {
     if (world.scope_ || world.phase_ != Phase::idle) [[unlikely]] {

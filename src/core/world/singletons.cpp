@@ -41,6 +41,7 @@ void World::drop_services() {
   Internals::require_idle(*this, "drop_services");
   if (!locals_) return;
   locals_->load(nullptr);
+  ++life_;
   locals_->services = {};
 }
 

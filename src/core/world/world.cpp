@@ -81,6 +81,8 @@ void World::swap(World& other) noexcept {
   WorldView::swap(other);
   std::swap(owns_state_, other.owns_state_);
   std::swap(locals_, other.locals_);
+  ++life_;
+  ++other.life_;
 }
 
 void World::start(const Value* parameters) {
@@ -119,6 +121,7 @@ void World::adopt(const Snapshot& snapshot) {
   Internals::replace_state(*this, StateRef::share(&Internals::state(snapshot)));
   tick_ = snapshot.tick();
   seed_ = snapshot.seed();
+  ++life_;
 }
 
 void World::restore(const Snapshot& snapshot) {
@@ -173,6 +176,7 @@ void World::reset(const Snapshot& start) {
 void World::reseed(std::uint64_t seed) {
   Internals::require_idle(*this, "reseed");
   seed_ = seed;
+  ++revision_;
 }
 
 }  // namespace orrery

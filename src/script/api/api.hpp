@@ -11,6 +11,11 @@
 
 namespace orrery::script {
 
+class Catalog;
+
+/// Before a component's name in a query, for the entities that lack it.
+inline constexpr std::string_view negation = "not ";
+
 /// Makes the objects that rules are given.
 void open_objects(Machine& machine);
 
@@ -33,8 +38,8 @@ struct Order {
   std::vector<Value> components;  ///< Those that the prefab has too start as its own.
 };
 Order order_at(Machine& machine, int index);
-/// The prefab's root's, or else the default.
-Value prefab_component(const Game& game, std::string_view prefab, const Named& named);
+/// The message for a name that is not among `prefabs`.
+std::string no_prefab(const Catalog& catalog, std::string_view name, const std::vector<std::string>& prefabs);
 /// In an agent.
 Entity spawn_later(Self& self, Order order, bool as_child);
 

@@ -2,6 +2,7 @@
 
 #include <orrery/agents/agents.hpp>
 
+#include "agents/cast.hpp"
 #include "core/storage/cells.hpp"
 #include "core/world/internals.hpp"
 #include "script/machine/sandbox.hpp"
@@ -11,6 +12,20 @@
 namespace orrery::script {
 
 using detail::Internals;
+
+Claims::Claims(const Game& game) {
+  const auto cast = game.service<agents::Cast>();
+  if (!cast) return;
+  for (const agents::Behaviour& behaviour : cast->behaviours) {
+    for (const Type* type : behaviour.claims) claims_.push_back({type, behaviour.name()});
+  }
+}
+
+void Claims::refuse(const Claim& claim, std::string_view writer) {
+  throw Error{Code::misuse, claim.type->name + " belongs to the system agent " + quote(claim.agent) +
+                                ", so " + std::string{writer} +
+                                " cannot write it; read it, and send the agent a signal"};
+}
 
 Tick tick_of(const WorldView& world) {
   return {world.tick(), world.seed(), static_cast<float>(1 / world.tick_rate())};
@@ -24,6 +39,7 @@ Context::Context(Program& program, Random random)
 
 Context::Context(Program& program, World& world, Tick tick, Random random) : Context(program, random) {
   view_ = live_ = world_ = &world;
+  claims_ = &program.claims(world);
   tick_ = tick;
 }
 
@@ -75,7 +91,7 @@ void Context::read_results(const Callback& function, FunctionRef<void()> read) c
     message = error.what();
   }
   if (!machine_->program.folder.find(message.substr(0, message.find(':'))))
-    message = function.spot.source->name + ":" + std::to_string(function.spot.line) + ": " + message;
+    message = to_string(function.spot) + ": " + message;
   if (!machine_->spent().empty()) throw UnsupervisedError{Code::limit, message + whereabouts()};
   throw Error{Code::invalid_argument, message + whereabouts()};
 }
@@ -154,8 +170,13 @@ const void* Context::get(Entity entity, const Named& named) const {
             : " is gone, and its " + named.own->name + " with it; check entity:alive() first"));
 }
 
+void Context::require_unclaimed(Entity entity, const Named& named) const {
+  if (claims_ && (!entity || entity != newcomer_)) claims_->require_free(*named.own, "a system or a hook");
+}
+
 void* Context::edit(Entity entity, const Named& named) {
   if (self_) return self_->edit(entity, *named.own);
+  require_unclaimed(entity, named);
   detail::State& state = *Internals::writable_state(world_ ? *world_ : world("write " + named.own->name));
   const detail::Location* location = state.locate(entity);
   const int column = location ? state.table(location->archetype)->column(named.own->id) : detail::no_column;
@@ -165,12 +186,14 @@ void* Context::edit(Entity entity, const Named& named) {
 
 void Context::set(Entity entity, const Named& named, Value value) {
   if (self_) return self_->set(entity, value);
+  require_unclaimed(entity, named);
   world("set a component").set(entity, std::move(value));
   removals_.erase({entity, named.own->name});
 }
 
 void Context::remove(Entity entity, const Named& named) {
   if (self_) return self_->remove(entity, *named.own);
+  require_unclaimed(entity, named);
   World& changed = world("remove a component");
   if (loops_ == 0) return changed.remove(entity, *named.own);
   removals_.emplace(entity, named.own->name);
@@ -207,6 +230,7 @@ const void* Context::resource(const Named& named) const {
 
 void* Context::edit_resource(const Named& named) {
   if (self_) return self_->edit_resource(*named.own);
+  require_unclaimed({}, named);
   World& changed = world_ ? *world_ : world("write " + named.own->name);
   if (!changed.try_resource(*named.own)) changed.set_resource(Value{*named.shape.type});
   return writable_values(*Internals::writable_state(changed), {detail::CellKind::resource, named.own}).at(0);

@@ -13,12 +13,13 @@ class Self;
 
 namespace orrery::script {
 
+class Claims;
 struct Named;
 
 /// One turn of a rule: it has a machine and a budget, and is the script's only way to the world.
 class Context {
  public:
-  /// For a system or a hook, which may write anything.
+  /// For a system or a hook, which may write all that no system agent claims.
   Context(Program& program, World& world, Tick tick, Random random);
   /// For a condition or a measure, which only read. `live` is the same world, unless that is a snapshot.
   Context(Program& program, const WorldView& view, const World* live);
@@ -31,6 +32,10 @@ class Context {
   Context& operator=(const Context&) = delete;
 
   Machine& machine() const { return *machine_; }
+
+  /// These let a rule give claimed types their first values: anywhere in a new world, or on one new entity.
+  void set_up_world() { claims_ = nullptr; }
+  void set_up(Entity entity) { newcomer_ = entity; }
 
   /// Names the entity in errors, and starts the random stream of this key.
   void focus(Entity entity, std::uint64_t key);
@@ -83,6 +88,8 @@ class Context {
  private:
   void finish_call(const Callback& function, int results);
   std::string whereabouts() const;
+  /// A null entity stands for the resource.
+  void require_unclaimed(Entity entity, const Named& named) const;
 
   std::unique_ptr<Machine> machine_;
   const WorldView* view_ = nullptr;
@@ -90,6 +97,8 @@ class Context {
   World* world_ = nullptr;
   Self* self_ = nullptr;
   const Named* state_ = nullptr;
+  const Claims* claims_ = nullptr;
+  Entity newcomer_;
   Tick tick_;
   Entity entity_;
   Random source_;

@@ -17,11 +17,20 @@ namespace {
 
 constexpr std::size_t steps_a_spawn = 100;
 
-const scene::Tree& prefab_tree(const Game& game, std::string_view name) {
+const scene::Tree& prefab_tree(const Machine& machine, std::string_view name) {
+  const Game game = machine.context->view().game();
   const scene::Prefabs& prefabs = scene::prefabs_of(game);
   if (const auto found = prefabs.find(name); found != prefabs.end()) return *found->second.tree;
-  const std::vector<std::string> names = prefab_names(game);
-  fail("there is no prefab " + quote(name) + "; " + suggest(name, {names.begin(), names.end()}));
+  fail(no_prefab(machine.program.catalog, name, prefab_names(game)));
+}
+
+/// The root's, if there is a prefab and it has one, or else the default.
+Value first_value(const scene::Tree* prefab, const Named& named) {
+  const Value* own = prefab ? prefab->front().find(named.own->name) : nullptr;
+  if (!own) return Value{*named.shape.type};
+  Value value = *own;
+  visit_entities(value.type(), value.data(), [](Entity& part) { part = {}; });
+  return value;
 }
 
 int spawn(Machine& machine) {
@@ -90,22 +99,22 @@ int impulse(Machine& machine) {
 
 }  // namespace
 
-Value prefab_component(const Game& game, std::string_view prefab, const Named& named) {
-  const Value* own = prefab.empty() ? nullptr : prefab_tree(game, prefab)[0].find(named.own->name);
-  if (!own) return Value{*named.shape.type};
-  Value value = *own;
-  visit_entities(value.type(), value.data(), [](Entity& part) { part = {}; });
-  return value;
+std::string no_prefab(const Catalog& catalog, std::string_view name,
+                      const std::vector<std::string>& prefabs) {
+  if (const Named* named = catalog.find(name); named && named->role == Role::component)
+    return quote(name) + " is a component, not a prefab; write { " + std::string{name} + " = {} }";
+  return "there is no prefab " + quote(name) + "; " + suggest(name, {prefabs.begin(), prefabs.end()});
 }
 
 Order order_at(Machine& machine, int index) {
   lua_State* lua = machine.lua;
-  const Game game = machine.context->view().game();
   Order order;
+  const scene::Tree* prefab = nullptr;
   machine.charge(steps_a_spawn);
   if (lua_type(lua, index) == LUA_TSTRING) {
     order.prefab = machine.view(index++);
-    for (const scene::Node& node : prefab_tree(game, order.prefab)) {
+    prefab = &prefab_tree(machine, order.prefab);
+    for (const scene::Node& node : *prefab) {
       for (const Value& component : node.components) machine.charge(20 + component.type().size);
     }
   }
@@ -119,7 +128,7 @@ Order order_at(Machine& machine, int index) {
     const Named& named = machine.context->type(machine.view(-1), Role::component);
     machine.charge(20 + named.own->size);
     lua_rawget(lua, contents);
-    Value& value = order.components.emplace_back(prefab_component(game, order.prefab, named));
+    Value& value = order.components.emplace_back(first_value(prefab, named));
     read_value(machine, -1, named.shape, value.data());
     lua_pop(lua, 1);
   }

@@ -12,7 +12,6 @@
 namespace orrery::script {
 namespace {
 
-constexpr std::string_view negation = "not ";
 constexpr std::size_t max_terms = 16;
 constexpr std::size_t max_cached_queries = 4096;
 

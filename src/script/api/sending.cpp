@@ -129,6 +129,13 @@ int reply(Machine& machine) {
   });
 }
 
+int alarm(Machine& machine) {
+  return with_outbox(machine, [&](Outbox& outbox) {
+    const Seconds delay{machine.number(2, "an alarm's seconds")};
+    return set_alarm(outbox, delay, payload_at(machine, 3));
+  });
+}
+
 template <bool Joins>
 int subscribe(Machine& machine) {
   with_outbox(machine, [&](Outbox& outbox) {
@@ -207,6 +214,7 @@ std::span<const Native> message_methods() {
                                        {"publish", native<publish>},
                                        {"broadcast", native<broadcast>},
                                        {"reply", native<reply>},
+                                       {"alarm", native<alarm>},
                                        {"subscribe", native<subscribe<true>>},
                                        {"unsubscribe", native<subscribe<false>>},
                                        {"create_world", native<create>},

@@ -81,6 +81,8 @@ class Turn {
 
   /// The kernel stops before any entity that it cannot do exactly as Lua would, such as one that fails.
   void visit_entities() {
+    for (const Named* column : std::span{system_.columns}.first(system_.written))
+      system_.program->claims(world_).require_free(*column->own, "a system");
     const std::size_t done = system_.kernel ? system_.kernel->run(world_, *system_.query, batch_.tick) : 0;
     if (done == world_.count(*system_.query)) return;
     const std::vector<Entity> entities = world_.entities(*system_.query);

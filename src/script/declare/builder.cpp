@@ -4,6 +4,10 @@
 
 #include <orrery/scene/prefabs.hpp>
 
+#include "agents/cast.hpp"
+#include "scene/contents.hpp"
+#include "script/api/api.hpp"
+
 namespace orrery::script {
 
 void Builder::each(std::initializer_list<std::string_view> words,
@@ -32,6 +36,15 @@ bool Builder::calls(std::initializer_list<std::string_view> methods) const {
 const Named* Builder::type(const std::string& name, Role role, Spot spot) const {
   const Named* named = program->catalog.find(name, &game);
   if (!named && loading.is_excused(name)) return nullptr;
+  const auto is_prefab = [&](const Declaration* other) {
+    return other->word == "prefab" && other->name == name;
+  };
+  if (!named && role == Role::component && std::ranges::any_of(loading.declarations(), is_prefab)) {
+    loading.report(spot, quote(name) +
+                             " is a prefab, not a component; declare a tag of that name, and give " +
+                             "it to the prefab");
+    return nullptr;
+  }
   return loading.attempt(spot, [&] { program->catalog.require(name, role, named); }) ? named : nullptr;
 }
 
@@ -72,28 +85,49 @@ Callback body_function(const Declaration& declaration) {
   return {declaration.body.slot, declaration.spot};
 }
 
-/// Only where the receiver is called `world` or `self`, since a script's own objects may have such methods
-/// too.
+namespace {
+
+void check_call(Builder& builder, const MethodCall& call, Spot spot) {
+  const bool on_world = call.receiver == "world";
+  const auto is = [&](std::initializer_list<std::string_view> methods) {
+    return std::ranges::count(methods, call.name) > 0;
+  };
+  const auto text = [&](std::size_t at) { return std::string{at < call.texts.size() ? call.texts[at] : ""}; };
+  const auto check_type = [&](const std::string& name, Role role) {
+    if (!name.empty()) builder.type(name, role, spot);
+  };
+  if (is({"emit", "broadcast"})) check_type(text(0), Role::event);
+  if (is({"send", "request"})) check_type(text(1), Role::signal);
+  if (is({"after", "every", "publish"})) check_type(text(1), on_world ? Role::event : Role::signal);
+  if (on_world && is({"post", "reply", "alarm"})) check_type(text(1), Role::event);
+  if (!on_world && is({"reply", "start_work"})) check_type(text(0), Role::signal);
+  if (on_world && is({"each", "all", "first", "count", "nearest"})) {
+    for (const std::string_view term : call.texts)
+      check_type(std::string{term.substr(term.starts_with(negation) ? negation.size() : 0)}, Role::component);
+  }
+  const std::string first = text(0);
+  if (first.empty() || builder.loading.is_excused(first)) return;
+  if (is({"spawn", "start_child"}) && !scene::prefabs_of(builder.game).contains(first))
+    builder.loading.report(spot, no_prefab(builder.program->catalog, first, prefab_names(builder.game)));
+  if (const auto cast = builder.game.service<agents::Cast>(); cast && is({"send", "request", "agent"}))
+    builder.loading.attempt(spot, [&] { cast->system_agent_named(first); });
+}
+
+}  // namespace
+
+/// Only where the receiver is called `world` or `self`, and is unlikely to be one of the script's own
+/// objects.
 void check_calls(Builder& builder) {
-  const std::vector<std::string> prefabs = prefab_names(builder.game);
-  for (const Source& source : builder.program->folder.sources()) {
+  const Folder& folder = builder.program->folder;
+  std::set<std::string_view> own_methods;
+  for (const Source& source : folder.sources())
+    own_methods.insert(source.syntax.methods_defined.begin(), source.syntax.methods_defined.end());
+  const bool has_classes = folder.mentions("setmetatable");
+  for (const Source& source : folder.sources()) {
     for (const MethodCall& call : source.syntax.method_calls) {
-      const std::string name{call.first};
-      const Spot spot{&source, call.line};
-      const auto is = [&](std::initializer_list<std::string_view> methods) {
-        return std::ranges::count(methods, call.name) > 0;
-      };
-      const bool on_world = call.receiver == "world";
-      const bool on_agent = call.receiver == "self" && !builder.program->folder.mentions("setmetatable");
-      if (name.empty() || name.starts_with("not ") || (!on_world && !on_agent) ||
-          builder.loading.is_excused(name))
-        continue;
-      if (is({"spawn", "start_child"}) && std::ranges::count(prefabs, name) == 0)
-        builder.loading.report(spot, "there is no prefab " + quote(name) + "; " +
-                                         suggest(name, {prefabs.begin(), prefabs.end()}));
-      if (on_world && is({"each", "all", "first", "count"})) builder.type(name, Role::component, spot);
-      if (is({"emit", "broadcast"})) builder.type(name, Role::event, spot);
-      if (on_agent && is({"reply", "start_work"})) builder.type(name, Role::signal, spot);
+      if (call.receiver == "world" ||
+          (call.receiver == "self" && !has_classes && !own_methods.contains(call.name)))
+        check_call(builder, call, {&source, call.line});
     }
   }
 }

@@ -43,6 +43,7 @@ void add_behaviours(Builder& builder);
 void add_hooks(Builder& builder);
 void add_systems(Builder& builder);
 void add_measures(Builder& builder);
+void add_migrations(Builder& builder);
 void check_calls(Builder& builder);
 
 /// What a `scene` spawns at the start.

@@ -106,6 +106,10 @@ class Reader {
       const auto found = std::ranges::find(keys, key, &Mention::name);
       return found == keys.end() ? nullptr : &*found;
     };
+    if (written && written->repeated_key) {
+      machine_.loading->report(spot_at(written->repeated_key->line),
+                               "this table has " + quote(written->repeated_key->name) + " twice; drop one");
+    }
     const int keys = push_sorted_keys(machine_, value);
     for (int at = 1; at <= keys; ++at) {
       const bool named = lua_rawgeti(lua_, -1, at) == LUA_TSTRING;

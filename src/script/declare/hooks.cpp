@@ -24,15 +24,16 @@ Callback nameless_function(const Declaration& hook) {
 
 std::function<void(World&, Entity)> player_hook(Builder& builder, const Declaration& hook,
                                                 const std::string& stream) {
-  return
-      [program = builder.program, function = nameless_function(hook), stream](World& world, Entity player) {
-        Context context{*program, world, tick_of(world), world.random(stream)};
-        context.focus(player, player.bits());
-        context.run(function, 0, [&] {
-          context.machine().push(Held::world);
-          push_entity(context.machine(), player);
-        });
-      };
+  return [program = builder.program, function = nameless_function(hook), stream,
+          joins = hook.word == "on_join"](World& world, Entity player) {
+    Context context{*program, world, tick_of(world), world.random(stream)};
+    if (joins) context.set_up(player);
+    context.focus(player, player.bits());
+    context.run(function, 0, [&] {
+      context.machine().push(Held::world);
+      push_entity(context.machine(), player);
+    });
+  };
 }
 
 void add_input_hook(Builder& builder, const Declaration& hook, const std::string& stream) {
@@ -81,6 +82,7 @@ void add_hooks(Builder& builder) {
     game.on_start([program = builder.program, function = nameless_function(hook),
                    stream = stream_name(hook, counts)](World& world) {
       Context context{*program, world, tick_of(world), world.random(stream)};
+      context.set_up_world();
       context.run(function, 0, [&] { context.machine().push(Held::world); });
     });
   });

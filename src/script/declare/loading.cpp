@@ -31,10 +31,10 @@ std::string file_of_module(std::string name) {
 
 std::span<const char* const> declaration_words() {
   static constexpr const char* words[] = {
-      "component", "resource", "event",        "signal",   "input",     "parameters", "prefab",
-      "scene",     "system",   "stage",        "measure",  "ending",    "rates",      "physics",
-      "agents",    "agent",    "system_agent", "action",   "work",      "kind",       "on_start",
-      "on_join",   "on_leave", "on_input",     "on_event", "on_message"};
+      "component", "resource", "event",        "signal",   "input",      "parameters", "prefab",
+      "scene",     "system",   "stage",        "measure",  "ending",     "rates",      "physics",
+      "agents",    "agent",    "system_agent", "action",   "work",       "kind",       "on_start",
+      "on_join",   "on_leave", "on_input",     "on_event", "on_message", "migration"};
   return words;
 }
 
@@ -176,8 +176,8 @@ int Loading::begin_declaration(Machine& machine) {
   if (self.declarations_.size() == max_declarations) fail("a script has at most 100,000 declarations");
   Declaration& made = self.declarations_.emplace_back(Declaration{word, "", machine.spot(), ""});
   if (const Declaration* use = self.expanding_) {
-    made.origin = " (in what " + use->word + " " + quote(use->name) + " expands into, at " +
-                  made.spot.source->name + ":" + std::to_string(made.spot.line) + ")";
+    made.origin =
+        " (in what " + use->word + " " + quote(use->name) + " expands into, at " + to_string(made.spot) + ")";
     made.spot = use->spot;
   }
   made.body.spot = made.spot;
@@ -282,7 +282,7 @@ void Loading::report_raised(std::string_view message, Spot otherwise) {
   const std::string cause{std::min(rest + 2, end), end};
   if (!expanding_) return report(spot, cause);
   report(expanding_->spot, cause + " (while " + expanding_->word + " " + quote(expanding_->name) +
-                               " expanded, at " + spot.source->name + ":" + std::to_string(spot.line) + ")");
+                               " expanded, at " + to_string(spot) + ")");
 }
 
 bool Loading::attempt(Spot spot, FunctionRef<void()> work) {

@@ -38,6 +38,8 @@ class Loading {
   const std::vector<Mistake>& mistakes() const { return mistakes_; }
   /// A mistake kept this name from being declared, so its absence is no further mistake.
   void excuse(const std::string& name) { excused_.insert(name); }
+  /// Takes back one `excuse` of the name, whose declaration has succeeded after all.
+  void withdraw_excuse(const std::string& name) { excused_.extract(name); }
   bool is_excused(std::string_view name) const { return excused_.contains(name); }
 
   // For native functions
@@ -78,7 +80,7 @@ class Loading {
   const Declaration* expanding_ = nullptr;
   const Declaration* blamed_ = nullptr;
   std::set<std::string> running_files_;
-  std::set<std::string, std::less<>> excused_;
+  std::multiset<std::string, std::less<>> excused_;
   std::vector<std::filesystem::path> asset_files_;
   std::vector<Mistake> mistakes_;
   Spot last_raised_;

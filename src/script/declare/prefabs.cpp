@@ -7,6 +7,7 @@
 
 #include "core/schema/lifecycle.hpp"
 #include "scene/contents.hpp"
+#include "script/api/api.hpp"
 #include "script/declare/builder.hpp"
 
 namespace orrery::script {
@@ -35,6 +36,7 @@ class TreeBuilder {
       article.details.push_back({component.type().name, text_of(component)});
     add_prefab(builder_.game, name, Scene{std::make_shared<const scene::Contents>(std::move(contents))});
     add_article(builder_.game, std::move(article));
+    loading_.withdraw_excuse(name);
   }
 
   /// `{ "Goblin", Health = { hp = 3 }, children = { … } }`
@@ -131,7 +133,7 @@ class TreeBuilder {
     if (const auto found = prefabs.find(name); found != prefabs.end()) return found->second.tree;
     if (declared) fail("the prefab " + quote(name) + " holds itself, perhaps through others");
     if (loading_.is_excused(name)) return nullptr;
-    fail("there is no prefab " + quote(name) + "; " + suggest(name, {names.begin(), names.end()}));
+    fail(no_prefab(builder_.program->catalog, name, names));
   }
 
   static void graft(const scene::Tree* base, scene::Tree& tree) {
@@ -160,8 +162,7 @@ void add_prefab_declarations(Builder& builder) {
 
 std::function<void(World&)> read_scene(Builder& builder, const Declaration& declaration) {
   TreeBuilder trees{builder};
-  Article article{
-      "scene", declaration.name.empty() ? "line " + std::to_string(declaration.spot.line) : declaration.name};
+  Article article{"scene", declaration.name.empty() ? to_string(declaration.spot) : declaration.name};
   std::optional<Scene> made;
   if (declaration.body.is(Form::nil)) {
     made = trees.load_file(name_of(declaration), declaration.spot);

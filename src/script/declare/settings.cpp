@@ -13,6 +13,8 @@
 namespace orrery::script {
 namespace {
 
+constexpr std::size_t max_stages = 1000;
+
 void set_game_rates(Builder& builder, const Declaration& declaration) {
   const Options options{builder.loading, declaration.body, "rates", {"tick", "send", "snapshot"}};
   if (const auto tick = options.number("tick"))
@@ -37,11 +39,18 @@ void switch_on_physics(Builder& builder, const Declaration& declaration) {
   }
 }
 
-void add_stage(Builder& builder, const Declaration& declaration) {
+/// The stage that it is placed by comes first, wherever that is declared.
+void add_stage(Builder& builder, const Declaration& declaration, std::set<const Declaration*>& begun) {
+  if (!begun.insert(&declaration).second) return;
+  if (begun.size() > max_stages) fail("a script has at most 1,000 stages");
   const Options options{builder.loading, declaration.body, title(declaration), {"before", "after"}};
   const std::string before = options.text("before");
   const std::string after = options.text("after");
   if (before.empty() == after.empty()) fail(title(declaration) + " needs either `before` or `after`");
+  for (const Declaration* other : builder.loading.declarations()) {
+    if (other->word == "stage" && other->name == before + after && !builder.repeats.contains(other))
+      builder.loading.attempt(other->spot, [&] { add_stage(builder, *other, begun); });
+  }
   before.empty() ? builder.game.stage_after(name_of(declaration), after)
                  : builder.game.stage_before(name_of(declaration), before);
 }
@@ -88,8 +97,9 @@ void describe_kind(Builder& builder, const Declaration& declaration) {
 /// A game pays each tick only for what its text asks for.
 void add_what_is_used(Builder& builder) {
   if (builder.calls({"after", "every"})) add_timers(builder.game);
-  if (builder.declares("on_message") || builder.calls({"post", "publish", "broadcast", "reply", "subscribe",
-                                                       "unsubscribe", "create_world", "move_to_world"})) {
+  if (builder.declares("on_message") ||
+      builder.calls({"post", "publish", "broadcast", "reply", "subscribe", "unsubscribe", "create_world",
+                     "move_to_world", "alarm"})) {
     add_messages(builder.game);
   }
   const bool has_agents = builder.declares("agent") || builder.declares("system_agent");
@@ -102,13 +112,13 @@ void add_what_is_used(Builder& builder) {
 void refuse_repeats(Builder& builder) {
   std::map<std::pair<std::string, std::string>, Spot> first;
   for (const Declaration* declaration : builder.loading.declarations()) {
-    if (declaration->word.starts_with("on_")) continue;
+    if (declaration->word.starts_with("on_") || (declaration->word == "scene" && declaration->name.empty()))
+      continue;
     const auto [place, is_new] = first.try_emplace({declaration->word, declaration->name}, declaration->spot);
     if (is_new) continue;
     builder.loading.blame(declaration);
-    builder.loading.report(declaration->spot,
-                           title(*declaration) + " is already declared at " + place->second.source->name +
-                               ":" + std::to_string(place->second.line) + "; rename or drop one");
+    builder.loading.report(declaration->spot, title(*declaration) + " is already declared at " +
+                                                  to_string(place->second) + "; rename or drop one");
     builder.repeats.insert(declaration);
   }
   builder.loading.blame(nullptr);
@@ -129,7 +139,8 @@ void add_settings(Builder& builder) {
     orrery::add_agents(builder.game, options.count("rounds", 1));
     if (options.flag("linked")) link_agents(builder.game);
   });
-  builder.each({"stage"}, [&](const Declaration& declaration) { add_stage(builder, declaration); });
+  std::set<const Declaration*> begun;
+  builder.each({"stage"}, [&](const Declaration& declaration) { add_stage(builder, declaration, begun); });
 }
 
 }  // namespace orrery::script

@@ -21,6 +21,10 @@ bool read_terms(Builder& builder, const Options& options, ScriptSystem& system) 
         builder.loading.report(name->spot, options.owner() + " names " + name->text + " twice; name it once");
         named = nullptr;
       }
+      if (named && option == "write") {
+        builder.loading.attempt(
+            name->spot, [&] { Claims{builder.game}.require_free(*named->own, "the " + options.owner()); });
+      }
       complete &= named != nullptr;
       if (named) names.push_back(name->text);
       if (named && is_column) system.columns.push_back(named);

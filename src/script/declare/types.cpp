@@ -23,7 +23,7 @@ class TypeAdder {
   const Type* add_plain(const Declaration& declaration, const std::string& name, Role role) {
     std::vector<std::string_view> names{"doc", "was"};
     if (role != Role::signal && role != Role::input) names.emplace_back("seen_by");
-    if (role == Role::component) names.emplace_back("unsaved");
+    if (role == Role::component) names.insert(names.end(), {"unsaved", "sql_table"});
     Datum settings{.form = declaration.body.form, .spot = declaration.spot, .text = declaration.body.text};
     std::vector<const Datum*> fields;
     for (const Datum& entry : declaration.body.entries) {
@@ -67,8 +67,12 @@ class TypeAdder {
   }
 
   static TypeNotes notes_from(const Options& options, Role role) {
-    return {role, options.text("doc"), static_cast<SeenBy>(options.choice("seen_by", audiences).value_or(0)),
-            options.text("was")};
+    return {role,
+            options.text("doc"),
+            static_cast<SeenBy>(options.choice("seen_by", audiences).value_or(0)),
+            options.text("was"),
+            {},
+            options.text("sql_table")};
   }
 
   const Type* add(const Declaration& declaration, const std::string& name,
@@ -76,8 +80,7 @@ class TypeAdder {
     loading_.excuse(name);
     if (const auto [first, is_new] = declared_.try_emplace(name, &declaration); !is_new) {
       fail("the name " + quote(name) + " is taken by the " + first->second->word + " at " +
-           first->second->spot.source->name + ":" + std::to_string(first->second->spot.line) +
-           "; rename one");
+           to_string(first->second->spot) + "; rename one");
     }
     Record record = read_record(loading_, name, fields, declaration.spot, unsaved);
     for (const std::string& label : record.flawed) loading_.excuse(label);
@@ -88,6 +91,7 @@ class TypeAdder {
     notes.fields = std::move(record.notes);
     annotate(builder_.game, *record.type, std::move(notes));
     builder_.program->catalog.add(builder_.game, *record.type);
+    loading_.withdraw_excuse(name);
     return record.type;
   }
 

@@ -25,6 +25,8 @@ int note_table(lua_State* state) {
 
 }  // namespace
 
+std::string to_string(Spot spot) { return spot.source->name + ":" + std::to_string(spot.line); }
+
 Machine::Machine(Program& owner) : program(owner) {
   lua = lua_newstate(allocate, this);
   if (!lua) throw std::bad_alloc{};
@@ -164,7 +166,7 @@ Spot Machine::spot() const {
 
 std::string Machine::located(std::string_view message) const {
   const Spot place = spot();
-  return (place.source ? place.source->name + ":" + std::to_string(place.line) + ": " : "").append(message);
+  return (place.source ? to_string(place) + ": " : "").append(message);
 }
 
 int Machine::locate_error(Machine& machine) {

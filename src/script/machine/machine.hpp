@@ -60,6 +60,9 @@ struct Spot {
   int line = 0;
 };
 
+/// "game.lua:12". It must have a source.
+std::string to_string(Spot spot);
+
 /// A function that a declaration holds. It is false where none was given.
 struct Callback {
   explicit operator bool() const { return slot != 0; }

@@ -23,6 +23,17 @@ Binding binding_of(const Token& token) {
   return found == bindings.end() ? Binding{0, 0} : found->second;
 }
 
+MethodCall method_call(const Node& receiver, const Node& call) {
+  using Form = Node::Form;
+  const bool is_agents_world = receiver.form == Form::member && receiver.text == "world" &&
+                               receiver.parts[0]->form == Form::local && receiver.parts[0]->text == "self";
+  MethodCall made{
+      {call.text, call.line}, receiver.form == Form::local || is_agents_world ? receiver.text : "", {}};
+  for (const Node* argument : call.parts)
+    made.texts.push_back(argument->form == Form::text ? argument->text : "");
+  return made;
+}
+
 }  // namespace
 
 Node* Parser::expressions() {
@@ -80,10 +91,7 @@ const Node* Parser::suffixed() {
     } else if (skip(":")) {
       Node* call = node(Form::other, take());
       arguments(*call);
-      const bool names_one = !call->parts.empty() && call->parts[0]->form == Form::text;
-      syntax_.method_calls.push_back({{call->text, call->line},
-                                      value->form == Form::local ? value->text : "",
-                                      names_one ? call->parts[0]->text : ""});
+      syntax_.method_calls.push_back(method_call(*value, *call));
       value = call;
     } else if (sees("(") || sees("{") || peek().sort == Token::Sort::text) {
       Node* call = node(Form::call, peek(), {value});
@@ -142,6 +150,9 @@ const Node* Parser::table() {
     }
     expression();
     if (!skip(",")) skip(";");
+  }
+  for (std::set<std::string_view> seen; const Mention& key : built.keys) {
+    if (!seen.insert(key.name).second && !built.repeated_key) built.repeated_key = key;
   }
   if (!built.keys.empty() || depth_ == 0) {
     before_[opening] += " " + std::string{note_name} + "(";

@@ -226,6 +226,7 @@ void Parser::named_function() {
     target = member(target);
   }
   note_assignment(*target);
+  if (target->form == Form::member) syntax_.methods_defined.insert(target->text);
   function(line, is_method);
 }
 

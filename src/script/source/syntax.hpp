@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -63,16 +64,17 @@ struct GlobalUse : Mention {
   bool indexed = false;
 };
 
-/// `receiver:name("first", …)`
+/// `receiver:name(arguments)`
 struct MethodCall : Mention {
-  std::string_view receiver;  ///< Empty unless it is a variable.
-  std::string_view first;     ///< Empty unless it is a string.
+  std::string_view receiver;            ///< A variable's name, "world" for `self.world`, or else empty.
+  std::vector<std::string_view> texts;  ///< For each argument. Empty unless it is a string.
 };
 
 struct TableSyntax {
   int line = 0;
   std::vector<Mention> keys;
   std::vector<int> item_lines;
+  std::optional<Mention> repeated_key = {};  ///< The first, which Lua would silently let win.
 };
 
 struct Complaint {
@@ -93,6 +95,7 @@ struct Syntax {
   std::set<std::string_view> globals_called;
   std::vector<Mention> upvalues_set;
   std::vector<MethodCall> method_calls;
+  std::set<std::string_view> methods_defined;  ///< By `function owner:name()` or `function owner.name()`.
   std::vector<Mention> strings;
   std::set<std::string_view> words;  ///< Every name and string.
   std::vector<TableSyntax> tables;

@@ -1,0 +1,132 @@
+/// When a store commits, and what goes into a commit.
+
+#include <algorithm>
+#include <cmath>
+
+#include <orrery/host/rates.hpp>
+
+#include "store/parts.hpp"
+
+namespace orrery {
+
+using namespace store;
+
+namespace {
+
+constexpr std::uint64_t default_snapshot_every = 1200;
+/// A world that has been still for this many commits gets a snapshot, or its recovery would read them all.
+constexpr std::uint64_t most_still_commits = 2400;
+/// A commit is due a little early, since it must wait for a round to end.
+constexpr double due_at = 0.8;
+/// What a moment costs, in entities.
+constexpr std::size_t moment_weight = 20;
+
+}  // namespace
+
+void Store::Parts::begin_round(std::size_t runs) {
+  if (runs_.size() < runs) runs_.resize(runs);
+}
+
+void Store::Parts::end_round() {
+  for (Run& run : runs_) {
+    std::ranges::move(run.moments, std::back_inserter(batch_.moments));
+    run.moments.clear();
+  }
+}
+
+void Store::Parts::between_rounds() {
+  if (now() < commit_due_ && !(is_overdue_ && !batch_.moments.empty())) return;
+  report_trouble();
+  if (!has_room({})) return;
+  wake_due();
+  if (options_.unload_after) unload_idle();
+  const std::uint64_t number = writer_->next_commit();
+  commit(false);
+  is_overdue_ = writer_->next_commit() == number;
+}
+
+Host::Clock::time_point Store::Parts::next_due() const { return commit_due_; }
+
+std::string Store::Parts::held_up_by() const {
+  if (!writer_->is_full()) return "";
+  const std::string trouble = writer_->trouble();
+  return trouble.empty() ? "the store '" + catalog_.name() + "' is slow" : trouble;
+}
+
+void Store::Parts::report_trouble() {
+  const std::string trouble = writer_->trouble();
+  if (trouble == trouble_) return;
+  report(trouble.empty() ? "the store '" + catalog_.name() + "' works again"
+                         : trouble + ". The worlds will wait for it");
+  trouble_ = trouble;
+}
+
+void Store::Parts::schedule_snapshot(Hosted& hosted, bool staggered) const {
+  Track& track = *hosted.track;
+  const std::optional<double> rate = rates_of(hosted.world.game()).snapshot;
+  track.snapshot_every = options_.snapshot_every.value_or(
+      rate ? static_cast<std::uint64_t>(std::clamp(std::round(hosted.world.tick_rate() / *rate), 1.0, 1e18))
+           : default_snapshot_every);
+  // Worlds that come together would otherwise all take theirs in one commit.
+  const std::uint64_t early = staggered ? track.id * 37 % (track.snapshot_every / 2 + 1) : 0;
+  track.snapshot_due = hosted.world.tick() + track.snapshot_every - early;
+  track.changed_in = track.commits_since_snapshot = 0;
+}
+
+void Store::Parts::record_snapshot(Hosted& hosted) {
+  Moment::Details details{.exact = hosted.world.snapshot(), .waiting = waiting_of(hosted)};
+  details.waking = waking_of(details.exact, details.waiting);
+  batch_.moments.push_back(detailed(*hosted.track, Moment::Kind::snapshot, std::move(details)));
+  schedule_snapshot(hosted, false);
+}
+
+void Store::Parts::commit(bool closing) {
+  const std::span<Hosted* const> worlds = all();
+  is_overdue_ = false;
+  commit_due_ = now() + std::chrono::duration_cast<Clock::duration>(options_.commit_every * due_at);
+  for (; !parked_.empty() && parked_.front().first <= writer_->durable(); parked_.pop_front()) {
+    std::unique_ptr<Parked>& parked = parked_.front().second->parked;
+    if (parked && parked->commit == parked_.front().first) parked.reset();
+  }
+  end_round();
+  for (Hosted* hosted : worlds) {
+    if (!hosted->track) continue;
+    record_state(*hosted, batch_.moments);
+    record_waiting(*hosted, batch_.moments);
+  }
+
+  const std::uint64_t number = writer_->next_commit();
+  for (const Moment& moment : batch_.moments) {
+    batch_.weight += moment_weight + (moment.state ? moment.state->live : 0);
+    if (moment.kind < Moment::Kind::snapshot && std::exchange(moment.track->changed_in, number) != number)
+      ++moment.track->commits_since_snapshot;
+  }
+  for (Hosted* hosted : worlds) {
+    const Track* track = hosted->track;
+    if (track && track->changed_in != 0 &&
+        (closing || hosted->world.tick() >= track->snapshot_due ||
+         track->commits_since_snapshot > track->snapshot_every ||
+         number - track->changed_in > most_still_commits)) {
+      record_snapshot(*hosted);
+    }
+  }
+
+  if (batch_.moments.empty() && batch_.settings.empty() && !batch_.erased) return;
+  batch_.time = stamp_of(wall_time());
+  const std::size_t usual_size = std::min(batch_.moments.size(), 2 * worlds.size());
+  writer_->submit(std::exchange(batch_, {}));
+  batch_.moments.reserve(usual_size);
+}
+
+bool Store::Parts::flush(Clock::time_point deadline) {
+  commit(false);
+  return writer_->wait_until_durable(deadline);
+}
+
+void Store::Parts::close() {
+  commit(true);
+  writer_->wait_until_durable(Clock::time_point::max());
+  writer_->finish(stamp_of(wall_time()));
+}
+
+}  // namespace orrery

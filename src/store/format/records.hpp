@@ -1,0 +1,79 @@
+#pragma once
+
+/// The rows of a store's own tables. docs/store-format.md lays them out.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <orrery/core/bytes.hpp>
+#include <orrery/host/settings.hpp>
+
+namespace orrery::store {
+
+inline constexpr std::uint64_t format_version = 1;
+
+/// Worlds share a log row with their neighbours, since a row for each would cost more than its contents.
+inline constexpr std::uint64_t worlds_a_shelf = 32;
+inline std::uint64_t shelf_of(std::uint64_t world) { return world / worlds_a_shelf; }
+
+/// Microseconds since 1970.
+std::uint64_t stamp_of(WallTime time);
+WallTime time_of(std::uint64_t stamp);
+
+/// What loads a world that is only in the store.
+struct Waking {
+  std::uint64_t at = 0;  ///< A stamp, or 0 for never.
+  std::vector<std::string> topics = {};
+};
+
+struct WorldRow {
+  std::uint64_t id = 0;
+  std::string name;
+  bool made_by_rules = false;
+  // These four are as of its newest snapshot.
+  std::uint64_t step = 0;
+  std::uint64_t epoch = 0;
+  std::uint64_t tick = 0;
+  Waking waking = {};
+  std::uint64_t since = 0;  ///< The commit of its first step after that snapshot, or 0 if there is none.
+  bool intact = true;
+};
+
+/// One commit's steps of the worlds of one shelf.
+struct LogRow {
+  std::uint64_t shelf = 0;
+  std::uint64_t commit = 0;
+  std::uint64_t previous = 0;  ///< The commit of the shelf's row before.
+  std::uint64_t time = 0;
+  Bytes data;
+  bool intact = true;
+};
+
+struct SnapshotRow {
+  std::uint64_t world = 0;
+  std::uint64_t step = 0;
+  std::uint64_t commit = 0;
+  std::uint64_t time = 0;
+  std::uint64_t epoch = 0;
+  std::uint64_t tick = 0;
+  std::uint64_t since = 0;  ///< The commit of the first step that leads to it, or 0 once those are pruned.
+  Bytes data = {};
+  bool intact = true;
+};
+
+std::uint64_t checksum_of(const WorldRow& row);
+std::uint64_t checksum_of(const LogRow& row);
+std::uint64_t checksum_of(const SnapshotRow& row);
+
+Bytes compress(ByteView plain);
+/// Throws `Code::bad_data`.
+Bytes decompress(ByteView packed);
+
+inline void write_counted(ByteWriter& out, ByteView bytes) {
+  out.varint(bytes.size());
+  out.raw(bytes.data(), bytes.size());
+}
+inline ByteView read_counted(ByteReader& in) { return in.raw(in.count()); }
+
+}  // namespace orrery::store

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <deque>
+
+#include "host/keeper.hpp"
+#include "store/directory.hpp"
+#include "store/read/recovery.hpp"
+#include "store/read/revival.hpp"
+#include "store/write/recording.hpp"
+#include "store/write/writer.hpp"
+
+namespace orrery {
+
+/// The host's side of a store.
+class Store::Parts final : public detail::Keeper {
+ public:
+  using Clock = Host::Clock;
+  using Hosted = detail::Hosted;
+  using Track = detail::Track;
+
+  Parts(Store& owner, const std::string& location, Host& host, const Game& first_game, StoreOptions options);
+  ~Parts();
+  Parts(const Parts&) = delete;
+  Parts& operator=(const Parts&) = delete;
+
+  // Worlds that come and go: residence.cpp
+
+  void require_free(const std::string& name) const override;
+  void require_storable(const std::string& name) const override;
+  void admit(Hosted& hosted) override;
+  void release(Hosted& hosted) override;
+  Hosted* load(std::string_view name) override;
+  void load_subscribers(const std::string& topic) override;
+  void erase(const std::string& world);
+  void rewind(const std::string& world, const When& when, const std::optional<std::string>& as);
+  MigrationReport migrate();
+
+  // Commits: committing.cpp
+
+  void before_edit(Hosted& hosted) override { store::record_state(hosted, batch_.moments); }
+  void begin_round(std::size_t runs) override;
+  bool tick(Hosted& hosted, std::size_t run) override {
+    return store::tick_and_record(hosted, runs_[run].moments);
+  }
+  void end_round() override;
+  void between_rounds() override;
+  Clock::time_point next_due() const override;
+  bool has_room(Clock::duration wait) override { return writer_->has_room(wait); }
+  std::string held_up_by() const override;
+  /// False at the deadline.
+  bool flush(Clock::time_point deadline = Clock::time_point::max());
+  void close();
+
+  // The rest: store.cpp
+
+  void report(const std::string& trouble) override;
+  void abandon() noexcept override;
+  /// Throws `Code::not_found`.
+  Track& require(const std::string& world) const;
+  const World* loaded(const std::string& world) const;
+  void set_setting(const std::string& key, const std::string& value);
+
+  Game game;
+  store::Directory directory;
+  std::map<std::string, std::string> settings;
+
+ private:
+  struct alignas(detail::cache_line) Run {
+    store::Moments moments;
+  };
+
+  void read_store();
+  /// A connection for the host's thread, since the other is the writer's.
+  template <class F>
+  auto read(F&& work) {
+    if (!reader_) book_.emplace(reader_.emplace(location_, store::Access::read));
+    return reader_->transact(store::Access::read, [&] { return work(*reader_, *book_); });
+  }
+
+  Game game_of(const std::string& world) const { return options_.game_of ? options_.game_of(world) : game; }
+  store::Head fetch(const Track& track);
+  void follow(Hosted& hosted, Track& track);
+  /// Starts an epoch of a world that is not loaded.
+  void replace(Track& track, Epoch::Cause cause, const Snapshot& state, const Bytes& waiting);
+  void park(Track& track, const Snapshot& state, const Bytes& waiting);
+  void wake_due();
+  void unload_idle();
+
+  /// Hands all that has happened to the writer. With `closing`, each changed world gets a snapshot.
+  void commit(bool closing);
+  void record_snapshot(Hosted& hosted);
+  void schedule_snapshot(Hosted& hosted, bool staggered) const;
+  void report_trouble();
+
+  Store& owner_;
+  std::string location_;
+  StoreOptions options_;
+  store::Catalog catalog_;
+  std::optional<store::Catalog> reader_;
+  std::optional<store::RuleBook> book_;
+  store::Reviver reviver_;
+
+  std::vector<Run> runs_;
+  store::Batch batch_;
+  std::deque<std::pair<std::uint64_t, Track*>> parked_;  ///< With the commit that parked each.
+  std::vector<std::unique_ptr<Track>> erased_;
+  Clock::time_point commit_due_;
+  bool is_overdue_ =
+      false;  ///< There was nothing to commit when it was due, so the next change need not wait.
+  std::string trouble_;
+  std::optional<store::Writer> writer_;  ///< Last, since its threads use the tracks.
+};
+
+}  // namespace orrery

@@ -1,0 +1,233 @@
+/// How worlds come into a store, pass between it and the host, and leave it.
+
+#include <algorithm>
+#include <format>
+
+#include "host/delivery.hpp"
+#include "store/parts.hpp"
+#include "store/read/inquiry.hpp"
+
+namespace orrery {
+
+using namespace store;
+
+namespace {
+
+constexpr std::size_t max_name_bytes = 256;
+constexpr std::chrono::seconds between_tries{1};
+
+/// What a branch takes over: its alarms, and word that its outbox has been sent.
+Bytes waiting_of_branch(const Head& head) {
+  const Game game = head.state.game();
+  detail::Waiting waiting = decode_waiting(head.waiting, game);
+  waiting.inputs.clear();
+  if (const Outbox* outbox = game.knows(type_of<Outbox>()) ? head.state.try_resource<Outbox>() : nullptr) {
+    detail::BusDelivery notice{detail::BusDelivery::Kind::taken, {}};
+    notice.message.number = outbox->sent;
+    waiting.inputs.push_back(Value::of(notice));
+  }
+  return encode_waiting(waiting.inputs, waiting.alarms);
+}
+
+}  // namespace
+
+void Store::Parts::require_free(const std::string& name) const {
+  if (!directory.find(name)) return;
+  throw store_error(Code::invalid_argument, catalog_.name(),
+                    "already has a world named '" + name + "'. Load it, erase it, or choose another name");
+}
+
+void Store::Parts::require_storable(const std::string& name) const {
+  const auto is_control = [](unsigned char letter) { return letter < ' ' || letter == 0x7f; };
+  if (!name.empty() && name.size() <= max_name_bytes && std::ranges::none_of(name, is_control) &&
+      as_sql_text(name) == name)
+    return;
+  throw Error{Code::invalid_argument,
+              std::format("a kept world's name is 1 to {} bytes of UTF-8, with no control characters",
+                          max_name_bytes)};
+}
+
+void Store::Parts::follow(Hosted& hosted, Track& track) {
+  hosted.track = &track;
+  hosted.marks = {.keep_every = options_.keep_every};
+  mark_as_recorded(hosted);
+  track.game = hosted.world.game();
+  track.idle_since.reset();
+  schedule_snapshot(hosted, true);
+}
+
+void Store::Parts::admit(Hosted& hosted) {
+  follow(hosted, directory.add_new(hosted.name, hosted.settings.made_by_rules));
+  record_epoch(hosted, Epoch::Cause::start, batch_.moments);
+}
+
+void Store::Parts::release(Hosted& hosted) {
+  record_state(hosted, batch_.moments);
+  record_waiting(hosted, batch_.moments);
+  park(*std::exchange(hosted.track, nullptr), hosted.world.snapshot(), waiting_of(hosted));
+}
+
+void Store::Parts::park(Track& track, const Snapshot& state, const Bytes& waiting) {
+  directory.set_waking(track, waking_of(state, waiting));
+  batch_.moments.push_back(
+      detailed(track, Moment::Kind::snapshot, {.exact = state, .waiting = waiting, .waking = track.waking}));
+  batch_.moments.push_back({&track, Moment::Kind::unloaded});
+  track.game.reset();
+  track.parked = std::make_unique<Parked>(state, waiting, writer_->next_commit());
+  parked_.emplace_back(track.parked->commit, &track);
+}
+
+void Store::Parts::replace(Track& track, Epoch::Cause cause, const Snapshot& state, const Bytes& waiting) {
+  batch_.moments.push_back(detailed(track, Moment::Kind::epoch, {.exact = state, .epoch = {.cause = cause}}));
+  batch_.moments.push_back(detailed(track, Moment::Kind::waiting, {.waiting = waiting}));
+  park(track, state, waiting);
+}
+
+Head Store::Parts::fetch(const Track& track) {
+  if (track.parked) return {.state = track.parked->state, .exact = true, .waiting = track.parked->waiting};
+  Recovered recovered = read(
+      [&](Catalog& catalog, RuleBook& book) { return recover(catalog, book, catalog.world(track.name)); });
+  for (const std::string& warning : recovered.warnings) report(warning);
+  return std::move(recovered.head);
+}
+
+detail::Hosted* Store::Parts::load(std::string_view name) {
+  Track* track = directory.find(name);
+  if (!track) return nullptr;
+  const Head head = fetch(*track);
+  Revived revived = reviver_.revive(track->name, head.state, head.waiting, game_of(track->name));
+  WorldSettings wanted =
+      options_.settings_of ? options_.settings_of(track->name) : WorldSettings{.keeps_template = false};
+  wanted.made_by_rules = track->made_by_rules;
+  wanted.kept = true;
+  Hosted& hosted =
+      restore(track->name, std::move(revived.world), std::move(wanted), std::move(revived.waiting));
+
+  directory.set_waking(*track, {});
+  track->parked.reset();
+  track->inputs_noted = hosted.inputs.size();
+  track->alarms_noted = hosted.alarms.size();
+  follow(hosted, *track);
+  if (revived.migrated || !head.exact) {
+    track->inputs_noted += !head.waiting.empty();  // So that they are noted again, in the new types.
+    record_epoch(hosted, revived.migrated ? Epoch::Cause::migration : Epoch::Cause::recovery, batch_.moments);
+  } else {
+    batch_.moments.push_back(detailed(*track, Moment::Kind::loaded,
+                                      {.exact = hosted.world.light_snapshot(), .epoch = head.epoch}));
+  }
+  for (const MigrationChange& change : reviver_.new_changes()) report(to_string(change));
+  return &hosted;
+}
+
+void Store::Parts::load_subscribers(const std::string& topic) {
+  for (const Track* track : directory.subscribers_of(topic)) {
+    try {
+      load(track->name);
+    } catch (const Error& error) {
+      report(error.what());
+    }
+  }
+}
+
+void Store::Parts::wake_due() {
+  const WallTime time = wall_time();
+  for (Track* track = nullptr; (track = directory.next_to_wake()) && time_of(track->waking.at) <= time;) {
+    try {
+      load(track->name);
+    } catch (const Error& error) {
+      const bool may_pass = error.code() == Code::unavailable || error.code() == Code::io;
+      directory.set_waking(*track, {may_pass ? stamp_of(time + between_tries) : 0, track->waking.topics});
+      report(error.what());
+      if (may_pass) return;
+    }
+  }
+}
+
+void Store::Parts::unload_idle() {
+  const Clock::time_point time = now();
+  std::vector<Hosted*> leaving;
+  for (Hosted* hosted : all()) {
+    if (!hosted->track) continue;
+    const bool may_be =
+        hosted->state == WorldState::sleeping || (options_.is_idle && hosted->state == WorldState::running);
+    const bool is_idle = may_be && !hosted->marks.took_inputs &&
+                         std::ranges::all_of(hosted->inputs, detail::is_notice) && !has_slow_work(*hosted) &&
+                         (!options_.is_idle || options_.is_idle(hosted->world));
+    std::optional<Clock::time_point>& since = hosted->track->idle_since;
+    since = is_idle ? std::optional{since.value_or(time)} : std::nullopt;
+    if (since && time - *since >= *options_.unload_after) leaving.push_back(hosted);
+  }
+  for (Hosted* hosted : leaving) {
+    release(*hosted);
+    unload(*hosted);
+  }
+}
+
+void Store::Parts::erase(const std::string& world) {
+  Track& track = require(world);
+  if (find(world)) host().remove(world);
+  flush();
+  batch_.erased = &track;
+  commit(false);
+  // From here on nothing may load it, even if the wait below fails. The encoder still reads its track.
+  erased_.push_back(directory.remove(track));
+  flush();
+  std::erase_if(parked_, [&](const auto& entry) { return entry.second == &track; });
+  erased_.pop_back();
+}
+
+void Store::Parts::rewind(const std::string& world, const When& when, const std::optional<std::string>& as) {
+  Track& original = require(world);
+  if (as) {
+    require_storable(*as);
+    require_free(*as);
+    if (find(*as))
+      throw Error{Code::invalid_argument,
+                  "the host already has a world named '" + *as + "'. Choose another name"};
+  }
+  flush();
+  const Game own = game_of(world);
+  const Head head = read([&](Catalog& catalog, RuleBook& book) {
+    try {
+      History history{catalog, book, catalog.world(world)};
+      if (!as) history.end();  // A new epoch cannot follow steps that are lost.
+      return seek(history, when, &own);
+    } catch (const Error& error) {
+      throw damage_in(catalog, world, error);
+    }
+  });
+  const Bytes waiting = waiting_of_branch(head);
+
+  Hosted* hosted = as ? nullptr : find(world);
+  if (hosted) {
+    reviver_.revive(world, head.state, waiting, own);  // It must not fail once the world is out.
+    host().remove(world);
+  }
+  replace(as ? directory.add_new(*as, original.made_by_rules) : original, Epoch::Cause::rewind, head.state,
+          waiting);
+  if (hosted) load(world);
+  flush();
+}
+
+MigrationReport Store::Parts::migrate() {
+  Reviver reviver{catalog_.name(), options_.loss};
+  std::vector<std::tuple<Track*, Snapshot, Bytes>> moved;
+  MigrationReport done;
+  for (const auto& [name, track] : directory.all()) {
+    if (find(name)) continue;
+    const Head head = fetch(*track);
+    const Game own = game_of(track->name);
+    if (!Reviver::needs_migration(head.state.game(), own)) continue;
+    const Revived revived = reviver.revive(track->name, head.state, head.waiting, own);
+    for (const Value& input : revived.waiting.inputs) own.declare(input.type());
+    moved.emplace_back(track.get(), revived.world.snapshot(),
+                       encode_waiting(revived.waiting.inputs, revived.waiting.alarms));
+    done.worlds.push_back(track->name);
+  }
+  for (const auto& [track, state, waiting] : moved) replace(*track, Epoch::Cause::migration, state, waiting);
+  flush();
+  done.changes = reviver.new_changes();
+  return done;
+}
+
+}  // namespace orrery

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+
+#include <orrery/host/host.hpp>
+
+#include "core/storage/cells.hpp"
+#include "store/format/steps.hpp"
+
+namespace orrery {
+namespace store {
+
+struct GameRecord;
+
+/// An unloaded world whose last commit may not be durable yet.
+struct Parked {
+  Snapshot state;
+  Bytes waiting;
+  std::uint64_t commit = 0;
+};
+
+/// What the encoder has made of one world so far.
+struct Written {
+  WorldRow row;
+  std::uint64_t step = 0;
+  EpochMark epoch = {};
+  // These are set while the world is loaded.
+  std::shared_ptr<GameRecord> game = {};
+  detail::StateRef state = {};
+  std::uint64_t tick = 0;
+  std::uint64_t seed = 0;
+  std::uint64_t hash = 0;
+  std::optional<Snapshot> in_sql_tables = {};  ///< Nothing if its rows must be filled anew.
+  // These are about the commit that is being made.
+  Bytes run = {};
+  std::uint64_t run_start = 0;
+  bool row_changed = false;
+  bool is_listed = false;
+};
+
+}  // namespace store
+
+/// A stored world. Each part belongs to one thread.
+struct detail::Track {
+  static constexpr std::uint64_t never = ~std::uint64_t{0};
+
+  explicit Track(const store::WorldRow& row)
+      : name(row.name),
+        id(row.id),
+        made_by_rules(row.made_by_rules),
+        waking(row.waking),
+        written{row, row.step, {row.epoch}} {}
+
+  // The host's thread. What each commit looks at comes first.
+  std::size_t inputs_noted = 0;
+  std::size_t alarms_noted = 0;
+  std::uint64_t changed_in = 0;  ///< The last commit with a step of its, or 0 if its snapshot is newer.
+  std::uint64_t commits_since_snapshot = 0;
+  std::uint64_t snapshot_due = 0;  ///< A tick.
+  std::uint64_t snapshot_every = 0;
+  std::optional<Host::Clock::time_point> idle_since;
+  std::optional<Game> game;  ///< While it is loaded.
+
+  const std::string name;
+  const std::uint64_t id;
+  const bool made_by_rules;
+  bool recovered = false;
+  store::Waking waking;
+  std::unique_ptr<store::Parked> parked;
+
+  // The encoder's thread
+  alignas(cache_line) store::Written written;
+
+  // The writer's thread, and any may read it
+  std::atomic<std::uint64_t> durable_tick = never;
+};
+
+namespace store {
+
+using detail::Track;
+
+/// Something that happened to a world, as the tick threads hand it to the encoder.
+struct Moment {
+  enum class Kind : std::uint8_t {
+    state,
+    edit,
+    tick,
+    epoch,
+    waiting,
+    // The rest add no step.
+    snapshot,
+    loaded,  ///< It goes on from `exact`, which is its stored state.
+    unloaded,
+  };
+  struct Details {
+    std::vector<Value> inputs = {};
+    std::vector<detail::Ref<detail::SharedValues>> events = {};
+    Snapshot exact = {};
+    EpochMark epoch = {};  ///< A new one's cause, or all of a loaded world's unless the encoder has it.
+    Bytes waiting = {};
+    Waking waking = {};
+  };
+
+  Track* track = nullptr;
+  Kind kind = Kind::state;
+  std::unique_ptr<Details> details = {};
+  detail::StateRef state = {};
+  std::uint64_t tick = 0;
+  std::uint64_t seed = 0;
+};
+
+using Moments = std::vector<Moment>;
+
+/// All that one commit holds, before it is encoded.
+struct Batch {
+  std::uint64_t number = 0;
+  std::uint64_t time = 0;
+  Moments moments;
+  std::map<std::string, std::string> settings;
+  const Track* erased = nullptr;
+  std::size_t weight = 0;  ///< About how many entities its states hold.
+};
+
+}  // namespace store
+}  // namespace orrery
