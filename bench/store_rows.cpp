@@ -27,6 +27,7 @@ constexpr auto period = 50ms;
 struct Place {
   float x, y, z;
 };
+/// The axis about which an entity circles, as long as its rate.
 struct Drift {
   float x, y, z;
 };
@@ -42,12 +43,14 @@ orrery::Game drifting_game() {
     std::uniform_real_distribution<float> any{-100, 100};
     for (int number = 0; number < 100; ++number) {
       const Place place{any(random), any(random), any(random)};
-      const Drift drift{any(random) / 20, any(random) / 20, any(random) / 20};
+      const Drift drift{any(random) / 500, any(random) / 500, any(random) / 500};
       world.spawn(place, number % 10 == 0 ? drift : Drift{});
     }
   });
   game.system("drift", [](Place& place, const Drift& drift, const orrery::Tick& tick) {
-    place = {place.x + drift.x * tick.dt, place.y + drift.y * tick.dt, place.z + drift.z * tick.dt};
+    place = {place.x + (drift.y * place.z - drift.z * place.y) * tick.dt,
+             place.y + (drift.z * place.x - drift.x * place.z) * tick.dt,
+             place.z + (drift.x * place.y - drift.y * place.x) * tick.dt};
   });
   return game;
 }
@@ -170,7 +173,7 @@ void durable_inputs(Report& report, Backend backend) {
   });
   Node node{game, new_store(backend, folder), world_count};
   std::minstd_rand random;
-  std::uniform_real_distribution<float> any{-5, 5};
+  std::uniform_real_distribution<float> any{-0.2F, 0.2F};
   const auto send = [&] {
     for (const orrery::World& world : node.host.worlds()) {
       for (int player = 0; player < players_a_world; ++player) {

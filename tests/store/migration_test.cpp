@@ -127,7 +127,8 @@ TEST_P(ChangedGames, AComponentThatTheBuildDoesNotKnowSurvivesLoadAndSave) {
   process.world();
   process.run_to(2);
   const Snapshot stored = Archive{location}.read("w0");
-  const Type& kept = stored.game().type("Rune");
+  const Game described = stored.game();
+  const Type& kept = described.type("Rune");
   EXPECT_EQ(to_json(kept, stored.get(marked, kept)), R"({"power":7})");
 }
 
