@@ -6,6 +6,8 @@
 #include <orrery/core/error.hpp>
 #include <orrery/core/notes.hpp>
 
+#include "core/world/internals.hpp"
+
 namespace orrery::cli {
 namespace {
 
@@ -59,6 +61,8 @@ Session::Session(LoadedGame game, const Arguments& arguments)
 }
 
 void Session::open(const Console& console, std::function<bool(const World&)> is_idle) {
+  for (const auto& [system, budget] : arguments_.settings.system_budgets)
+    as_usage("--budget: ", [&] { detail::Internals::rules(game_.game)->system_named(system); });
   if (arguments_.store) keeping_.emplace(host_, game_, arguments_, console, std::move(is_idle));
   const auto resume = [&](const std::string& name) {
     const bool found = keeping_ && keeping_->resume(name);

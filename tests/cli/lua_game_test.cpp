@@ -42,7 +42,7 @@ TEST_F(LuaGame, AnEditedScriptResumesItsStoreAlsoForAWorldThatWasLeftOut) {
   const Outcome first = run("orrery run count --ticks 12 --store a.db");
   EXPECT_EQ(first.status, 0);
   EXPECT_THAT(first.err,
-              AllOf(HasSubstr("the script has changed"), HasSubstr("Counter.total was renamed from count")));
+              AllOf(HasSubstr("the game has changed"), HasSubstr("Counter.total was renamed from count")));
   EXPECT_EQ(run("orrery run count --ticks 13 --store a.db").err, "");
 
   edit(counting_game(wider, "error('total ' .. c.total)"));

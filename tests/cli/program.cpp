@@ -45,7 +45,10 @@ void read_ready(const pollfd& polled, int& stream, std::string& text) {
 std::map<std::string, std::uint64_t> file_hashes(const std::filesystem::path& folder) {
   std::map<std::string, std::uint64_t> hashes;
   for (const auto& entry : std::filesystem::recursive_directory_iterator{folder}) {
-    hashes[entry.path()] = entry.is_regular_file() ? hash_text(read_file(entry.path())) : 0;
+    // A SQLite that fails leaves these two, and neither holds data.
+    const std::string name = entry.path();
+    if (name.ends_with("-shm") || (name.ends_with("-wal") && entry.file_size() == 0)) continue;
+    hashes[name] = entry.is_regular_file() ? hash_text(read_file(entry.path())) : 0;
   }
   return hashes;
 }

@@ -60,7 +60,7 @@ TEST_F(ServeCommand, RefusesAPortOrAStoreThatAnotherProcessHas) {
 
   const Outcome same_store = run("orrery run" + rockets + " --store a.db");
   EXPECT_EQ(same_store.status, 1);
-  EXPECT_THAT(same_store.err, HasSubstr("another process"));
+  EXPECT_THAT(same_store.err, HasSubstr("is in use by process"));
 }
 
 }  // namespace

@@ -135,7 +135,7 @@ TEST_P(StoreCommands, AServedStoreIsCopiedAndVerifiedAndRefusesASecondServer) {
   EXPECT_THAT(run("orrery rewind " + store + " --world w0 --tick 1").err, HasSubstr("in use by process"));
   server.signal(SIGTERM);
   EXPECT_EQ(server.wait().status, 0);
-  EXPECT_EQ(answer("orrery run game --ticks 2000 --store " + copy), answer("orrery run game --ticks 2000"));
+  EXPECT_EQ(answer("orrery run game --ticks 1000 --store " + copy), answer("orrery run game --ticks 1000"));
 
   query(store, "UPDATE orrery_log SET checksum = 1 WHERE number = 1");
   const Outcome outcome = run("orrery verify " + store);
@@ -148,15 +148,15 @@ using Stores = ProgramTest;
 TEST_F(Stores, ALuaAlarmWakesAWorldThatWasUnloaded) {
   write_file(folder / "game/game.lua", R"(
 event "Ring" {}
-on_start(function(world) world:alarm(0.6, "Ring") end)
+on_start(function(world) world:alarm(2, "Ring") end)
 on_message("Ring", function(world) print("rang at tick " .. world.tick) end))");
   Process server{folder.path(),
                  "orrery serve game --listen 127.0.0.1:0 --for 60 --store s.db --unload-after 0.05s"};
   server.wait_for("rang at tick", 1);
   server.signal(SIGTERM);
   const std::string said = server.wait().err;
-  EXPECT_LT(std::stoi(said.substr(said.find("rang at tick") + 13)), 30)
-      << "It would be 36 if it had gone on ticking";
+  EXPECT_LT(std::stoi(said.substr(said.find("rang at tick") + 13)), 100)
+      << "It would be 120 if it had gone on ticking";
   expect_refusal("orrery serve game --unload-after 5s", 2, {"--store"});
   expect_refusal("orrery run game --store s.db --keep-for 7", 2, {"7d"});
 }

@@ -51,7 +51,8 @@ class Alarms : public testing::Test {
 TEST_F(Alarms, RingOnceInOrderAndWakeTheirWorld) {
   for (const double seconds : {30, 10, 20}) wind(seconds);
   host.sleep("home");
-  EXPECT_LE(host.next_due(), Host::Clock::now() + 10s);
+  const Host::Clock::time_point due = host.next_due();
+  EXPECT_LE(due, Host::Clock::now() + 10s);
   EXPECT_THAT(rung_after(9s), IsEmpty());
   EXPECT_THAT(rung_after(11s), ElementsAre(10, 20));
   EXPECT_THAT(rung_after(99s), ElementsAre(10, 20, 30));

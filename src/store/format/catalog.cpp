@@ -96,8 +96,10 @@ void Catalog::create() {
 }
 
 LastCommit Catalog::last_commit() {
-  const Row row = connection_->query("SELECT last_commit, owner FROM orrery_store").at(0);
-  return {row.number(0), row.number(1)};
+  const std::vector<Row> rows = connection_->query("SELECT last_commit, owner FROM orrery_store");
+  if (rows.empty())
+    throw store_error(Code::bad_data, name(), "is damaged (it names no commit). Restore a backup");
+  return {rows[0].number(0), rows[0].number(1)};
 }
 
 bool Catalog::replace_last_commit(std::uint64_t expected, const LastCommit& next) {
@@ -184,10 +186,11 @@ std::vector<SnapshotRow> Catalog::snapshots_of(std::uint64_t world) {
   return all;
 }
 
-std::optional<SnapshotRow> Catalog::snapshot(std::uint64_t world, std::uint64_t step) {
-  const std::vector<Row> rows =
-      connection_->query("SELECT * FROM orrery_snapshots WHERE world = $1 AND step = $2", world, step);
-  if (rows.empty()) return std::nullopt;
+SnapshotRow Catalog::snapshot(SnapshotRow listed) {
+  const std::vector<Row> rows = connection_->query(
+      "SELECT * FROM orrery_snapshots WHERE world = $1 AND step = $2", listed.world, listed.step);
+  listed.intact = false;
+  if (rows.empty()) return listed;
   SnapshotRow found = snapshot_of(rows[0]);
   found.data = rows[0].bytes(8);
   found.intact = checksum_of(found) == rows[0].number(7);

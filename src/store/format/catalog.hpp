@@ -77,7 +77,8 @@ class Catalog {
 
   /// Oldest first, and without their data.
   std::vector<SnapshotRow> snapshots_of(std::uint64_t world);
-  std::optional<SnapshotRow> snapshot(std::uint64_t world, std::uint64_t step);
+  /// The whole row of that world and step. One that is missing is not intact.
+  SnapshotRow snapshot(SnapshotRow listed);
   void put(const SnapshotRow& row);
 
   /// Empty if they are missing or damaged.

@@ -53,7 +53,7 @@ struct LogRow {
 struct SnapshotRow {
   std::uint64_t world = 0;
   std::uint64_t step = 0;
-  std::uint64_t commit = 0;
+  std::uint64_t commit = 0;  ///< Of that step.
   std::uint64_t time = 0;
   std::uint64_t epoch = 0;
   std::uint64_t tick = 0;

@@ -57,7 +57,7 @@ Head History::start_of(std::size_t segment) {
   std::size_t reached = segment;
   for (; reached > 0; --reached) {
     try {
-      head = Head::of(catalog_.snapshot(world_.id, snapshots_[reached - 1].step).value(), book_);
+      head = Head::of(catalog_.snapshot(snapshots_[reached - 1]), book_);
       break;
     } catch (const Error& error) {
       if (error.code() != Code::bad_data || reached == first_segment()) throw;

@@ -8,8 +8,8 @@ namespace {
 
 std::optional<Head> newest_snapshot(Catalog& catalog, RuleBook& book, const WorldRow& world) {
   if (world.step == 0) return Head{};
-  const std::optional<SnapshotRow> row = catalog.snapshot(world.id, world.step);
-  return row && row->intact ? std::optional{Head::of(*row, book)} : std::nullopt;
+  const SnapshotRow row = catalog.snapshot({.world = world.id, .step = world.step});
+  return row.intact ? std::optional{Head::of(row, book)} : std::nullopt;
 }
 
 /// For worlds of one shelf with no damage. Otherwise it gives nothing.

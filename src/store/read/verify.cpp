@@ -62,7 +62,7 @@ class WorldCheck {
     const SnapshotRow& listed = snapshots_[next_++];
     ++result_.snapshots;
     attempt([&] {
-      Head stored = Head::of(catalog_.snapshot(world_.id, listed.step).value(), book_);
+      Head stored = Head::of(catalog_.snapshot(listed), book_);
       if (!is_lost_ && (head_.step != stored.step || head_.logged_hash != stored.logged_hash))
         complain(std::format("its log does not lead to its snapshot at tick {}", listed.tick));
       head_ = std::move(stored);

@@ -88,6 +88,7 @@ void Encoder::add_step(Written& written, StepKind kind, Write&& write) {
   }
   write(body);
   append(kind);
+  written.last_commit = commit_.number;
   if (written.row.since != 0) return;
   written.row.since = commit_.number;
   written.row_changed = true;
@@ -183,7 +184,7 @@ void Encoder::add_snapshot(Written& written, const Moment::Details& details) {
   ByteWriter out{plain};
   write_whole(out, written.epoch, details.exact);
   write_counted(out, details.waiting);
-  commit_.snapshots.push_back({row.id, written.step, commit_.number, commit_.time, written.epoch.number,
+  commit_.snapshots.push_back({row.id, written.step, written.last_commit, commit_.time, written.epoch.number,
                                written.tick, std::exchange(row.since, 0), compress(plain)});
   row.step = written.step;
   row.epoch = written.epoch.number;

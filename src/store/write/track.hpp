@@ -24,6 +24,7 @@ struct Parked {
 struct Written {
   WorldRow row;
   std::uint64_t step = 0;
+  std::uint64_t last_commit = 0;  ///< That holds a step of its.
   EpochMark epoch = {};
   // These are set while the world is loaded.
   std::shared_ptr<GameRecord> game = {};
@@ -50,7 +51,7 @@ struct detail::Track {
         id(row.id),
         made_by_rules(row.made_by_rules),
         waking(row.waking),
-        written{row, row.step, {row.epoch}} {}
+        written{row, row.step, 0, {row.epoch}} {}
 
   // The host's thread. What each commit looks at comes first.
   std::size_t inputs_noted = 0;

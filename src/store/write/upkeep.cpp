@@ -14,9 +14,7 @@ std::uint64_t prune_snapshots(Catalog& catalog, const WorldRow& world, std::uint
   std::size_t needed = 0;  // The first whose steps are.
   for (std::size_t at = snapshots.size(); at > 0 && needed == 0; --at) {
     const SnapshotRow& listed = snapshots[at - 1];
-    if (listed.time > horizon ||
-        (listed.since != 0 && !catalog.snapshot(world.id, listed.step).value().intact))
-      continue;
+    if (listed.time > horizon || (listed.since != 0 && !catalog.snapshot(listed).intact)) continue;
     needed = at;
     if (listed.since == 0) break;
     catalog.connection().run("DELETE FROM orrery_snapshots WHERE world = $1 AND step < $2", world.id,
