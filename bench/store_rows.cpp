@@ -95,7 +95,7 @@ struct Node {
       before_each();
       host.step();
     }
-    store->flush();
+    if (store) store->flush();
   }
 
   Steady::time_point time;
@@ -118,11 +118,14 @@ void tick_with_a_store(Report& report, Backend backend) {
     with.push_back(kept.run_in_real_time(ticks) / ticks);
     kept.store->flush();
   }
+  const Figures flat_out = race({40, 5, 1, Clock::wall}, {{"kept", [&] { kept.run_flat_out(40); }},
+                                                          {"no store", [&] { bare.run_flat_out(40); }}});
   if (!std::ranges::equal(bare.host.worlds(), kept.host.worlds(), {}, &orrery::World::hash,
                           &orrery::World::hash))
     throw std::runtime_error{"the kept worlds computed another result"};
   report.time("A tick of 1,000 kept worlds of 100 at 20 Hz" + on(backend), {"", median_of(with)},
               {"no store", median_of(without)}, Must{1.25});
+  report.time("… flat out, until each tick is durable", flat_out["kept"], flat_out["no store"]);
 }
 
 /// One prepared statement, into a table with no index.
