@@ -32,7 +32,8 @@ CLI::Option* add_count(CLI::App& app, const std::string& name, const std::string
       throw UsageError{name + " takes a whole number from " + std::to_string(least) + " to " +
                        std::to_string(most) + ", not '" + text + "'"};
     }
-    value = static_cast<Count>(*number);
+    const std::uint64_t count = *number;
+    value = static_cast<Count>(count);
   });
 }
 

@@ -49,8 +49,8 @@ TEST(Kernel, GivesWhatLuaGives) {
            "a.x, a.wide = a.wide, a.x a.n, a.n = 1, 2",
            "a.small = max(0, a.small - STEP) a.n = math.min(a.n * b.n, config.limit, tick.number)",
            "if a.on and a.x > 0 then a.n = 1 elseif not a.on or b.n == 2 then a.n = 2 else a.on = false end",
-           "if a.n < 0 then return end local d = 1 if a.x >= b.x then d = 0.5 return elseif a.n ~= 3 then d "
-           "= -d end a.x = a.x + d",
+           R"(if a.n < 0 then return end local d = 1
+              if a.x >= b.x then d = 0.5 return elseif a.n ~= 3 then d = -d end a.x = a.x + d)",
            "if b.n ~= 0 then a.n = a.n // b.n a.big = a.big % b.n end a.wide = a.wide % 1.5 + a.x // -2",
            "a.wide = a.n * 0 a.x = -(a.n - a.n)",
            "a.wide = max(a.n, a.x) * 0",

@@ -148,7 +148,7 @@ class StoreTest : public testing::TestWithParam<Backend> {
 };
 
 #define ORRERY_STORE_SUITE(Suite)                                                          \
-  using Suite = StoreTest;                                                                 \
+  class Suite : public StoreTest {};                                                       \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Backend::sqlite, Backend::postgres), \
                            testing::PrintToStringParamName{})
 

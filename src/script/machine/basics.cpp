@@ -155,7 +155,7 @@ int push_random(Machine& machine, Random& stream) {
   const std::uint64_t mask = span == 0 ? 0 : ~std::uint64_t{0} >> std::countl_zero(span);
   std::uint64_t draw = stream.bits() & mask;
   while (draw > span) draw = stream.bits() & mask;
-  lua_pushinteger(machine.lua, static_cast<lua_Integer>(static_cast<std::uint64_t>(low) + draw));
+  lua_pushinteger(machine.lua, std::bit_cast<lua_Integer>(static_cast<std::uint64_t>(low) + draw));
   return 1;
 }
 

@@ -101,7 +101,8 @@ class Machine {
   void begin_budget(std::int64_t steps);
   void allow(std::int64_t steps) { steps_left_ += steps; }
   void charge(std::size_t steps) {
-    if ((steps_left_ -= static_cast<std::int64_t>(steps)) < 0) [[unlikely]] {
+    steps_left_ -= static_cast<std::int64_t>(steps);
+    if (steps_left_ < 0) [[unlikely]] {
       run_out();
     }
   }

@@ -54,7 +54,7 @@ class Search {
     machine_.reserve(4);
     machine_.charge(10 + capture.end - capture.start);
     if (capture.state == Matcher::Capture::State::position)
-      return lua_pushinteger(machine_.lua, static_cast<lua_Integer>(capture.start + 1));
+      return lua_pushinteger(machine_.lua, static_cast<lua_Integer>(capture.start) + 1);
     machine_.push(subject.substr(capture.start, capture.end - capture.start));
   }
 
@@ -97,7 +97,7 @@ int find(Machine& machine) {
   } else if (!search.advance(from)) {
     return push_nothing(machine);
   }
-  lua_pushinteger(machine.lua, static_cast<lua_Integer>(search.start + 1));
+  lua_pushinteger(machine.lua, static_cast<lua_Integer>(search.start) + 1);
   lua_pushinteger(machine.lua, static_cast<lua_Integer>(search.end));
   return 2 + search.push_captures(0);
 }

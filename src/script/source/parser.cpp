@@ -99,7 +99,7 @@ std::string Parser::metered_text() const {
   const char* copied = source_.data();
   for (std::size_t at = 0; at + 1 < tokens_.size(); ++at) {
     const std::string_view token = tokens_[at].text;
-    text.append(copied, token.data());
+    text += std::string_view{copied, std::to_address(token.begin())};
     if (const auto found = before_.find(at); found != before_.end()) text += found->second;
     text += token;
     if (const auto found = after_.find(at); found != after_.end()) text += found->second;

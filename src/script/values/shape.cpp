@@ -33,7 +33,7 @@ std::string range_text(const Shape& shape) {
     char letters[32];
     return std::string{letters, std::to_chars(letters, std::end(letters), static_cast<Number>(limit)).ptr};
   };
-  const std::string range = "from " + shown(shape.least) + " to " + shown(shape.most);
+  std::string range = "from " + shown(shape.least) + " to " + shown(shape.most);
   if (std::is_integral_v<Number>) return "a whole number " + range;
   const bool has_least = shape.least > std::numeric_limits<Number>::lowest();
   const bool has_most = shape.most < std::numeric_limits<Number>::max();
