@@ -54,8 +54,8 @@ TEST(Kernel, GivesWhatLuaGives) {
            "if b.n ~= 0 then a.n = a.n // b.n a.big = a.big % b.n end a.wide = a.wide % 1.5 + a.x // -2",
            "a.wide = a.n * 0 a.x = -(a.n - a.n)",
            "a.wide = max(a.n, a.x) * 0",
-           "a.wide = math.floor(a.x) + math.ceil(b.x) * 0 a.n = math.abs(a.n) a.x = math.sqrt(a.x ^ 2) + "
-           "math.sin(b.x) * math.cos(a.n) ^ 3",
+           R"(a.wide = math.floor(a.x) + math.ceil(b.x) * 0 a.n = math.abs(a.n)
+              a.x = math.sqrt(a.x ^ 2) + math.sin(b.x) * math.cos(a.n) ^ 3)",
            "a.share = math.clamp(a.x * 4, -9, 9.0) a.on = a.on == (b.n > 0)",
            "a.x = a.x + world.Wind.push * world.Wind.gusts * world.parameters.rate * math.pi",
            "a.big = a.big * 1000000000 + 1",

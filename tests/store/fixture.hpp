@@ -148,7 +148,7 @@ class StoreTest : public testing::TestWithParam<Backend> {
 };
 
 #define ORRERY_STORE_SUITE(Suite)                                                          \
-  class Suite : public StoreTest {};                                                       \
+  using Suite = StoreTest; /* NOLINT(bugprone-macro-parentheses): it is a name */          \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values(Backend::sqlite, Backend::postgres), \
                            testing::PrintToStringParamName{})
 
