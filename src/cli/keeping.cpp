@@ -46,14 +46,18 @@ StoreOptions store_options(const Arguments& arguments, const Console& console,
           .unload_after = arguments.unload_after,
           .is_idle = std::move(is_idle),
           .settings_of = [&arguments](const std::string&) { return arguments.settings; },
-          .loss = arguments.drop_data ? DataLoss::allow : DataLoss::refuse,
+          .loss = allowed_loss(arguments),
           .on_notice = [&console](const std::string& notice) { console.warn(notice); }};
 }
 
 }  // namespace
 
+DataLoss allowed_loss(const Arguments& arguments) {
+  return arguments.drop_data ? DataLoss::allow : DataLoss::refuse;
+}
+
 void offering_to_drop_data(const Arguments& arguments, FunctionRef<void(DataLoss)> migrate) try {
-  migrate(arguments.drop_data ? DataLoss::allow : DataLoss::refuse);
+  migrate(allowed_loss(arguments));
 } catch (const Error& error) {
   const std::string message = error.what();
   if (arguments.drop_data || message.find("would be lost") == std::string::npos) throw;

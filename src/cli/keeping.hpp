@@ -35,6 +35,8 @@ class Keeping {
   bool is_new_;
 };
 
+DataLoss allowed_loss(const Arguments& arguments);
+
 /// Calls `migrate`, and adds to an error about lost data that `--drop-data` allows that.
 void offering_to_drop_data(const Arguments& arguments, FunctionRef<void(DataLoss)> migrate);
 

@@ -221,7 +221,7 @@ class StoreCommands {
     Store store{*arguments_.store,
                 host,
                 game_ ? game_->game : Game{},
-                {.loss = arguments_.drop_data ? DataLoss::allow : DataLoss::refuse,
+                {.loss = allowed_loss(arguments_),
                  .on_notice = [&](const std::string& notice) { console_.warn(notice); }}};
     work(store);
     store.close();

@@ -1,9 +1,8 @@
 #include "host/mover.hpp"
 
-#include <algorithm>
-
 #include <orrery/scene/assets.hpp>
 
+#include "core/schema/type_list.hpp"
 #include "host/delivery.hpp"
 #include "host/player_command.hpp"
 
@@ -12,12 +11,10 @@ namespace orrery::detail {
 /// `Carrier` has a value's `type`, `shape` and `body`. One that the old game does not know stays as it is.
 template <class Carrier>
 void Mover::convert_body(const Game& old_game, Carrier& carrier) {
-  const std::vector<const Type*> types = old_game.types();
-  const auto old = std::ranges::find(types, carrier.type, &Type::name);
-  const Type* type =
-      old != types.end() && (*old)->shape == carrier.shape ? migration_.successor(**old) : nullptr;
-  if (!type || type == *old) return;
-  carrier.body = body_of(migration_.convert(read_body(**old, carrier.body), *type));
+  const Type* old = type_named(old_game.types(), carrier.type);
+  const Type* type = old && old->shape == carrier.shape ? migration_.successor(*old) : nullptr;
+  if (!type || type == old) return;
+  carrier.body = body_of(migration_.convert(read_body(*old, carrier.body), *type));
   carrier.type = type->name;
   carrier.shape = type->shape;
 }

@@ -45,10 +45,14 @@ std::vector<Track*> Directory::subscribers_of(const std::string& topic) const {
   return found;
 }
 
+const Outbox* outbox_of(const Snapshot& state) {
+  return state.game().knows(type_of<Outbox>()) ? state.try_resource<Outbox>() : nullptr;
+}
+
 Waking waking_of(const Snapshot& state, ByteView waiting) {
   const Game game = state.game();
   const detail::Waiting read = decode_waiting(waiting, game);
-  const Outbox* outbox = game.knows(type_of<Outbox>()) ? state.try_resource<Outbox>() : nullptr;
+  const Outbox* outbox = outbox_of(state);
   Waking waking{0, outbox ? outbox->topics : std::vector<std::string>{}};
   if (!read.alarms.empty()) waking.at = stamp_of(read.alarms.front().time);
   if (!std::ranges::all_of(read.inputs, detail::is_notice)) waking.at = stamp_of({});

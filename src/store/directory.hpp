@@ -28,6 +28,9 @@ class Directory {
   std::uint64_t next_id_ = 0;
 };
 
+/// Null if the world has none. Its game may be one with no code.
+const Outbox* outbox_of(const Snapshot& state);
+
 /// For a world that is about to be only in the store.
 Waking waking_of(const Snapshot& state, ByteView waiting);
 

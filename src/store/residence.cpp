@@ -21,7 +21,7 @@ Bytes waiting_of_branch(const Head& head) {
   const Game game = head.state.game();
   detail::Waiting waiting = decode_waiting(head.waiting, game);
   waiting.inputs.clear();
-  if (const Outbox* outbox = game.knows(type_of<Outbox>()) ? head.state.try_resource<Outbox>() : nullptr) {
+  if (const Outbox* outbox = outbox_of(head.state)) {
     detail::BusDelivery notice{detail::BusDelivery::Kind::taken, {}};
     notice.message.number = outbox->sent;
     waiting.inputs.push_back(Value::of(notice));

@@ -8,6 +8,7 @@
 #include "core/migrate/converter.hpp"
 #include "core/migrate/steps.hpp"
 #include "core/schema/names.hpp"
+#include "core/schema/type_list.hpp"
 #include "core/storage/cells.hpp"
 #include "core/world/internals.hpp"
 
@@ -17,11 +18,6 @@ using namespace detail;
 using Change = MigrationChange::Kind;
 
 namespace {
-
-const Type* type_named(const std::vector<const Type*>& types, const std::string& name) {
-  const auto found = std::ranges::lower_bound(types, name, {}, &Type::name);
-  return found != types.end() && (*found)->name == name ? *found : nullptr;
-}
 
 [[noreturn]] void throw_merged(const Type& type) {
   throw Error{Code::type_conflict,

@@ -6,6 +6,7 @@
 #include "core/migrate/converter.hpp"
 #include "core/schema/kinds.hpp"
 #include "core/schema/names.hpp"
+#include "core/schema/type_list.hpp"
 #include "core/world/internals.hpp"
 
 namespace orrery {
@@ -34,10 +35,9 @@ std::vector<MigrationStep> steps_between(const Game& from, const Game& to) {
 }
 
 bool run_step(const MigrationStep& step, const Snapshot& old, World& world) {
-  const std::vector<const Type*> types = old.game().types();
-  const auto found = std::ranges::find(types, step.from, &Type::name);
-  if (found == types.end()) return false;
-  const Type& type = **found;
+  const Type* found = type_named(old.game().types(), step.from);
+  if (!found) return false;
+  const Type& type = *found;
   bool ran = false;
   const auto convert = [&](Entity entity, const void* value) {
     try {

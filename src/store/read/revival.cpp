@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/schema/type_list.hpp"
+
 namespace orrery::store {
 namespace {
 
@@ -27,8 +29,8 @@ bool Reviver::needs_migration(const Game& stored, const Game& game) {
   if (fingerprint(stored) != fingerprint(game)) return true;
   const std::vector<const Type*> known = game.types();
   return std::ranges::any_of(stored.types(), [&](const Type* old) {
-    const auto found = std::ranges::lower_bound(known, old->name, {}, &Type::name);
-    return found != known.end() && (*found)->name == old->name && !same_description(**found, *old);
+    const Type* found = detail::type_named(known, old->name);
+    return found && !same_description(*found, *old);
   });
 }
 
