@@ -6,7 +6,11 @@
 #include <limits>
 #include <utility>
 
+#include <orrery/host/players.hpp>
+#include <orrery/scene/hierarchy.hpp>
+
 #include "host/budget.hpp"
+#include "host/onlooker.hpp"
 #include "host/parts.hpp"
 
 namespace orrery {
@@ -222,6 +226,14 @@ std::vector<Handle> Host::transfer(const std::vector<Handle>& roots, std::string
     std::vector<Handle> arrived =
         orrery::transfer(roots, source.world, target.world, how, target.settings.budget);
     parts().roster.wake(target);
+    Onlooker* onlooker = parts().roster.onlooker;
+    if (onlooker && how == Transfer::move && target.world.game().knows(type_of<PlayerSeat>())) {
+      for (const Entity entity :
+           with_descendants(target.world, std::vector<Entity>{arrived.begin(), arrived.end()})) {
+        if (const auto* seat = target.world.try_get<PlayerSeat>(entity))
+          onlooker->player_moved(seat->id, source.name, target.name);
+      }
+    }
     return arrived;
   } catch (const Error& error) {
     throw Error{error.code(),

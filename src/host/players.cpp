@@ -234,7 +234,7 @@ Entity find_player(const WorldView& world, std::string_view id) {
   return player;
 }
 
-Value player_joins(std::string id, std::string name) {
+Value player_joins(std::string id, std::string name, ByteView) {
   return input_from({PlayerCommand::Kind::join, std::move(id), std::move(name)});
 }
 

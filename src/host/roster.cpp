@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/keeper.hpp"
+#include "host/onlooker.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -40,10 +41,12 @@ Hosted& Roster::add(std::string name, World&& world) {
   hosted.place = all_.size();
   all_.push_back(&hosted);
   worlds_.push_back(&hosted.world);
+  if (onlooker) onlooker->world_came(hosted.name);
   return hosted;
 }
 
 World Roster::remove(Hosted& hosted) {
+  if (onlooker) onlooker->world_went(hosted.name);
   set_state(hosted, WorldState::paused);
   made_by_rules_ -= hosted.settings.made_by_rules;
   all_.back()->place = hosted.place;

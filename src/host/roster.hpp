@@ -13,6 +13,7 @@
 namespace orrery::detail {
 
 class Keeper;
+class Onlooker;
 
 /// A host's worlds: all of them by name, and those that run in a list of their own, so that the others cost
 /// nothing.
@@ -53,6 +54,7 @@ class Roster {
   const Timetable* started_timetable() const { return timetable_ ? &*timetable_ : nullptr; }
 
   Keeper* keeper = nullptr;
+  Onlooker* onlooker = nullptr;
 
  private:
   Clock clock_;

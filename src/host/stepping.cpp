@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/onlooker.hpp"
 #include "host/parts.hpp"
 #include "host/raised.hpp"
 
@@ -39,9 +40,12 @@ void Host::Parts::tick_each(std::span<Hosted* const> batch, const Advance& advan
     }
   };
   if (keeper) keeper->begin_round(runs);
-  const Raised raised{ticking};
-  workers.run([&] { parallel_for(runs, advance_run); });
+  {
+    const Raised raised{ticking};
+    workers.run([&] { parallel_for(runs, advance_run); });
+  }
   if (keeper) keeper->end_round();
+  if (roster.onlooker) roster.onlooker->ticked(batch);
 }
 
 void Host::Parts::follow_policy(Hosted& hosted, Failure& failure) {
@@ -144,10 +148,11 @@ std::vector<Failure> Host::step(Which which) {
 std::vector<Failure> Host::step_until(std::uint64_t tick) {
   Parts& own = parts();
   const auto is_behind = [tick](const Hosted* hosted) { return hosted->world.tick() < tick; };
+  const bool is_unobserved = !own.roster.keeper && !own.roster.onlooker;
   // A world that nobody can write to takes all its steps at once, while it is in the cache.
   const auto advance = [&](Hosted& hosted) {
     bool unsettled = hosted.tick();
-    while (!unsettled && !hosted.member && !own.roster.keeper && is_behind(&hosted) && !own.has_posts())
+    while (!unsettled && !hosted.member && is_unobserved && is_behind(&hosted) && !own.has_posts())
       unsettled = hosted.tick();
     return unsettled;
   };

@@ -25,6 +25,8 @@ struct FieldNotes {
   std::optional<double> min = {};
   std::optional<double> max = {};
   std::string was = {};  ///< Its former name.
+  /// Players get the floats of this field as whole multiples of it, which takes fewer bytes.
+  std::optional<double> precision = {};
 };
 
 struct TypeNotes {

@@ -23,7 +23,8 @@ namespace orrery {
 
 namespace detail {
 class Keeper;
-}
+class Onlooker;
+}  // namespace detail
 
 /// Some of a host's worlds: a name, `labelled("arena")` or `all_worlds`. A parameter only: never store one.
 struct Which {
@@ -181,6 +182,7 @@ class Host {
 
  private:
   friend class detail::Keeper;
+  friend class detail::Onlooker;
   class Parts;
   template <class T>
   struct Dereference {
