@@ -52,7 +52,7 @@ TEST(Address, SaysWhatIsWrongWithOne) {
   const std::pair<const char*, const char*> cases[] = {
       {"7477", "no port"},       {"[::1]", "no port"},           {":80", "no host"},
       {"a:65536", "0 to 65535"}, {"a:-1", "0 to 65535"},         {"a:", "0 to 65535"},
-      {"a:80x", "0 to 65535"},   {"::1:80", "outside brackets"}, {"wss://a:80", "scheme"}};
+      {"a:80x", "0 to 65535"},   {"::1:80", "outside brackets"}, {"ftp://a:80", "scheme"}};
   for (const auto& [text, cause] : cases) {
     EXPECT_THAT([&] { parse_address(text); },
                 ThrowsMessage<Error>(AllOf(HasSubstr(text), HasSubstr(cause), HasSubstr("HOST:PORT"))));
