@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include <orrery/host/messages.hpp>
+#include <orrery/host/rooms.hpp>
 
 #include "host/budget.hpp"
 #include "host/delivery.hpp"
@@ -69,7 +70,13 @@ void Hosted::configure(WorldSettings changed) {
   plain = !member && !needs_check(settings);
 }
 
-void Hosted::go_to_template() { start ? world.reset(*start) : world.reset(); }
+void Hosted::go_to_template() {
+  const Room* before = room_of(world);
+  // A lock is the doing of the rules, which start again.
+  const auto room = before ? std::optional{Room{before->kind, before->is_private}} : std::nullopt;
+  start ? world.reset(*start) : world.reset();
+  if (room && !room_of(world)) world.set_resource(*room);
+}
 
 Usage Hosted::usage() const {
   Usage usage{world.size(), world.memory(), timings.mean(timings.seconds), timings.longest};

@@ -1,5 +1,6 @@
 #include "host/mover.hpp"
 
+#include <orrery/host/profiles.hpp>
 #include <orrery/scene/assets.hpp>
 
 #include "core/schema/type_list.hpp"
@@ -65,6 +66,11 @@ std::optional<Value> Mover::convert_input(const Game& old_game, const Value& inp
   if (auto command = read_as<PlayerCommand>(input)) {
     try {
       convert_body(old_game, *command);
+      if (command->kind == PlayerCommand::Kind::join || command->kind == PlayerCommand::Kind::connect) {
+        const Bytes profile = migrate_profile(game_, std::as_bytes(std::span{command->body}), loss_);
+        const auto* bytes = reinterpret_cast<const std::uint8_t*>(profile.data());
+        command->body.assign(bytes, bytes + profile.size());
+      }
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
       // A player cannot hold up a reload. The tick refuses it.
     }

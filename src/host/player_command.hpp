@@ -40,3 +40,7 @@ struct PlayerLeft {
 bool takes_players(const Game& game);
 
 }  // namespace orrery::detail
+
+/// A game may well have a `PlayerLeft` of its own.
+template <>
+inline constexpr std::string_view orrery::declared_name<orrery::detail::PlayerLeft> = "RemotePlayerLeft";

@@ -6,6 +6,7 @@
 
 #include <orrery/core/notes.hpp>
 #include <orrery/host/requests.hpp>
+#include <orrery/host/rooms.hpp>
 
 namespace orrery {
 namespace detail {
@@ -57,14 +58,22 @@ void create(Host& host, const Hosted& sender, const NewWorld& wanted) {
   require_printable(wanted.name);
   const World& asking = sender.world;
   WorldOptions options{.seed = wanted.seed.value_or(hash_text(wanted.name, asking.seed())),
-                       .parameters = parameters_of(asking),
+                       .name = wanted.name,
+                       .parameters = wanted.room.empty() ? parameters_of(asking) : std::vector<Parameter>{},
                        .tick_rate = asking.tick_rate()};
   options.parameters.insert(options.parameters.end(), wanted.parameters.begin(), wanted.parameters.end());
   if (const auto values = parameter_values(asking.game(), options.parameters))
     require_in_range(asking.game(), *values);
   WorldSettings settings = sender.settings;
   settings.made_by_rules = true;
-  host.create(wanted.name, asking.game(), std::move(options), std::move(settings));
+  const Room* own = room_of(asking);
+  const Room room{wanted.room.empty() && own ? own->kind : wanted.room, wanted.is_private};
+  if (room.kind.empty() && !room.is_private) {
+    host.create(wanted.name, asking.game(), std::move(options), std::move(settings));
+  } else {
+    settings.keeps_template = false;
+    host.add(wanted.name, make_room(asking.game(), room, std::move(options)), std::move(settings));
+  }
 }
 
 WorldRequestDone outcome_of(const std::string& world, FunctionRef<void()> request) {

@@ -23,7 +23,9 @@ struct WorldRequestDone {
 struct NewWorld {
   std::string name;
   std::optional<std::uint64_t> seed = {};  ///< The default follows from the asking world's seed and `name`.
-  std::vector<Parameter> parameters = {};  ///< Set over the asking world's.
+  std::vector<Parameter> parameters = {};  ///< Set over those of `room`, or with none, the asking world's.
+  std::string room = {};    ///< A kind of room. The default is the asking world's, if it has one.
+  bool is_private = false;  ///< Makes it a private room, even if the asking world is no room.
 };
 
 /// Asks for a world of the same game, with the asking world's settings.

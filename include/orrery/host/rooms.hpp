@@ -51,8 +51,10 @@ std::vector<RoomKind> room_kinds(const Game& game);
 /// The empty name is the first kind's. Throws `Code::not_found` with the nearest name.
 RoomKind room_kind(const Game& game, std::string_view name);
 
-/// A new world with its `Room`. Its parameters are the kind's, and over them those of `options`. Throws for
-/// one that is out of its range.
+/// Null for a world that was not made as a room.
+const Room* room_of(const WorldView& world);
+/// A new world, which gets its `Room` once the start hooks have run. Its parameters are the kind's, and over
+/// them those of `options`. Throws for one that is out of its range.
 World make_room(const Game& game, const Room& room, WorldOptions options);
 
 }  // namespace orrery

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <format>
 #include <map>
 
@@ -33,6 +34,13 @@ bool is_number(const Type& type) { return type.kind >= Kind::i8 && type.kind <= 
 bool has_elements(const Type& type) { return is_fixed_array(type.kind) || is_sequence(type.kind); }
 bool holds_numbers(const Type& type) {
   return has_elements(type) ? holds_numbers(*type.element) : is_number(type);
+}
+
+/// Players get a list or an optional whole, so those do not count.
+bool holds_floats(const Type& type) {
+  if (is_fixed_array(type.kind)) return holds_floats(*type.element);
+  return type.kind == Kind::f32 || type.kind == Kind::f64 ||
+         std::ranges::any_of(type.fields, [](const Field& field) { return holds_floats(*field.type); });
 }
 
 std::string range_text(const FieldNotes& notes) {
@@ -114,6 +122,11 @@ void annotate(Game& game, const Type& type, TypeNotes notes) {
     if ((field.min || field.max) && !holds_numbers(held))
       throw refuse("holds no numbers, so give it no range");
     if (field.min && field.max && *field.min > *field.max) throw refuse("has a min above its max; swap them");
+    if (field.precision && !holds_floats(held))
+      throw refuse("holds no floats outside a list or an optional, so give it no precision");
+    if (field.precision && (!std::isfinite(*field.precision) || *field.precision <= 0))
+      throw refuse(
+          std::format("needs a precision above 0, such as 0.01, and cannot have {}", *field.precision));
   }
   try {
     RangeCheck{nullptr}.record(type, Value{type}.data(), &notes);

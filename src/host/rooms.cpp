@@ -1,0 +1,123 @@
+#include <orrery/host/rooms.hpp>
+
+#include <algorithm>
+#include <format>
+
+#include <orrery/core/notes.hpp>
+
+#include "core/schema/names.hpp"
+#include "host/player_hooks.hpp"
+
+namespace orrery {
+namespace detail {
+
+/// A service of the game.
+struct RoomKinds {
+  std::vector<RoomKind> list;
+};
+
+}  // namespace detail
+
+using namespace detail;
+
+namespace {
+
+constexpr std::size_t max_name_bytes = 64;
+constexpr std::chrono::years longest_wait{1};
+
+void require_parameters(const Game& game, const std::vector<Parameter>& parameters) {
+  if (const auto values = parameter_values(game, parameters)) require_acceptable(game, *values);
+}
+
+void require_valid(const Game& game, const RoomKind& kind) {
+  const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~'; };
+  if (kind.name.empty() || kind.name.size() > max_name_bytes || !std::ranges::all_of(kind.name, is_plain)) {
+    throw Error{Code::invalid_argument,
+                std::format("its name must be 1 to {} printable ASCII characters", max_name_bytes)};
+  }
+  for (const auto& [name, time] : {std::pair{"empty_for", kind.empty_for}, {"grace", kind.grace}}) {
+    if (time.count() >= 0 && time <= longest_wait) continue;
+    throw Error{Code::invalid_argument,
+                std::format("{} must be from 0 seconds to a year, and cannot be {}", name, time.count())};
+  }
+  require_parameters(game, kind.parameters);
+  const std::optional<Value> parameters = parameter_values(game, {});
+  for (const std::string& option : kind.options) {
+    if (!parameters)
+      throw Error{Code::not_found,
+                  "the option " + quote(option) + " must be a parameter, and the game has none"};
+    parameters->type().field(option);
+    if (std::ranges::count(kind.options, option) > 1)
+      throw Error{Code::invalid_argument, "the option " + quote(option) + " is listed twice. List it once"};
+  }
+}
+
+Article article_on(const RoomKind& kind) {
+  const double wait = kind.empty_for.count();
+  Article article{"room", kind.name, kind.description};
+  article.details = {
+      {"Holds", std::format("{} players and {} spectators", kind.capacity, kind.spectators)},
+      {"Grace", std::format("{} s", kind.grace.count())},
+      {"When empty",
+       kind.when_empty == WhenEmpty::keep
+           ? "kept"
+           : std::format("{} after {} s", kind.when_empty == WhenEmpty::erase ? "erased" : "unloaded", wait)},
+      {"Made by", kind.made_by_clients ? "clients and rules" : "rules"}};
+  const auto list = [&](const std::string& label, const std::string& item) {
+    if (article.details.back().label == label) {
+      article.details.back().text += ", " + item;
+    } else {
+      article.details.push_back({label, item});
+    }
+  };
+  for (const Parameter& parameter : kind.parameters)
+    list("Parameters", parameter.name + " = " + parameter.value);
+  for (const std::string& option : kind.options) list("Options", option);
+  return article;
+}
+
+}  // namespace
+
+void add_room_kind(Game& game, RoomKind kind) {
+  std::shared_ptr<RoomKinds> kinds = game.service<RoomKinds>();
+  try {
+    if (kinds && std::ranges::count(kinds->list, kind.name, &RoomKind::name) > 0)
+      throw Error{Code::invalid_argument, "it is already there. Give this one another name"};
+    require_valid(game, kind);
+  } catch (const Error& error) {
+    throw Error{Code::invalid_argument, "the room " + quote(kind.name) + ": " + error.what()};
+  }
+  player_hooks_to_extend(game);
+  if (!kinds) kinds = std::make_shared<RoomKinds>();
+  game.provide(kinds);
+  add_article(game, article_on(kind));
+  kinds->list.push_back(std::move(kind));
+}
+
+std::vector<RoomKind> room_kinds(const Game& game) {
+  const auto kinds = game.service<RoomKinds>();
+  return kinds ? kinds->list : std::vector<RoomKind>(1);
+}
+
+RoomKind room_kind(const Game& game, std::string_view name) {
+  const std::vector<RoomKind> kinds = room_kinds(game);
+  const auto found = name.empty() ? kinds.begin() : std::ranges::find(kinds, name, &RoomKind::name);
+  if (found != kinds.end()) return *found;
+  throw Error{Code::not_found,
+              "the game has no kind of room named " + quote(name) + "; " + suggest(name, names_of(kinds))};
+}
+
+const Room* room_of(const WorldView& world) {
+  return world.game().knows(type_of<Room>()) ? world.try_resource<Room>() : nullptr;
+}
+
+World make_room(const Game& game, const Room& room, WorldOptions options) {
+  const RoomKind kind = room_kind(game, room.kind);
+  options.parameters.insert(options.parameters.begin(), kind.parameters.begin(), kind.parameters.end());
+  require_parameters(game, options.parameters);
+  World world{game, options};
+  world.set_resource(Room{kind.name, room.is_private, room.is_locked});
+  return world;
+}
+
+}  // namespace orrery
