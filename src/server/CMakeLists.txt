@@ -11,3 +11,4 @@ orrery_module(server USES core scene host store net
               PRIVATE jwt-cpp::jwt-cpp nlohmann_json::nlohmann_json OpenSSL::Crypto Threads::Threads
                       "${ORRERY_PROMETHEUS}")
 target_include_directories(orrery_server SYSTEM PRIVATE "${ORRERY_BEAST_DIR}" "${ORRERY_PROMETHEUS_DIR}")
+include(site/Site.cmake)
