@@ -23,19 +23,21 @@ constexpr std::size_t moment_weight = 20;
 
 }  // namespace
 
-void Store::Parts::begin_round(std::size_t runs) {
+void Parts::begin_round(std::size_t runs) {
   if (runs_.size() < runs) runs_.resize(runs);
+  if (!changed_at_) changed_at_ = now();
 }
 
-void Store::Parts::end_round() {
+void Parts::end_round() {
   for (Run& run : runs_) {
     std::ranges::move(run.moments, std::back_inserter(batch_.moments));
     run.moments.clear();
   }
 }
 
-void Store::Parts::between_rounds() {
-  if (now() < commit_due_ && !(is_overdue_ && !batch_.moments.empty())) return;
+void Parts::between_rounds() {
+  if (!changed_at_ && !batch_.is_empty()) changed_at_ = now();
+  if (now() < commit_due_ && !(is_overdue_ && !batch_.is_empty())) return;
   report_trouble();
   if (!has_room({})) return;
   wake_due();
@@ -45,15 +47,22 @@ void Store::Parts::between_rounds() {
   is_overdue_ = writer_->next_commit() == number;
 }
 
-Host::Clock::time_point Store::Parts::next_due() const { return commit_due_; }
+Host::Clock::time_point Parts::next_due() const { return commit_due_; }
 
-std::string Store::Parts::held_up_by() const {
+Seconds Parts::lag() const {
+  for (const auto& [number, time] : undurable_) {
+    if (number > writer_->durable()) return now() - time;
+  }
+  return now() - changed_at_.value_or(now());
+}
+
+std::string Parts::held_up_by() const {
   if (!writer_->is_full()) return "";
   const std::string trouble = writer_->trouble();
   return trouble.empty() ? "the store '" + catalog_.name() + "' is slow" : trouble;
 }
 
-void Store::Parts::report_trouble() {
+void Parts::report_trouble() {
   const std::string trouble = writer_->trouble();
   if (trouble == trouble_) return;
   report(trouble.empty() ? "the store '" + catalog_.name() + "' works again"
@@ -61,7 +70,7 @@ void Store::Parts::report_trouble() {
   trouble_ = trouble;
 }
 
-void Store::Parts::schedule_snapshot(Hosted& hosted, bool staggered) const {
+void Parts::schedule_snapshot(Hosted& hosted, bool staggered) const {
   Track& track = *hosted.track;
   const std::optional<double> rate = rates_of(hosted.world.game()).snapshot;
   track.snapshot_every = options_.snapshot_every.value_or(
@@ -73,21 +82,24 @@ void Store::Parts::schedule_snapshot(Hosted& hosted, bool staggered) const {
   track.changed_in = track.commits_since_snapshot = 0;
 }
 
-void Store::Parts::record_snapshot(Hosted& hosted) {
+void Parts::record_snapshot(Hosted& hosted) {
   Moment::Details details{.exact = hosted.world.snapshot(), .waiting = waiting_of(hosted)};
   details.waking = waking_of(details.exact, details.waiting);
   batch_.moments.push_back(detailed(*hosted.track, Moment::Kind::snapshot, std::move(details)));
   schedule_snapshot(hosted, false);
 }
 
-void Store::Parts::commit(bool closing) {
+void Parts::commit(bool closing) {
   const std::span<Hosted* const> worlds = all();
   is_overdue_ = false;
   commit_due_ = now() + std::chrono::duration_cast<Clock::duration>(options_.commit_every * due_at);
-  for (; !parked_.empty() && parked_.front().first <= writer_->durable(); parked_.pop_front()) {
+  const std::uint64_t durable = writer_->durable();
+  for (; !parked_.empty() && parked_.front().first <= durable; parked_.pop_front()) {
     std::unique_ptr<Parked>& parked = parked_.front().second->parked;
     if (parked && parked->commit == parked_.front().first) parked.reset();
   }
+  forget_up_to(retired_, durable);
+  forget_up_to(undurable_, durable);
   end_round();
   for (Hosted* hosted : worlds) {
     if (!hosted->track) continue;
@@ -111,19 +123,22 @@ void Store::Parts::commit(bool closing) {
     }
   }
 
-  if (batch_.moments.empty() && batch_.settings.empty() && !batch_.erased) return;
+  office->before_commit();
+  const std::optional<Clock::time_point> changed_at = std::exchange(changed_at_, {});
+  if (batch_.is_empty()) return;
+  undurable_.emplace_back(number, changed_at.value_or(now()));
   batch_.time = stamp_of(wall_time());
   const std::size_t usual_size = std::min(batch_.moments.size(), 2 * worlds.size());
   writer_->submit(std::exchange(batch_, {}));
   batch_.moments.reserve(usual_size);
 }
 
-bool Store::Parts::flush(Clock::time_point deadline) {
+bool Parts::flush(Clock::time_point deadline) {
   commit(false);
   return writer_->wait_until_durable(deadline);
 }
 
-void Store::Parts::close() {
+void Parts::close() {
   commit(true);
   writer_->wait_until_durable(Clock::time_point::max());
   writer_->finish(stamp_of(wall_time()));

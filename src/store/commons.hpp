@@ -55,7 +55,7 @@ class Commons {
  public:
   virtual ~Commons() = default;
 
-  /// Calls each `done` that is ready.
+  /// Does what `Store::poll` does, and calls each `done` that is ready. Not for an `Onlooker`.
   virtual void poll() = 0;
   /// `wake` is called, on any thread, when `poll` has work or a commit has become durable. Empty ends that.
   virtual void on_news(std::function<void()> wake) = 0;
@@ -83,7 +83,7 @@ class Commons {
   /// Of all worlds that have one, by name: this node's as they are now, the others' as of half a second ago.
   virtual const std::map<std::string, Card, std::less<>>& cards() const = 0;
 
-  /// An unknown player has an empty record.
+  /// An unknown player has an empty record. An id of over 1,024 bytes throws `Code::invalid_argument`.
   virtual void find_player(const std::string& id, std::function<void(PlayerRecord)> done) = 0;
   /// Gives the player to `room`, which is loaded here, with this session, unless another room holds it.
   /// `done` gets the record as it then is. No other node can take it meanwhile.
@@ -95,6 +95,12 @@ class Commons {
   /// It ends the session. With no profile, the stored one stays.
   virtual void release_player(const std::string& id, const std::string& from,
                               std::optional<Bytes> profile) = 0;
+  /// Asks the node that has `room` to let the player go. It may be lost or repeated. If there is no such
+  /// room, the player is given back.
+  virtual void ask_to_release(const std::string& id, const std::string& room) = 0;
+  /// `poll` calls it, once the room is loaded and all earlier mail for it has been delivered.
+  virtual void on_release_asked(
+      std::function<void(const std::string& id, const std::string& room)> asked) = 0;
 };
 
 /// Good until the store closes.

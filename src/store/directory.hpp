@@ -13,6 +13,9 @@ class Directory {
 
   Track& add(const WorldRow& row);
   Track& add_new(const std::string& name, bool made_by_rules);
+  /// No id is given twice, since the steps of an erased world may still be in the log.
+  std::uint64_t next_id() const { return next_id_; }
+  void skip_to(std::uint64_t id) { next_id_ = id; }
   std::unique_ptr<Track> remove(Track& track);
 
   /// An empty one for a world that is loaded.

@@ -4,15 +4,19 @@
 
 #include "host/keeper.hpp"
 #include "store/directory.hpp"
+#include "store/office.hpp"
 #include "store/read/recovery.hpp"
 #include "store/read/revival.hpp"
 #include "store/write/recording.hpp"
 #include "store/write/writer.hpp"
 
-namespace orrery {
+namespace orrery::store {
+
+/// Whether a kept world may have this name.
+bool is_storable(const std::string& name);
 
 /// The host's side of a store.
-class Store::Parts final : public detail::Keeper {
+class Parts final : public detail::Keeper {
  public:
   using Clock = Host::Clock;
   using Hosted = detail::Hosted;
@@ -30,18 +34,22 @@ class Store::Parts final : public detail::Keeper {
   void admit(Hosted& hosted) override;
   void release(Hosted& hosted) override;
   Hosted* load(std::string_view name) override;
+  /// Gives a loaded world too, and reports a failure.
+  Hosted* try_load(const std::string& name);
   void load_subscribers(const std::string& topic) override;
+  /// Does nothing while the world has something to do.
+  void unload_if_still(const std::string& world);
+  /// With the next commit. Its steps stay in the log rows that it shares.
+  void erase_soon(Track& track);
   void erase(const std::string& world);
   void rewind(const std::string& world, const When& when, const std::optional<std::string>& as);
   MigrationReport migrate();
 
   // Commits: committing.cpp
 
-  void before_edit(Hosted& hosted) override { store::record_state(hosted, batch_.moments); }
+  void before_edit(Hosted& hosted) override { record_state(hosted, batch_.moments); }
   void begin_round(std::size_t runs) override;
-  bool tick(Hosted& hosted, std::size_t run) override {
-    return store::tick_and_record(hosted, runs_[run].moments);
-  }
+  bool tick(Hosted& hosted, std::size_t run) override { return tick_and_record(hosted, runs_[run].moments); }
   void end_round() override;
   void between_rounds() override;
   Clock::time_point next_due() const override;
@@ -50,6 +58,10 @@ class Store::Parts final : public detail::Keeper {
   /// False at the deadline.
   bool flush(Clock::time_point deadline = Clock::time_point::max());
   void close();
+  /// What the next commit will hold.
+  Batch& batch() { return batch_; }
+  Writer& writer() { return *writer_; }
+  Seconds lag() const;
 
   // The rest: store.cpp
 
@@ -59,31 +71,35 @@ class Store::Parts final : public detail::Keeper {
   Track& require(const std::string& world) const;
   const World* loaded(const std::string& world) const;
   void set_setting(const std::string& key, const std::string& value);
-
-  Game game;
-  store::Directory directory;
-  std::map<std::string, std::string> settings;
-
- private:
-  struct alignas(detail::cache_line) Run {
-    store::Moments moments;
-  };
-
-  void read_store();
+  const std::string& name() const { return catalog_.name(); }
   /// A connection for the host's thread, since the other is the writer's.
   template <class F>
   auto read(F&& work) {
-    if (!reader_) book_.emplace(reader_.emplace(location_, store::Access::read));
-    return reader_->transact(store::Access::read, [&] { return work(*reader_, *book_); });
+    if (!reader_) book_.emplace(reader_.emplace(location_, Access::read));
+    return reader_->transact(Access::read, [&] { return work(*reader_, *book_); });
   }
+  using Keeper::find;
+  using Keeper::now;
 
+  Game game;
+  Directory directory;
+  std::map<std::string, std::string> settings;
+  std::unique_ptr<Office> office;
+
+ private:
+  struct alignas(detail::cache_line) Run {
+    Moments moments;
+  };
+
+  void read_store();
   Game game_of(const std::string& world) const { return options_.game_of ? options_.game_of(world) : game; }
-  store::Head fetch(const Track& track);
+  Head fetch(const Track& track);
   void follow(Hosted& hosted, Track& track);
   /// Starts an epoch of a world that is not loaded.
   void replace(Track& track, Epoch::Cause cause, const Snapshot& state, const Bytes& waiting);
   void park(Track& track, const Snapshot& state, const Bytes& waiting);
   void wake_due();
+  bool is_still(const Hosted& hosted) const;
   void unload_idle();
 
   /// Hands all that has happened to the writer. With `closing`, each changed world gets a snapshot.
@@ -95,20 +111,23 @@ class Store::Parts final : public detail::Keeper {
   Store& owner_;
   std::string location_;
   StoreOptions options_;
-  store::Catalog catalog_;
-  std::optional<store::Catalog> reader_;
-  std::optional<store::RuleBook> book_;
-  store::Reviver reviver_;
+  Catalog catalog_;
+  std::optional<Catalog> reader_;
+  std::optional<RuleBook> book_;
+  Reviver reviver_;
 
   std::vector<Run> runs_;
-  store::Batch batch_;
+  Batch batch_;
   std::deque<std::pair<std::uint64_t, Track*>> parked_;  ///< With the commit that parked each.
-  std::vector<std::unique_ptr<Track>> erased_;
+  /// Those that the encoder may still read, until that commit is durable.
+  std::deque<std::pair<std::uint64_t, std::unique_ptr<Track>>> retired_;
+  std::optional<Clock::time_point> changed_at_;  ///< Of the oldest change that no commit has.
+  std::deque<std::pair<std::uint64_t, Clock::time_point>> undurable_;  ///< The same for each commit.
   Clock::time_point commit_due_;
   bool is_overdue_ =
       false;  ///< There was nothing to commit when it was due, so the next change need not wait.
   std::string trouble_;
-  std::optional<store::Writer> writer_;  ///< Last, since its threads use the tracks.
+  std::optional<Writer> writer_;  ///< Last, since its threads use the tracks.
 };
 
-}  // namespace orrery
+}  // namespace orrery::store

@@ -31,23 +31,26 @@ Bytes waiting_of_branch(const Head& head) {
 
 }  // namespace
 
-void Store::Parts::require_free(const std::string& name) const {
+bool store::is_storable(const std::string& name) {
+  const auto is_control = [](unsigned char letter) { return letter < ' ' || letter == 0x7f; };
+  return !name.empty() && name.size() <= max_name_bytes && std::ranges::none_of(name, is_control) &&
+         as_sql_text(name) == name;
+}
+
+void Parts::require_free(const std::string& name) const {
   if (!directory.find(name)) return;
   throw store_error(Code::invalid_argument, catalog_.name(),
                     "already has a world named '" + name + "'. Load it, erase it, or choose another name");
 }
 
-void Store::Parts::require_storable(const std::string& name) const {
-  const auto is_control = [](unsigned char letter) { return letter < ' ' || letter == 0x7f; };
-  if (!name.empty() && name.size() <= max_name_bytes && std::ranges::none_of(name, is_control) &&
-      as_sql_text(name) == name)
-    return;
+void Parts::require_storable(const std::string& name) const {
+  if (is_storable(name)) return;
   throw Error{Code::invalid_argument,
               std::format("a kept world's name is 1 to {} bytes of UTF-8, with no control characters",
                           max_name_bytes)};
 }
 
-void Store::Parts::follow(Hosted& hosted, Track& track) {
+void Parts::follow(Hosted& hosted, Track& track) {
   hosted.track = &track;
   hosted.marks = {.keep_every = options_.keep_every};
   mark_as_recorded(hosted);
@@ -56,18 +59,18 @@ void Store::Parts::follow(Hosted& hosted, Track& track) {
   schedule_snapshot(hosted, true);
 }
 
-void Store::Parts::admit(Hosted& hosted) {
+void Parts::admit(Hosted& hosted) {
   follow(hosted, directory.add_new(hosted.name, hosted.settings.made_by_rules));
   record_epoch(hosted, Epoch::Cause::start, batch_.moments);
 }
 
-void Store::Parts::release(Hosted& hosted) {
+void Parts::release(Hosted& hosted) {
   record_state(hosted, batch_.moments);
   record_waiting(hosted, batch_.moments);
   park(*std::exchange(hosted.track, nullptr), hosted.world.snapshot(), waiting_of(hosted));
 }
 
-void Store::Parts::park(Track& track, const Snapshot& state, const Bytes& waiting) {
+void Parts::park(Track& track, const Snapshot& state, const Bytes& waiting) {
   directory.set_waking(track, waking_of(state, waiting));
   batch_.moments.push_back(
       detailed(track, Moment::Kind::snapshot, {.exact = state, .waiting = waiting, .waking = track.waking}));
@@ -77,13 +80,13 @@ void Store::Parts::park(Track& track, const Snapshot& state, const Bytes& waitin
   parked_.emplace_back(track.parked->commit, &track);
 }
 
-void Store::Parts::replace(Track& track, Epoch::Cause cause, const Snapshot& state, const Bytes& waiting) {
+void Parts::replace(Track& track, Epoch::Cause cause, const Snapshot& state, const Bytes& waiting) {
   batch_.moments.push_back(detailed(track, Moment::Kind::epoch, {.exact = state, .epoch = {.cause = cause}}));
   batch_.moments.push_back(detailed(track, Moment::Kind::waiting, {.waiting = waiting}));
   park(track, state, waiting);
 }
 
-Head Store::Parts::fetch(const Track& track) {
+Head Parts::fetch(const Track& track) {
   if (track.parked) return {.state = track.parked->state, .exact = true, .waiting = track.parked->waiting};
   Recovered recovered = read(
       [&](Catalog& catalog, RuleBook& book) { return recover(catalog, book, catalog.world(track.name)); });
@@ -91,7 +94,7 @@ Head Store::Parts::fetch(const Track& track) {
   return std::move(recovered.head);
 }
 
-detail::Hosted* Store::Parts::load(std::string_view name) {
+detail::Hosted* Parts::load(std::string_view name) {
   Track* track = directory.find(name);
   if (!track) return nullptr;
   const Head head = fetch(*track);
@@ -119,17 +122,19 @@ detail::Hosted* Store::Parts::load(std::string_view name) {
   return &hosted;
 }
 
-void Store::Parts::load_subscribers(const std::string& topic) {
-  for (const Track* track : directory.subscribers_of(topic)) {
-    try {
-      load(track->name);
-    } catch (const Error& error) {
-      report(error.what());
-    }
-  }
+detail::Hosted* Parts::try_load(const std::string& name) try {
+  Hosted* hosted = find(name);
+  return hosted ? hosted : load(name);
+} catch (const Error& error) {
+  report(error.what());
+  return nullptr;
 }
 
-void Store::Parts::wake_due() {
+void Parts::load_subscribers(const std::string& topic) {
+  for (const Track* track : directory.subscribers_of(topic)) try_load(track->name);
+}
+
+void Parts::wake_due() {
   const WallTime time = wall_time();
   for (Track* track = nullptr; (track = directory.next_to_wake()) && time_of(track->waking.at) <= time;) {
     try {
@@ -143,15 +148,28 @@ void Store::Parts::wake_due() {
   }
 }
 
-void Store::Parts::unload_idle() {
+bool Parts::is_still(const Hosted& hosted) const {
+  const Outbox* outbox = hosted.member ? hosted.world.try_resource<Outbox>() : nullptr;
+  const bool has_unsent =
+      outbox && !outbox->messages.empty() && outbox->messages.back().number > hosted.member->routed;
+  return !has_unsent && std::ranges::all_of(hosted.inputs, detail::is_notice) && !has_slow_work(hosted);
+}
+
+void Parts::unload_if_still(const std::string& world) {
+  Hosted* hosted = find(world);
+  if (!hosted || !hosted->track || !is_still(*hosted)) return;
+  release(*hosted);
+  unload(*hosted);
+}
+
+void Parts::unload_idle() {
   const Clock::time_point time = now();
   std::vector<Hosted*> leaving;
   for (Hosted* hosted : all()) {
     if (!hosted->track) continue;
     const bool may_be =
         hosted->state == WorldState::sleeping || (options_.is_idle && hosted->state == WorldState::running);
-    const bool is_idle = may_be && !hosted->marks.took_inputs &&
-                         std::ranges::all_of(hosted->inputs, detail::is_notice) && !has_slow_work(*hosted) &&
+    const bool is_idle = may_be && !hosted->marks.took_inputs && is_still(*hosted) &&
                          (!options_.is_idle || options_.is_idle(hosted->world));
     std::optional<Clock::time_point>& since = hosted->track->idle_since;
     since = is_idle ? std::optional{since.value_or(time)} : std::nullopt;
@@ -163,20 +181,21 @@ void Store::Parts::unload_idle() {
   }
 }
 
-void Store::Parts::erase(const std::string& world) {
-  Track& track = require(world);
-  if (find(world)) host().remove(world);
-  flush();
-  batch_.erased = &track;
-  commit(false);
-  // From here on nothing may load it, even if the wait below fails. The encoder still reads its track.
-  erased_.push_back(directory.remove(track));
-  flush();
-  std::erase_if(parked_, [&](const auto& entry) { return entry.second == &track; });
-  erased_.pop_back();
+void Parts::erase_soon(Track& track) {
+  if (find(track.name)) host().remove(track.name);
+  batch_.moments.push_back({&track, Moment::Kind::erased});
+  retired_.emplace_back(writer_->next_commit(), directory.remove(track));
+  office->erased(track.name);
 }
 
-void Store::Parts::rewind(const std::string& world, const When& when, const std::optional<std::string>& as) {
+void Parts::erase(const std::string& world) {
+  Track& track = require(world);
+  batch_.scrubbed.push_back(shelf_of(track.id));
+  erase_soon(track);
+  flush();
+}
+
+void Parts::rewind(const std::string& world, const When& when, const std::optional<std::string>& as) {
   Track& original = require(world);
   if (as) {
     require_storable(*as);
@@ -209,7 +228,7 @@ void Store::Parts::rewind(const std::string& world, const When& when, const std:
   flush();
 }
 
-MigrationReport Store::Parts::migrate() {
+MigrationReport Parts::migrate() {
   Reviver reviver{catalog_.name(), options_.loss};
   std::vector<std::tuple<Track*, Snapshot, Bytes>> moved;
   MigrationReport done;

@@ -24,8 +24,8 @@ StoreOptions checked(StoreOptions options) {
 
 }  // namespace
 
-Store::Parts::Parts(Store& owner, const std::string& location, Host& host, const Game& first_game,
-                    StoreOptions options)
+Parts::Parts(Store& owner, const std::string& location, Host& host, const Game& first_game,
+             StoreOptions options)
     : Keeper(host),
       game(first_game),
       owner_(owner),
@@ -47,14 +47,14 @@ Store::Parts::Parts(Store& owner, const std::string& location, Host& host, const
   }
 }
 
-Store::Parts::~Parts() {
+Parts::~Parts() {
   detach();
   const bool is_unused = !writer_->has_written();
   writer_.reset();
   if (is_unused) catalog_.connection().discard();
 }
 
-void Store::Parts::read_store() {
+void Parts::read_store() {
   writer_.emplace(catalog_, options_);
   for (const std::string& table : writer_->tables_before_start().missing(game)) {
     if (!catalog_.connection().has_table(table)) continue;
@@ -63,6 +63,8 @@ void Store::Parts::read_store() {
         "has a table '" + table + "' that it did not make. Drop it, or give the sql_table another name");
   }
   settings = catalog_.settings();
+  office = lone_office(*this, catalog_);
+  directory.skip_to(catalog_.next_world());
   const std::vector<WorldRow> rows = catalog_.worlds();
   RuleBook book{catalog_};
   const std::map<std::uint64_t, Recovered> unfinished = recover_unfinished(catalog_, book, rows);
@@ -81,12 +83,12 @@ void Store::Parts::read_store() {
   }
 }
 
-void Store::Parts::report(const std::string& trouble) {
+void Parts::report(const std::string& trouble) {
   if (options_.on_notice) return options_.on_notice(trouble);
   std::cerr << std::format("orrery: {}\n", trouble);
 }
 
-void Store::Parts::abandon() noexcept {
+void Parts::abandon() noexcept {
   try {
     close();
   } catch (const std::exception& error) {
@@ -95,14 +97,14 @@ void Store::Parts::abandon() noexcept {
   owner_.parts_.reset();
 }
 
-detail::Track& Store::Parts::require(const std::string& world) const {
+detail::Track& Parts::require(const std::string& world) const {
   if (Track* track = directory.find(world)) return *track;
   throw store_error(Code::not_found, catalog_.name(), "has no world named '" + world + "'. Check its name");
 }
 
-const World* Store::Parts::loaded(const std::string& world) const { return host().find(world); }
+const World* Parts::loaded(const std::string& world) const { return host().find(world); }
 
-void Store::Parts::set_setting(const std::string& key, const std::string& value) {
+void Parts::set_setting(const std::string& key, const std::string& value) {
   settings[key] = batch_.settings[key] = value;
 }
 
@@ -113,7 +115,7 @@ Store::~Store() {
   if (parts_) parts_->abandon();
 }
 
-Store::Parts& Store::parts() const {
+Parts& Store::parts() const {
   if (!parts_) throw Error{Code::misuse, "the store is closed. Open it again"};
   return *parts_;
 }
@@ -142,6 +144,9 @@ bool Store::wait_until_durable(const std::string& world, std::uint64_t tick, Sec
       std::chrono::duration_cast<Host::Clock::duration>(std::min<Seconds>(timeout, std::chrono::years{1}));
   return parts().flush(Host::Clock::now() + wait) && durable_tick(world) >= tick;
 }
+
+Seconds Store::lag() const { return parts().lag(); }
+Commons& store::commons_of(Store& store) { return *store.parts().office; }
 
 void Store::flush() { parts().flush(); }
 void Store::poll() { parts().between_rounds(); }

@@ -13,6 +13,19 @@
 
 namespace orrery {
 
+class Store;
+
+namespace store {
+class Commons;
+class Parts;
+Commons& commons_of(Store& store);
+}  // namespace store
+
+struct NodeOptions {
+  /// From the death or the freezing of this node until its worlds run on the others.
+  Seconds takeover{10};
+};
+
 struct StoreOptions {
   /// The longest that a change waits for its commit to begin, while the host is being stepped or run.
   Seconds commit_every{0.05};
@@ -44,6 +57,10 @@ struct StoreOptions {
   /// Is told, on the host's thread, of what has no caller to go to: a database that fails or is back, damage,
   /// and what a load has migrated. The default writes to standard error.
   std::function<void(const std::string&)> on_notice = {};
+
+  /// Shares a Postgres store with other processes, each a node that has some of the worlds. SQLite ignores
+  /// it.
+  std::optional<NodeOptions> node = {};
 };
 
 struct StoredWorld {
@@ -53,8 +70,8 @@ struct StoredWorld {
 };
 
 /// Keeps a host's worlds across stops and crashes. It commits by itself, off the tick threads, and loads a
-/// stored world when the host is asked for it. One process at a time has a store open. Use it on the host's
-/// thread, between ticks. Every `Error` names the store, the cause and the remedy.
+/// stored world when the host is asked for it. One process at a time has a store open, unless all are nodes.
+/// Use it on the host's thread, between ticks. Every `Error` names the store, the cause and the remedy.
 ///
 ///     Host host;
 ///     Store store{"game.db", host, game};
@@ -78,6 +95,8 @@ class Store {
 
   /// The world's tick in the last commit that has reached the disk. Nothing if it is in none.
   std::optional<std::uint64_t> durable_tick(const std::string& world) const;
+  /// The age of the oldest change that is not yet durable.
+  Seconds lag() const;
   /// Commits now, and waits. False if the time ran out. The world must have reached the tick.
   bool wait_until_durable(const std::string& world, std::uint64_t tick, Seconds timeout);
   /// Commits now, and waits until all is durable: states, and the inputs, messages and alarms that wait.
@@ -96,18 +115,20 @@ class Store {
   /// Starts an epoch from an earlier state, and keeps the old history. With `as` the branch is a new world,
   /// and the original goes on. A loaded world is loaded anew, and the inputs that wait for it are dropped.
   void rewind(const std::string& world, const When& when, const std::optional<std::string>& as = {});
-  /// Moves every world that is not loaded to its game, in one transaction, as loading each would.
+  /// Moves every world that is not loaded to its game, in one transaction, as loading each would. A
+  /// node moves none, since worlds migrate as they are loaded, but throws if one could not be moved.
   MigrationReport migrate();
 
   /// Writes exact snapshots, flushes, and lets another process in. The host keeps its worlds. If it throws,
-  /// the store stays open.
+  /// the store stays open. The other nodes take up the worlds that a node had loaded.
   void close();
 
  private:
-  class Parts;
-  Parts& parts() const;
+  friend class store::Parts;
+  friend store::Commons& store::commons_of(Store& store);
+  store::Parts& parts() const;
 
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<store::Parts> parts_;
 };
 
 }  // namespace orrery

@@ -17,7 +17,8 @@ struct TableForm {
 };
 
 constexpr TableForm forms[] = {
-    {"orrery_store", "format", "format BIGINT, last_commit BIGINT, owner BIGINT"},
+    {"orrery_store", "format",
+     "format BIGINT, last_commit BIGINT, owner BIGINT, next_world BIGINT, last_node BIGINT"},
     {"orrery_worlds", "id",
      "id BIGINT, name TEXT UNIQUE, made_by_rules BIGINT, step BIGINT, epoch BIGINT, tick BIGINT, wake_at "
      "BIGINT, "
@@ -31,18 +32,12 @@ constexpr TableForm forms[] = {
     {"orrery_rules", "id", "id BIGINT, data BYTEA"},
     {"orrery_settings", "key", "key BYTEA, value BYTEA"},
     {"orrery_tables", "name", "name TEXT, component BYTEA, columns BYTEA"},
+    {"orrery_cards", "world", "world TEXT, text BYTEA"},
+    {"orrery_players", "id", "id BYTEA, room TEXT, session BYTEA, profile BYTEA"},
+    {"orrery_mail", "world, id", "world TEXT, id BIGINT, place BIGINT, data BYTEA"},
 };
 
 constexpr std::size_t rows_a_page = 64;
-
-Bytes bytes_of(const std::string& text) {
-  const ByteView bytes = std::as_bytes(std::span{text});
-  return {bytes.begin(), bytes.end()};
-}
-
-std::string text_of(const Bytes& bytes) {
-  return std::string{std::string_view{reinterpret_cast<const char*>(bytes.data()), bytes.size()}};
-}
 
 WorldRow world_of(const Row& row) {
   WorldRow world{row.number(0), row.text(1),   row.number(2) != 0, row.number(3),
@@ -92,7 +87,8 @@ void Catalog::create() {
   for (const TableForm& form : forms)
     connection_->define(
         std::format("CREATE TABLE {} ({}, PRIMARY KEY ({}))", form.name, form.columns, form.key));
-  connection_->run("INSERT INTO orrery_store VALUES ($1, 0, 0)", format_version);
+  connection_->define("CREATE INDEX orrery_players_by_room ON orrery_players (room)");
+  connection_->run("INSERT INTO orrery_store VALUES ($1, 0, 0, 0, 0)", format_version);
 }
 
 LastCommit Catalog::last_commit() {
@@ -100,6 +96,10 @@ LastCommit Catalog::last_commit() {
   if (rows.empty())
     throw store_error(Code::bad_data, name(), "is damaged (it names no commit). Restore a backup");
   return {rows[0].number(0), rows[0].number(1)};
+}
+
+std::uint64_t Catalog::next_world() {
+  return connection_->query("SELECT next_world FROM orrery_store").at(0).number(0);
 }
 
 bool Catalog::replace_last_commit(std::uint64_t expected, const LastCommit& next) {

@@ -56,6 +56,8 @@ class Catalog {
   /// Makes the tables of a blank store.
   void create();
 
+  /// Above the id of every world that a lone writer has erased.
+  std::uint64_t next_world();
   LastCommit last_commit();
   /// False, with no change, unless the last commit is `expected`.
   bool replace_last_commit(std::uint64_t expected, const LastCommit& next);

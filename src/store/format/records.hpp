@@ -70,6 +70,14 @@ Bytes compress(ByteView plain);
 /// Throws `Code::bad_data`.
 Bytes decompress(ByteView packed);
 
+inline Bytes bytes_of(std::string_view text) {
+  const ByteView bytes = std::as_bytes(std::span{text});
+  return {bytes.begin(), bytes.end()};
+}
+inline std::string text_of(ByteView bytes) {
+  return std::string{std::string_view{reinterpret_cast<const char*>(bytes.data()), bytes.size()}};
+}
+
 inline void write_counted(ByteWriter& out, ByteView bytes) {
   out.varint(bytes.size());
   out.raw(bytes.data(), bytes.size());

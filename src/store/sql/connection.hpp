@@ -40,6 +40,15 @@ struct Row {
   }
 };
 
+/// A statement for a later transaction.
+struct Write {
+  template <class... Values>
+  explicit Write(const char* text, const Values&... values) : sql(text), parameters{datum(values)...} {}
+
+  const char* sql;
+  std::vector<Datum> parameters;
+};
+
 enum class Access : std::uint8_t {
   read,
   write,  ///< It holds the store's lock, and makes a SQLite file that is missing.
@@ -70,6 +79,7 @@ class Connection {
   /// A file that this connection made is removed when it closes.
   virtual void discard() {}
 
+  void run(const Write& write) { send(write.sql, write.parameters); }
   template <class... Values>
   void run(const std::string& sql, const Values&... values) {
     send(sql, std::vector<Datum>{datum(values)...});

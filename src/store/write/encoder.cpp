@@ -56,14 +56,14 @@ void write_tick(ByteWriter& out, const Moment& moment) {
 Encoder::Encoder(Catalog& catalog) : tables_(catalog.sql_tables()), shelf_heads_(catalog.shelf_heads()) {}
 
 Commit Encoder::encode(Batch batch) {
-  commit_ = {.number = batch.number, .time = batch.time, .settings = std::move(batch.settings)};
+  commit_ = {.number = batch.number,
+             .time = batch.time,
+             .settings = std::move(batch.settings),
+             .writes = std::move(batch.writes),
+             .scrubbed = std::move(batch.scrubbed)};
   for (Moment& moment : batch.moments) take(moment);
   for (Track* track : listed_) update_tables(*track);
   gather_rows();
-  if (batch.erased) {
-    tables_.forget(batch.erased->name);
-    commit_.erased = batch.erased->id;
-  }
   commit_.statements = tables_.take_statements();
   commit_.tables = tables_.take_changed();
   return std::move(commit_);
@@ -121,6 +121,13 @@ void Encoder::take(Moment& moment) {
       go_on_from(written, details->exact);
       if (details->epoch.number != 0) written.epoch = details->epoch;
       if (tables_.any()) written.in_sql_tables = details->exact;
+      return;
+    case Moment::Kind::erased:
+      tables_.forget(moment.track->name);
+      commit_.erased.push_back(written.row.id);
+      std::erase_if(commit_.snapshots, [&](const SnapshotRow& row) { return row.world == written.row.id; });
+      written.run.clear();
+      written.row_changed = false;
       return;
     case Moment::Kind::unloaded:
       update_tables(*moment.track);

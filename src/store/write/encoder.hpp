@@ -18,7 +18,9 @@ struct GameRecord {
 
 /// A batch, ready for the database.
 struct Commit {
-  bool is_empty() const { return log.empty() && worlds.empty() && settings.empty() && !erased; }
+  bool is_empty() const {
+    return log.empty() && worlds.empty() && settings.empty() && writes.empty() && erased.empty();
+  }
 
   std::uint64_t number = 0;
   std::uint64_t time = 0;
@@ -29,7 +31,9 @@ struct Commit {
   std::vector<Statement> statements = {};
   std::vector<SqlTable> tables = {};
   std::map<std::string, std::string> settings = {};
-  std::optional<std::uint64_t> erased = {};
+  std::vector<Write> writes = {};
+  std::vector<std::uint64_t> scrubbed = {};
+  std::vector<std::uint64_t> erased = {};
   std::vector<std::pair<Track*, std::uint64_t>> ticks = {};  ///< What it makes durable.
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <map>
 
 #include <orrery/host/host.hpp>
@@ -93,6 +94,7 @@ struct Moment {
     snapshot,
     loaded,  ///< It goes on from `exact`, which is its stored state.
     unloaded,
+    erased,
   };
   struct Details {
     std::vector<Value> inputs = {};
@@ -115,13 +117,23 @@ using Moments = std::vector<Moment>;
 
 /// All that one commit holds, before it is encoded.
 struct Batch {
+  bool is_empty() const { return moments.empty() && settings.empty() && writes.empty() && !is_marked; }
+
   std::uint64_t number = 0;
   std::uint64_t time = 0;
   Moments moments;
   std::map<std::string, std::string> settings;
-  const Track* erased = nullptr;
-  std::size_t weight = 0;  ///< About how many entities its states hold.
+  std::vector<Write> writes;
+  std::vector<std::uint64_t> scrubbed;  ///< Shelves from whose rows the steps of erased worlds are taken.
+  bool is_marked = false;               ///< Someone waits for its number, even if it holds nothing.
+  std::size_t weight = 0;               ///< About how many entities its states hold.
 };
+
+/// For a list of things, each with the number of its commit.
+template <class T>
+void forget_up_to(std::deque<std::pair<std::uint64_t, T>>& list, std::uint64_t commit) {
+  while (!list.empty() && list.front().first <= commit) list.pop_front();
+}
 
 }  // namespace store
 }  // namespace orrery

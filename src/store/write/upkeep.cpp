@@ -41,14 +41,18 @@ void erase_world(Catalog& catalog, std::uint64_t world) {
   Connection& connection = catalog.connection();
   connection.run("DELETE FROM orrery_worlds WHERE id = $1", world);
   connection.run("DELETE FROM orrery_snapshots WHERE world = $1", world);
-  const std::uint64_t shelf = shelf_of(world);
+}
+
+void scrub(Catalog& catalog, std::uint64_t shelf) {
+  Connection& connection = catalog.connection();
+  const std::vector<WorldRow> worlds = catalog.worlds(shelf);
   catalog.each_log_row(shelf, 0, catalog.shelf_head(shelf), [&](LogRow& row) {
     if (!row.intact) return;
     const Bytes plain = decompress(row.data);
     Bytes rest;
     ByteWriter out{rest};
     for (const Run& run : runs_in(plain)) {
-      if (run.world != world) write_run(out, run);
+      if (std::ranges::count(worlds, run.world, &WorldRow::id) > 0) write_run(out, run);
     }
     if (rest.size() == plain.size()) return;
     row.data = compress(rest);

@@ -10,7 +10,9 @@ namespace orrery::store {
 /// than that, which has just been read back whole, and all that follows it.
 void prune(Catalog& catalog, std::uint64_t shelf, std::uint64_t horizon);
 
-/// Also takes its steps out of the log rows that it shares.
+/// Its steps stay in the log.
 void erase_world(Catalog& catalog, std::uint64_t world);
+/// Takes the steps of erased worlds out of a shelf's rows. It reads them all.
+void scrub(Catalog& catalog, std::uint64_t shelf);
 
 }  // namespace orrery::store

@@ -21,6 +21,7 @@ std::uint64_t microseconds_in(Seconds time) {
 }
 
 void put(Catalog& catalog, const Commit& commit) {
+  for (const std::uint64_t world : commit.erased) erase_world(catalog, world);
   for (const Bytes& rules : commit.rules) catalog.put_rules(rules);
   for (const LogRow& row : commit.log) catalog.put(row);
   for (const SnapshotRow& row : commit.snapshots) catalog.put(row);
@@ -31,6 +32,7 @@ void put(Catalog& catalog, const Commit& commit) {
   }
   for (const SqlTable& table : commit.tables) catalog.put(table);
   for (const auto& [key, value] : commit.settings) catalog.put_setting(key, value);
+  for (const Write& write : commit.writes) catalog.connection().run(write);
 }
 
 }  // namespace
@@ -106,11 +108,24 @@ std::string Writer::trouble() const {
   return trouble_ ? trouble_->what() : "";
 }
 
+void Writer::on_news(std::function<void()> wake) {
+  const std::scoped_lock lock{news_mutex_};
+  wake_ = std::move(wake);
+}
+
+void Writer::tell_news() {
+  const std::scoped_lock lock{news_mutex_};
+  if (wake_) wake_();
+}
+
 void Writer::fail(std::exception_ptr cause) {
-  const std::scoped_lock lock{mutex_};
-  failure_ = std::move(cause);
-  has_failed_ = true;
+  {
+    const std::scoped_lock lock{mutex_};
+    if (!failure_) failure_ = std::move(cause);
+    has_failed_ = true;
+  }
   progressed_.notify_all();
+  tell_news();
 }
 
 void Writer::encode_all() try {
@@ -153,6 +168,7 @@ void Writer::write_all() try {
       trouble_.reset();
     }
     progressed_.notify_all();
+    tell_news();
     if (options_.retention && !is_empty) prune_next(group.back().time);
   }
 } catch (...) {
@@ -196,7 +212,7 @@ void Writer::write(const std::vector<Commit>& group) {
     shelves_.insert(shelf);
   }
   for (const Commit& commit : group) {
-    if (commit.erased) erase_world(catalog_, *commit.erased);
+    for (const std::uint64_t shelf : commit.scrubbed) scrub(catalog_, shelf);
   }
 }
 

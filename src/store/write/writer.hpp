@@ -47,9 +47,14 @@ class Writer {
   /// Ends the threads, once all is durable, and prunes.
   void finish(std::uint64_t time);
 
+  /// Once it returns, the one before is no longer being called.
+  void on_news(std::function<void()> wake);
+  /// These two are for any thread.
+  void tell_news();
+  void fail(std::exception_ptr cause);
+
  private:
   void stop();
-  void fail(std::exception_ptr cause);
   void encode_all();
   void write_all();
   /// False if it was told to stop.
@@ -80,6 +85,9 @@ class Writer {
   std::optional<Error> trouble_;
   std::exception_ptr failure_;
   bool stopping_ = false;
+
+  std::recursive_mutex news_mutex_;
+  std::function<void()> wake_;
 
   std::thread encoding_;
   std::thread writing_;

@@ -1,0 +1,55 @@
+#include "store/format/ledger.hpp"
+
+namespace orrery::store {
+
+Cards read_cards(Catalog& catalog, NodeId node) {
+  Cards cards;
+  for (const Row& row : catalog.connection().query("SELECT world, text FROM orrery_cards"))
+    cards[row.text(0)] = {text_of(row.bytes(1)), node};
+  return cards;
+}
+
+Write card_set(const std::string& world, const std::string& text) {
+  return Write{"INSERT INTO orrery_cards VALUES ($1, $2) ON CONFLICT (world) DO UPDATE SET text = $2", world,
+               bytes_of(text)};
+}
+
+Write card_erased(const std::string& world) {
+  return Write{"DELETE FROM orrery_cards WHERE world = $1", world};
+}
+
+PlayerRecord read_player(Catalog& catalog, const std::string& id) {
+  const std::vector<Row> rows = catalog.connection().query(
+      "SELECT room, session, profile FROM orrery_players WHERE id = $1", bytes_of(id));
+  if (rows.empty()) return {id};
+  return {id, rows[0].text(0), text_of(rows[0].bytes(1)), rows[0].bytes(2)};
+}
+
+Write PlayerChange::write() const {
+  if (kind == Kind::claim) {
+    return Write{
+        "INSERT INTO orrery_players VALUES ($1, $2, $3, $4) ON CONFLICT (id) DO UPDATE SET room = $2, "
+        "session = $3 WHERE orrery_players.room IN ('', $2)",
+        bytes_of(id), to, bytes_of(session), Bytes{}};
+  }
+  if (kind == Kind::move)
+    return Write{"UPDATE orrery_players SET room = $1 WHERE id = $2 AND room = $3", to, bytes_of(id), from};
+  if (kind == Kind::release_all)
+    return Write{"UPDATE orrery_players SET room = '', session = $1 WHERE room = $2", Bytes{}, from};
+  if (!profile) {
+    return Write{"UPDATE orrery_players SET room = '', session = $1 WHERE id = $2 AND room = $3", Bytes{},
+                 bytes_of(id), from};
+  }
+  return Write{"UPDATE orrery_players SET room = '', session = $1, profile = $2 WHERE id = $3 AND room = $4",
+               Bytes{}, *profile, bytes_of(id), from};
+}
+
+void PlayerChange::apply(PlayerRecord& record) const {
+  if (kind != Kind::release_all && record.id != id) return;
+  if (record.room != from && (kind != Kind::claim || record.room != to)) return;
+  record.room = to;
+  if (kind != Kind::move) record.session = session;
+  if (profile) record.profile = *profile;
+}
+
+}  // namespace orrery::store

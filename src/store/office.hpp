@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+
+#include "store/format/ledger.hpp"
+
+namespace orrery::store {
+
+class Parts;
+
+/// A store's dealings with its server and with other nodes. This much is the same for a lone writer and a
+/// node.
+class Office : public Commons {
+ public:
+  void poll() override;
+  void on_news(std::function<void()> wake) override;
+  std::uint64_t mark() override;
+  bool is_durable(std::uint64_t mark) const override;
+
+  const std::vector<Node>& nodes() const override { return nodes_; }
+  void set_card(const std::string& world, std::string text) override;
+  void unload(const std::string& world) override;
+  void erase(const std::string& world) override;
+  const Cards& cards() const override { return cards_; }
+
+  void move_player(const std::string& id, const std::string& from, const std::string& to) override;
+  void release_player(const std::string& id, const std::string& from, std::optional<Bytes> profile) override;
+  void on_release_asked(std::function<void(const std::string&, const std::string&)> asked) override;
+
+  /// The batch is about to be handed over.
+  virtual void before_commit() = 0;
+  virtual void erased(const std::string& world);
+
+ protected:
+  explicit Office(Parts& parts) : parts_(parts) {}
+
+  /// With the next commit.
+  virtual void change(const PlayerChange& change);
+  /// For the next `poll`.
+  void later(std::function<void()> call);
+  /// For a room that no other node has.
+  void pass_on_release(const std::string& id, const std::string& room);
+  static void require_player_id(const std::string& id);
+
+  Parts& parts_;
+  std::vector<Node> nodes_;
+  Cards cards_;
+
+ private:
+  std::deque<std::function<void()>> ready_;
+  std::function<void(const std::string&, const std::string&)> release_asked_;
+};
+
+/// Inside a transaction.
+std::unique_ptr<Office> lone_office(Parts& parts, Catalog& catalog);
+
+}  // namespace orrery::store
