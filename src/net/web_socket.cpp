@@ -2,104 +2,93 @@
 
 #include <string>
 
-#include <boost/asio/connect.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/websocket/stream.hpp>
-
 #include <orrery/core/error.hpp>
 #include <orrery/net/protocol.hpp>
 
-namespace orrery {
+#include "net/socket/channel.hpp"
+#include "net/socket/link.hpp"
 
-namespace asio = boost::asio;
-namespace websocket = boost::beast::websocket;
-using asio::ip::tcp;
-using boost::system::error_code;
+namespace orrery {
+namespace {
+
 using Clock = std::chrono::steady_clock;
 
-class WebSocket::Stream {
+std::optional<net::Cipher> cipher_for(const Address& server, const std::filesystem::path& ca_file) {
+  if (!server.tls) return std::nullopt;
+  if (!ca_file.empty()) return net::TlsContext::trusting(ca_file).connect(server.host);
+  static const net::TlsContext system = net::TlsContext::trusting({});  // Reading the roots is slow.
+  return system.connect(server.host);
+}
+
+}  // namespace
+
+class WebSocket::Stream final : net::Channel::Owner {
  public:
-  Stream(const Address& server, Clock::time_point deadline) : name_(to_string(server)) {
-    error_code error;
-    const auto endpoints = tcp::resolver{io_}.resolve(server.host, std::to_string(server.port), error);
-    if (!error) {
-      asio::async_connect(socket_.next_layer(), endpoints, Note{&written_});
-      error = finish_write(deadline);
-    }
-    if (!error) socket_.next_layer().set_option(tcp::no_delay{true}, error);  // NOLINT(*-return-value)
-    if (!error) {
-      socket_.async_handshake(name_, "/", Note{&written_});
-      error = finish_write(deadline);
-    }
-    if (error) {
-      throw Error{Code::unavailable, "cannot connect to " + name_ + ": " + error.message() +
-                                         ". Check the address, and that an Orrery server runs there"};
-    }
-    socket_.binary(true);
-    socket_.read_message_max(protocol::max_server_message_bytes);
+  Stream(const Address& server, const std::filesystem::path& ca_file)
+      : name_(to_string(server)),
+        link_(net::Link::connect(loop_, server, cipher_for(server, ca_file))),
+        channel_(link_, *this, protocol::max_server_message_bytes) {}
+  ~Stream() { link_->drop("it was closed"); }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+
+  void open(bool tls, Clock::time_point deadline) {
+    channel_.request(name_);
+    if (wait(deadline, [this] { return open_ || ended_; }) && open_) return;
+    throw Error{Code::unavailable,
+                "cannot connect to " + name_ + ": " + ended_.value_or("Connection timed out") +
+                    ". Check the address, and that an Orrery server runs there " +
+                    (tls ? "with TLS and a trusted certificate for that host" : "without TLS")};
   }
 
   void send(ByteView message, Clock::time_point deadline) {
-    socket_.async_write(asio::const_buffer{message.data(), message.size()}, Note{&written_});
-    if (const error_code error = finish_write(deadline)) fail(error);
+    if (ended_) fail(*ended_);
+    channel_.send(message);
+    if (!wait(deadline, [this] { return link_->waiting_bytes() == 0; })) link_->drop("Connection timed out");
+    if (link_->output_ended()) fail(link_->cause());
   }
 
   std::optional<ByteView> receive(Clock::time_point deadline) {
     // A read that ran out of time is still under way.
-    if (read_) {
-      if (*read_) fail(*read_);
-      read_.reset();
-      buffer_.clear();
-      socket_.async_read(buffer_, Note{&read_});
-    }
-    if (!wait(read_, deadline)) return std::nullopt;
-    if (*read_) fail(*read_);
-    return ByteView{static_cast<const std::byte*>(buffer_.data().data()), buffer_.size()};
+    if (!ended_ && !std::exchange(reading_, true)) channel_.read();
+    if (!wait(deadline, [this] { return message_ || ended_; })) return std::nullopt;
+    if (!message_) fail(*ended_);
+    reading_ = false;
+    return std::exchange(message_, std::nullopt);
   }
 
  private:
-  using Outcome = std::optional<error_code>;
+  void opened() override { open_ = true; }
+  void received(ByteView message) override { message_ = message; }
+  void met_too_large() override { ended_ = "a message was larger than the protocol allows"; }
+  void ended(const std::string& cause) override { ended_ = cause; }
 
-  struct Note {
-    Outcome* outcome;
-    void operator()(error_code error, const auto&...) const { *outcome = error; }
-  };
-
-  bool wait(const Outcome& outcome, Clock::time_point deadline) {
-    io_.restart();
-    while (!outcome && (io_.poll_one() > 0 || io_.run_one_until(deadline) > 0)) {
+  bool wait(Clock::time_point deadline, const auto& done) {
+    for (loop_.flush(); !done(); loop_.flush()) {
+      if (loop_.io.run_one_until(deadline) == 0 && loop_.io.poll_one() == 0) return false;
     }
-    return outcome.has_value();
+    return true;
   }
 
-  error_code finish_write(Clock::time_point deadline) {
-    written_.reset();
-    if (wait(written_, deadline)) return *written_;
-    // Half a message may have gone, and the operation still points into the caller's memory.
-    socket_.next_layer().close();
-    wait(written_, Clock::time_point::max());
-    return asio::error::timed_out;
-  }
-
-  [[noreturn]] void fail(error_code error) const {
-    const std::string cause = error == websocket::error::closed
-                                  ? "the server closed it with code " + std::to_string(socket_.reason().code)
-                                  : error.message();
+  [[noreturn]] void fail(const std::string& cause) const {
     throw Error{Code::unavailable, "the connection to " + name_ + " ended: " + cause + ". Connect again"};
   }
 
   std::string name_;
-  Outcome written_;
-  Outcome read_ = error_code{};
-  boost::beast::flat_buffer buffer_;
-  asio::io_context io_{1};
-  websocket::stream<asio::basic_stream_socket<tcp, asio::io_context::executor_type>, false> socket_{io_};
+  net::Loop loop_;
+  std::shared_ptr<net::Link> link_;
+  net::Channel channel_;
+  std::optional<ByteView> message_;
+  std::optional<std::string> ended_;
+  bool open_ = false;
+  bool reading_ = false;
 };
 
-WebSocket::WebSocket(const Address& server, std::chrono::milliseconds timeout)
-    : stream_(std::make_unique<Stream>(server, Clock::now() + timeout)) {}
+WebSocket::WebSocket(const Address& server, std::chrono::milliseconds timeout,
+                     const std::filesystem::path& ca_file)
+    : stream_(std::make_unique<Stream>(server, ca_file)) {
+  stream_->open(server.tls, Clock::now() + timeout);
+}
 WebSocket::WebSocket(WebSocket&&) noexcept = default;
 WebSocket& WebSocket::operator=(WebSocket&&) noexcept = default;
 WebSocket::~WebSocket() = default;

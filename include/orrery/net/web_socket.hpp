@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <memory>
 #include <optional>
 
@@ -13,7 +14,10 @@ namespace orrery {
 /// answers the server's pings, only inside its calls. A failure throws `Code::unavailable`.
 class WebSocket {
  public:
-  WebSocket(const Address& server, std::chrono::milliseconds timeout);
+  /// With TLS, the server's certificate must be for its host, and come from an authority in `ca_file` (PEM)
+  /// or, without one, from one that the system trusts.
+  WebSocket(const Address& server, std::chrono::milliseconds timeout,
+            const std::filesystem::path& ca_file = {});
   WebSocket(WebSocket&&) noexcept;
   WebSocket& operator=(WebSocket&&) noexcept;
   ~WebSocket();

@@ -30,7 +30,7 @@ struct JwtOptions {
 };
 
 struct ServerLimits {
-  std::size_t connections = 10'000;  ///< Of all kinds together.
+  std::size_t connections = 10'000;  ///< WebSockets. A few more sockets are kept for requests.
   std::size_t rooms = 1000;          ///< Loaded on this node. Past it, clients make and load no more.
   std::size_t message_bytes = 4096;  ///< From a client, and of the body of a request.
   std::uint32_t input_rate = 120;    ///< A second, from one player.

@@ -77,6 +77,7 @@ class Listener {
   /// certificate.
   std::string contact() const;
   /// A connection to another node. It is open at once, and what is sent waits until it is made.
+  /// Throws `Code::invalid_argument` for text that is no contact.
   std::shared_ptr<Peer> dial(const std::string& contact);
   /// Returns early after `wake`, and once it has called a handler and nothing more is ready.
   void serve_until(Clock::time_point deadline);
