@@ -73,9 +73,9 @@ TEST_F(SchemaCommand, TypeScriptGetsIdentifiersAndCommentsThatEndWhereTheyShould
   EXPECT_THAT(text_in("typescript"),
               AllOf(HasSubstr("export type Trade = \"farmer\" | \"smith\";"),
                     HasSubstr("  route: [number, number][];"), HasSubstr("  debt: number | null;"),
-                    HasSubstr("interface PublicComponents {\n  Settler: Settler;\n}"),
-                    HasSubstr("interface OwnerComponents {\n  \"2 */ | Crest\\n\": _2______Crest_;\n}"),
-                    HasSubstr("interface Inputs {\n  Harvest: Harvest;\n}"), HasSubstr("  Entity: Entity_2;"),
+                    HasSubstr("  grain: bigint;"), HasSubstr("    Settler: Settler;\n"),
+                    HasSubstr("  components: {\n    \"2 */ | Crest\\n\": _2______Crest_;\n"),
+                    HasSubstr("  inputs: {\n    Harvest: Harvest;\n  };"), HasSubstr("  Entity: Entity_2;"),
                     HasSubstr("  string: String;"), HasSubstr(R"(/** \@a *\/ b | <i>c</i> \@class d "e")")));
 }
 

@@ -1,6 +1,6 @@
 import { byId, messageOf, onSubmit } from "../page/dom.ts";
 import type { Feed } from "./feed.ts";
-import type { Binding, GameRoom } from "./game.ts";
+import type { Binding, Description, GameRoom } from "./game.ts";
 import { showHeld, showLegend } from "./legend.ts";
 import type { Picture } from "./picture.ts";
 
@@ -24,9 +24,12 @@ export class Controls {
   #hasPointerMoved = false;
   #asking: Bound | undefined;
 
-  constructor(room: GameRoom, bindings: Binding[], picture: Picture, feed: Feed) {
+  constructor(room: GameRoom, { controls, defaults }: Description, picture: Picture, feed: Feed) {
     this.#room = room;
-    this.#bindings = room.player ? bindings.map((binding) => ({ ...binding })) : [];
+    this.#bindings = (room.player ? controls : []).map((binding) => ({
+      ...binding,
+      values: { ...defaults[binding.input], ...binding.values },
+    }));
     this.#picture = picture;
     this.#feed = feed;
     for (const binding of this.#bindings) binding.sent = this.#directions(binding).join();

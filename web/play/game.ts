@@ -35,6 +35,8 @@ export interface Description {
   title: string;
   kinds: Kind[];
   controls: Binding[];
+  /** Of each input. */
+  defaults: Record<string, object>;
   score: { component: string; field: string } | null;
   camera: "fixed" | "follow";
 }

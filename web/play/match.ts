@@ -23,7 +23,7 @@ export async function play(room: GameRoom, game: Description): Promise<void> {
   byId("match").hidden = false;
 
   const picture = new Picture(room, game, feed);
-  const controls = new Controls(room, game.controls, picture, feed);
+  const controls = new Controls(room, game, picture, feed);
 
   let link = "";
   const showState = () => {

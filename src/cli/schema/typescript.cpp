@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <format>
 
-#include <orrery/scene/asset_id.hpp>
+#include <orrery/host/players.hpp>
+#include <orrery/scene/components.hpp>
 
 #include "cli/schema/catalogue.hpp"
 #include "cli/schema/formats.hpp"
@@ -12,12 +14,12 @@ constexpr std::uint32_t longest_tuple = 4;
 
 constexpr std::string_view preamble = R"(// Written by `orrery schema`. Change the game, and not this file.
 
-/** An entity's id, such as "12v3". */
+/** An entity's id, such as "12v3". It is null if there is none, or the entity is out of view. */
 export type Entity = string | null;
 
 /** Names a model, a material or a texture by its content. */
 export interface AssetId {
-  value: number;
+  value: bigint;
 }
 )";
 
@@ -40,13 +42,22 @@ class Writer {
     std::string text{preamble};
     for (const TypeEntry& entry : catalogue_.entries())
       text += "\n" + comment("", entry.description) + declaration(entry);
-    return text + by_name("Components", "Every component.", Role::component) +
-           by_name("PublicComponents", "Those that all players see.", Role::component, SeenBy::all) +
-           by_name("OwnerComponents", "Those that only their owner sees.", Role::component, SeenBy::owner) +
-           by_name("Inputs", "What a player may send.", Role::input) +
-           by_name("Events", "Every event.", Role::event) +
-           by_name("PublicEvents", "Those that all players see.", Role::event, SeenBy::all) +
-           by_name("OwnerEvents", "Those that only their owner sees.", Role::event, SeenBy::owner);
+    const auto is_component = [&](const TypeEntry& entry) {
+      return (entry.role == Role::component && entry.seen_by != SeenBy::server) || frames_picture(entry);
+    };
+    const auto is_resource = [&](const TypeEntry& entry) {
+      const bool is_single = entry.role == Role::resource || entry.role == Role::parameters;
+      return (is_single && entry.seen_by == SeenBy::all) || frames_picture(entry);
+    };
+    const auto is_event = [](const TypeEntry& entry) {
+      return entry.role == Role::event && entry.seen_by != SeenBy::server;
+    };
+    const std::vector<const Type*> inputs = input_types(catalogue_.game());
+    const auto is_input = [&](const TypeEntry& entry) { return std::ranges::count(inputs, entry.type) > 0; };
+    return text +
+           "\n/** What players get and send, for `new Client<Game>(url)`. */\nexport interface Game {\n" +
+           by_name("components", is_component) + by_name("resources", is_resource) +
+           by_name("events", is_event) + by_name("inputs", is_input) + "}\n";
   }
 
  private:
@@ -55,7 +66,8 @@ class Writer {
     if (type.kind == Kind::boolean) return "boolean";
     if (type.kind == Kind::text) return "string";
     if (type.kind == Kind::entity) return "Entity";
-    if (type.kind == Kind::opaque) return "unknown";
+    if (type.kind == Kind::opaque) return "null";
+    if (type.kind == Kind::i64 || type.kind == Kind::u64) return "bigint";
     if (type.kind == Kind::record || type.kind == Kind::enumeration) return names_[type];
     if (!type.element) return "number";
     const std::string element = reference(*type.element);
@@ -85,23 +97,23 @@ class Writer {
     return std::format("export interface {} {{\n{}}}\n", names_[type], fields);
   }
 
-  std::string by_name(std::string_view name, std::string_view description, Role role,
-                      std::optional<SeenBy> seen_by = {}) const {
+  /// A server sends these, as components and as resources, whenever it sends what is drawn.
+  bool frames_picture(const TypeEntry& entry) const {
+    return (entry.type == &type_of<Camera>() || entry.type == &type_of<Light>()) &&
+           std::ranges::count(catalogue_.game().replicated(), &type_of<Drawn>()) > 0;
+  }
+
+  std::string by_name(std::string_view name, FunctionRef<bool(const TypeEntry&)> belongs) const {
     std::string members;
-    for (const TypeEntry* entry : catalogue_.with_role(role)) {
-      if (!seen_by || entry->seen_by == seen_by)
-        members += std::format("\n  {}: {};", key(entry->type->name), names_[*entry->type]);
+    for (const TypeEntry& entry : catalogue_.entries()) {
+      if (belongs(entry)) members += std::format("\n    {}: {};", key(entry.type->name), names_[*entry.type]);
     }
-    return std::format("\n{}export interface {} {{{}}}\n", comment("", description), name,
-                       members.empty() ? "" : members + "\n");
+    return std::format("  {}: {{{}}};\n", name, members.empty() ? "" : members + "\n  ");
   }
 
   Catalogue catalogue_;
   // TypeScript's own words are all in lower case.
-  Identifiers names_{catalogue_,
-                     {"Entity", "AssetId", "Components", "PublicComponents", "OwnerComponents", "Inputs",
-                      "Events", "PublicEvents", "OwnerEvents"},
-                     Identifiers::Initial::capital};
+  Identifiers names_{catalogue_, {"Entity", "AssetId", "Game"}, Identifiers::Initial::capital};
 };
 
 }  // namespace

@@ -4,7 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <orrery/core/json.hpp>
 #include <orrery/host/controls.hpp>
+#include <orrery/host/players.hpp>
 
 #include "server/site/asset_pages.hpp"
 #include "server/site/built_in.hpp"
@@ -33,6 +35,10 @@ std::optional<Page> built_in(std::string_view path) {
 Page description(const Game& game, const std::string& title) {
   auto json = nlohmann::ordered_json::parse(describe_for_players(game));
   json["title"] = title;
+  // The schema of a welcome has no defaults, and a control leaves the fields that it does not set at theirs.
+  json["defaults"] = nlohmann::ordered_json::object();
+  for (const Type* input : input_types(game))
+    json["defaults"][input->name] = nlohmann::ordered_json::parse(to_json(*input, Value{*input}.data()));
   return {200,
           json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
           "application/json",

@@ -36,11 +36,11 @@ export class View<G extends Schema = AnySchema> {
   readonly #untold = new Set<Call>();
 
   get entities(): ReadonlyMap<EntityId, Components<G>> {
-    return this.#entities as Map<EntityId, Components<G>>;
+    return this.#entities;
   }
 
   get resources(): Readonly<Partial<G["resources"]>> {
-    return this.#resources as Partial<G["resources"]>;
+    return this.#resources;
   }
 
   get<K extends Name<G["components"]>>(entity: EntityId | null, name: K): G["components"][K] | undefined {

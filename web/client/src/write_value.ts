@@ -3,6 +3,13 @@
 import type { Writer } from "./bytes.ts";
 import { integerSize, mayBeNull, takesNoBytes, type IntegerKind, type Type } from "./types.ts";
 
+const floatsByWord = new Map<unknown, number>([
+  [undefined, 0],
+  ["nan", NaN],
+  ["inf", Infinity],
+  ["-inf", -Infinity],
+]);
+
 /** Throws a `TypeError` that names the field at `path`. What is left out is sent as zeros. */
 export function writeValue(out: Writer, type: Type, value: unknown, path: string): void {
   const refuse = (wanted: string): never => {
@@ -14,10 +21,11 @@ export function writeValue(out: Writer, type: Type, value: unknown, path: string
       out.u8(value ? 1 : 0);
       return;
     case "f32":
-    case "f64":
-      if (value !== undefined && typeof value !== "number") refuse("a number");
-      out.float((value ?? 0) as number, type.kind === "f32" ? 4 : 8);
+    case "f64": {
+      const number = typeof value === "number" ? value : floatsByWord.get(value);
+      out.float(number ?? refuse("a number"), type.kind === "f32" ? 4 : 8);
       return;
+    }
     case "text":
       out.text(typeof value === "string" ? value : value === undefined ? "" : refuse("a string"));
       return;
