@@ -5,8 +5,23 @@ rates { tick = 30, send = 15 }
 physics { step_rate = 30 }
 
 parameters {
-  bushes = u8(14), rabbits = u8(8), wolves = u8(3),
+  bushes = u8(14), rabbits = u8(8), wolves = u8(3, { max = 30 }),
   round_seconds = f32(60, { min = 1, max = 3600 }),
+}
+
+room "meadow" { doc = "Pick berries or hunt wolves.", capacity = 8, options = { "wolves", "round_seconds" } }
+view { precision = { ["Transform.position"] = 0.01, ["Transform.rotation"] = 0.001, ["WorldTransform.matrix"] = 0.005 } }
+
+controls {
+  { "Move", label = "Walk", axes = {
+    x = { negative = { "a", "left" }, positive = { "d", "right" } },
+    z = { negative = { "w", "up" }, positive = { "s", "down" } },
+  } },
+  { "Attack", keys = { "space", "click" }, every = 0.15 },
+  { "Trade", label = "Sell berries at the stall", keys = "e", values = { deal = "sell" } },
+  { "Trade", label = "Buy a sword for three berries", keys = "q", values = { deal = "buy_sword" } },
+  { "Say", label = "Chat", text = "words" },
+  score = "Score.points",
 }
 
 local EDGE, REACH = 14, 1.6
@@ -18,6 +33,7 @@ component "Legs" { heading = vec3(), speed = f32(5, { min = 0 }) }
 component "Belly" { food = f32(1, { min = 0, max = 1 }) }
 component "Bag" { berries = u8(0, { max = 9 }), sword = bool(), seen_by = "owner" }
 component "Score" { points = u32(), seen_by = "all" }
+profile "Career" { rounds_won = u32(), seen_by = "all" }
 component "Ripe" { doc = "A bush with a berry on it." }
 component "Prey" { doc = "What wolves hunt." }
 
@@ -27,6 +43,8 @@ resource "Stall" { price = u8(3, { doc = "Points for a berry" }), swords = u8(1)
 input "Move" { x = f32(0, { min = -1, max = 1 }), z = f32(0, { min = -1, max = 1 }) }
 input "Attack" {}
 input "Trade" { deal = enum { "sell", "buy_sword" } }
+input "Say" { words = text() }
+admin_input "EndRound" {}
 
 signal "Wake" {}
 signal "Pick" {}
@@ -38,6 +56,7 @@ signal "Offer" { berries = u8(), for_sword = bool() }
 signal "Deal" { berries = u8(), points = u16(), sword = bool() }
 
 event "Died" { who = entity(), seen_by = "all" }
+event "Said" { name = text(), words = text(), seen_by = "all" }
 event "RoundOver" {}
 event "Won" { name = text(), points = u32(), seen_by = "all" }
 
@@ -282,8 +301,18 @@ on_input("Trade", function(world, player, trade)
   if trade.deal == "buy_sword" and player.Bag.berries < 3 then return "a sword costs three berries" end
   world:send(player, "Trade", trade)
 end)
+on_input("Say", function(world, player, say)
+  if say.words == "" or utf8.len(say.words) > 200 then return "say it in 1 to 200 characters" end
+  world:emit("Said", { name = player.PlayerSeat.name, words = say.words })
+end)
+on_admin_input("EndRound", function(world) world:emit("RoundOver") end)
 
 -- Rules ------------------------------------------------------------------------------------------------------
+
+system "stand still while away" {
+  write = "Legs", read = "PlayerBadge",
+  each = function(_, legs, badge) if badge.is_away then legs.heading = 0 end end,
+}
 
 system "walk" {
   write = "Character", read = "Legs",
@@ -310,12 +339,13 @@ system "newcomers" {
 }
 
 on_event("RoundOver", function(world)
-  local best = { name = "nobody", points = 0 }
+  local winner, best = nil, 0
   for player, score in world:each("Score") do
-    if score.points > best.points then best = { name = player.PlayerSeat.name, points = score.points } end
+    if score.points > best then winner, best = player, score.points end
     score.points = 0
   end
-  world:emit("Won", best)
+  if winner then winner.Career.rounds_won = winner.Career.rounds_won + 1 end
+  world:emit("Won", { name = winner and winner.PlayerSeat.name or "nobody", points = best })
 end)
 
 on_start(function(world)

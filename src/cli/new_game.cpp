@@ -14,12 +14,21 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view first_game = R"lua(
--- A planet circles its sun, and each player flies a ship.
+-- A planet circles its sun, and each player flies a ship and scores by keeping close to the planet.
 
 component "Orbit" { radius = f32(3), speed = f32(1, { doc = "Radians a second" }), angle = f32(0) }
 component "Ship" { heading = vec3(0, 0, 0) }
+component "Score" { points = u32(0), seen_by = "all" }
 
 input "Steer" { x = f32(0, { min = -1, max = 1 }), z = f32(0, { min = -1, max = 1 }) }
+
+controls {
+  { "Steer", axes = {
+    x = { negative = { "a", "left" }, positive = { "d", "right" } },
+    z = { negative = { "w", "up" }, positive = { "s", "down" } },
+  } },
+  score = "Score.points",
+}
 
 prefab "Sun" { Transform = { scale = vec3(2, 2, 2) }, Drawn = { model = "sphere", tint = vec4(1, 0.7, 0.1, 1) } }
 prefab "Planet" { Orbit = {}, Transform = {}, Drawn = { model = "sphere", tint = vec4(0.1, 0.4, 1, 1) } }
@@ -40,6 +49,7 @@ system "orbit" {
 
 on_join(function(_, player)
   player.Ship = {}
+  player.Score = {}
   player.Transform = { position = vec3(0, 0, 5) }
   player.Drawn = { model = "box" }
 end)
@@ -52,6 +62,14 @@ system "fly" {
   write = { "Transform" }, read = { "Ship" },
   each = function(_, transform, ship, tick)
     transform.position = transform.position + ship.heading * 4 * tick.dt
+  end,
+}
+
+system "score" {
+  write = { "Score" }, every = 30,
+  each = function(ship, score, _, world)
+    local _, distance = world:nearest(ship, "Orbit")
+    if distance < 1.5 then score.points = score.points + 1 end
   end,
 }
 )lua";
@@ -132,6 +150,7 @@ void new_game(const Arguments& arguments, const Console& console, Report& report
   report.summary = {
       "Wrote " + one_line((folder / "game.lua").string()) + ". Next:",
       std::format("  {} view {} --watch    # edit it while it runs", console.program(), word),
+      std::format("  {} serve {}           # play it in a browser", console.program(), word),
       std::format("  {} schema {}          # tell your editor of new declarations", console.program(), word)};
 }
 

@@ -56,9 +56,9 @@ class Binder {
              [](const Type& type) { return type.kind == Kind::entity; });
     claim_as("text", control.text, "text", [](const Type& type) { return type.kind == Kind::text; });
     if (control.repeat == Seconds{}) return;
-    if (control.keys.empty()) refuse("only keys repeat. Give it some, or no repeat");
+    if (control.keys.empty()) refuse("only keys repeat, and it has none");
     if (control.repeat.count() >= shortest_repeat.count() && control.repeat <= longest_repeat) return;
-    refuse(std::format("repeat must be from {} to {} seconds, and cannot be {}", shortest_repeat.count(),
+    refuse(std::format("it can repeat every {} to {} seconds, and not every {}", shortest_repeat.count(),
                        longest_repeat.count(), control.repeat.count()));
   }
 

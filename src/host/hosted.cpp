@@ -11,6 +11,7 @@
 
 #include "host/budget.hpp"
 #include "host/delivery.hpp"
+#include "host/player_hooks.hpp"
 
 namespace orrery {
 
@@ -71,11 +72,8 @@ void Hosted::configure(WorldSettings changed) {
 }
 
 void Hosted::go_to_template() {
-  const Room* before = room_of(world);
-  // A lock is the doing of the rules, which start again.
-  const auto room = before ? std::optional{Room{before->kind, before->is_private}} : std::nullopt;
-  start ? world.reset(*start) : world.reset();
-  if (room && !room_of(world)) world.set_resource(*room);
+  if (start) return world.reset(*start);
+  room_of(world) ? restart_room(world) : world.reset();
 }
 
 Usage Hosted::usage() const {

@@ -4,6 +4,7 @@
 
 #include <orrery/core/notes.hpp>
 #include <orrery/host/rooms.hpp>
+#include <orrery/host/views.hpp>
 
 #include "core/schema/names.hpp"
 #include "host/bookkeeping.hpp"
@@ -86,6 +87,7 @@ void add_players(Game& game) {
   annotate_unless_noted<PlayerSeat>(game, {.description = "On the entity that stands for a player."});
   annotate_unless_noted<PlayerBadge>(
       game, {Role::component, "What all see of a player who came through a server.", SeenBy::all});
+  annotate_unless_noted<OwnedBy>(game, {.description = "Gives an entity, and all under it, to a player."});
   annotate<InputRefused>(game, {Role::event, "A player's input changed nothing.", SeenBy::owner});
   game.provide(hooks);
 }

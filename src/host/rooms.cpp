@@ -6,6 +6,7 @@
 #include <orrery/core/notes.hpp>
 
 #include "core/schema/names.hpp"
+#include "core/world/internals.hpp"
 #include "host/player_hooks.hpp"
 
 namespace orrery {
@@ -25,10 +26,6 @@ namespace {
 constexpr std::size_t max_name_bytes = 64;
 constexpr std::chrono::years longest_wait{1};
 
-void require_parameters(const Game& game, const std::vector<Parameter>& parameters) {
-  if (const auto values = parameter_values(game, parameters)) require_acceptable(game, *values);
-}
-
 void require_valid(const Game& game, const RoomKind& kind) {
   const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~'; };
   if (kind.name.empty() || kind.name.size() > max_name_bytes || !std::ranges::all_of(kind.name, is_plain)) {
@@ -40,8 +37,8 @@ void require_valid(const Game& game, const RoomKind& kind) {
     throw Error{Code::invalid_argument,
                 std::format("{} must be from 0 seconds to a year, and cannot be {}", name, time.count())};
   }
-  require_parameters(game, kind.parameters);
-  const std::optional<Value> parameters = parameter_values(game, {});
+  const std::optional<Value> parameters = parameter_values(game, kind.parameters);
+  if (parameters) require_acceptable(game, *parameters);
   for (const std::string& option : kind.options) {
     if (!parameters)
       throw Error{Code::not_found,
@@ -76,6 +73,21 @@ Article article_on(const RoomKind& kind) {
   return article;
 }
 
+/// `World`'s own constructor would run the start hooks before they could see the `Room`.
+World unstarted(const Game& game, const Room& room, const std::optional<Value>& parameters,
+                const WorldOptions& options) {
+  StateRef empty = StateRef::share(&Internals::state(Snapshot{}));
+  World world = Internals::make_snapshot(game, std::move(empty), 0, {0, options.seed}, nullptr).fork();
+  if (options.tick_rate) world.set_tick_rate(*options.tick_rate);
+  if (parameters) world.set_resource(*parameters);
+  world.set_resource(room);
+  return world;
+}
+
+void run_start_hooks(World& world) {
+  for (const auto& hook : Internals::rules(world)->start_hooks) hook(world);
+}
+
 }  // namespace
 
 void add_room_kind(Game& game, RoomKind kind) {
@@ -108,16 +120,37 @@ RoomKind room_kind(const Game& game, std::string_view name) {
 }
 
 const Room* room_of(const WorldView& world) {
-  return world.game().knows(type_of<Room>()) ? world.try_resource<Room>() : nullptr;
+  const Room* room = world.game().knows(type_of<Room>()) ? world.try_resource<Room>() : nullptr;
+  return room && !room->kind.empty() ? room : nullptr;
 }
 
 World make_room(const Game& game, const Room& room, WorldOptions options) {
   const RoomKind kind = room_kind(game, room.kind);
   options.parameters.insert(options.parameters.begin(), kind.parameters.begin(), kind.parameters.end());
-  require_parameters(game, options.parameters);
-  World world{game, options};
-  world.set_resource(Room{kind.name, room.is_private, room.is_locked});
+  const std::optional<Value> parameters = parameter_values(game, options.parameters);
+  if (parameters) require_acceptable(game, *parameters);
+  World world = unstarted(game, {kind.name, room.is_private, room.is_locked}, parameters, options);
+  if (!options.name.empty()) world.rename(std::move(options.name));
+  run_start_hooks(world);
   return world;
+}
+
+void detail::restart_room(World& world) {
+  const Game game = world.game();
+  const Room& room = world.resource<Room>();
+  const Type* type = Internals::rules(game)->parameters;
+  const auto parameters = type ? std::optional{Value{*type, world.resource(*type)}} : std::nullopt;
+  // A lock is the doing of the rules, which start again.
+  const World blank = unstarted(game, {room.kind, room.is_private}, parameters,
+                                {.seed = world.seed(), .tick_rate = world.tick_rate()});
+  const Snapshot before = world.light_snapshot();
+  world.reset(blank.snapshot());
+  try {
+    run_start_hooks(world);
+  } catch (...) {
+    world.restore(before);
+    throw;
+  }
 }
 
 }  // namespace orrery

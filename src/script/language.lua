@@ -75,6 +75,7 @@ function math.clamp(value, low, high) end
 ---@field max? number
 ---@field doc? string
 ---@field was? string Its former name.
+---@field precision? number Players get its floats as whole multiples of this.
 ---@field required? boolean For an option of a kind.
 
 ---@alias orrery.IntegerType fun(default?: integer|orrery.FieldOptions, options?: orrery.FieldOptions): orrery.FieldType
@@ -176,6 +177,7 @@ function Entity:impulse(impulse, point) end
 ---@field name string
 ---@field size integer
 ---@field parameters any
+---@field RoomState { kind: string, is_private: boolean, is_locked: boolean }
 ---@field [string] any
 local World = {}
 ---@param prefab? PrefabName|table
@@ -218,6 +220,11 @@ function World:enable(system, on) end
 ---@param event EventName
 ---@param fields? table
 function World:emit(event, fields) end
+---Sends an event to these players alone. Its `seen_by` must be "owner" or "all".
+---@param players Entity|Entity[]
+---@param event EventName
+---@param fields? table
+function World:tell(players, event, fields) end
 ---@param seconds number
 ---@param event EventName
 ---@param fields? table
@@ -265,7 +272,7 @@ function World:subscribe(topic) end
 ---@param topic string
 function World:unsubscribe(topic) end
 ---@param name string
----@param options? { seed: integer?, parameters: table? }
+---@param options? { seed: integer?, parameters: table?, room: string?, private: boolean? }
 ---@return integer number
 function World:create_world(name, options) end
 ---@param entities Entity|Entity[]
@@ -339,6 +346,11 @@ function Self:unsubscribe(topic) end
 ---@param event EventName
 ---@param fields? table
 function Self:emit(event, fields) end
+---Sends an event to these players alone. Its `seen_by` must be "owner" or "all".
+---@param players Entity|Entity[]
+---@param event EventName
+---@param fields? table
+function Self:tell(players, event, fields) end
 ---@param seconds number
 ---@param signal SignalName
 ---@param fields? table
@@ -402,6 +414,12 @@ function event(name) end
 function signal(name) end
 ---@type fun(name: string): fun(fields: orrery.Fields)
 function input(name) end
+---What a server's admin sends, and no player can.
+---@type fun(name: string): fun(fields: orrery.Fields)
+function admin_input(name) end
+---A component of a player that is kept between rooms. Without a table, one that is declared elsewhere.
+---@type fun(name: string): fun(fields: orrery.Fields)
+function profile(name) end
 ---@param fields orrery.Fields
 function parameters(fields) end
 
@@ -460,12 +478,57 @@ function on_leave(hook) end
 ---@param input EventName
 ---@param hook fun(world: World, player: Entity, input: any): string? Returns why it refuses the input.
 function on_input(input, hook) end
+---@param input EventName
+---@param hook fun(world: World, input: any)
+function on_admin_input(input, hook) end
 ---@param event EventName
 ---@param hook fun(world: World, event: any, tick: Tick)
 function on_event(event, hook) end
 ---@param event EventName
 ---@param hook fun(world: World, content: any, envelope: orrery.Envelope)
 function on_message(event, hook) end
+
+---@class orrery.Room
+---@field doc? string
+---@field capacity? integer Players. The default is 16.
+---@field spectators? integer The default is 16.
+---@field when_empty? "erase"|"unload"|"keep" The default is "unload".
+---@field empty_for? number Seconds before that. The default is 30.
+---@field grace? number Seconds that a player who lost the connection keeps the seat. The default is 30.
+---@field parameters? table Values of the game's parameters.
+---@field options? orrery.Names The parameters that clients see, filter by and set.
+---@field made_by_clients? boolean False leaves it to rules to make one.
+
+---A kind of room.
+---@type fun(name: string): fun(options: orrery.Room)
+function room(name) end
+---How far players see, and how exactly. A key of `precision` is "Component.field".
+---@param options { distance: number?, place: ComponentName?, precision: table<string, number>? }
+function view(options) end
+---Hides the entities with this component from those for whom `sees` is false.
+---@param component ComponentName
+---@param sees fun(world: World, player: Entity?, entity: Entity): any It only reads. A spectator is nil.
+function view_rule(component, sees) end
+
+---@class orrery.Control
+---@field [1] EventName The input.
+---@field label? string
+---@field keys? orrery.Names Such as "w", "space", "left", "click" and "pointer".
+---@field every? number Seconds between inputs while a key is held.
+---@field values? table Fields of the input.
+---@field axes? table<string, { negative: orrery.Names?, positive: orrery.Names? }> Fields that get -1, 0 or 1.
+---@field point? string The field that gets the pointer's place on the ground.
+---@field target? string The field that gets the entity under the pointer.
+---@field text? string The field that the player types.
+
+---@class orrery.Controls
+---@field [integer] orrery.Control
+---@field score? string "Component.field"
+---@field camera? "fixed"|"follow"
+
+---How people play the game in the server's page.
+---@param controls orrery.Controls
+function controls(controls) end
 
 ---@class orrery.Agent
 ---@field doc? string

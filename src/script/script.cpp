@@ -44,8 +44,9 @@ void build(Game& game, const std::shared_ptr<Program>& program, Machine& machine
   Loading loading{machine, &game};
   if (loading.run()) {
     Builder builder{game, program, loading, script};
-    for (const auto add : {add_settings, add_types, add_prefab_declarations, add_behaviours, add_hooks,
-                           add_systems, add_measures, add_migrations, check_calls}) {
+    for (const auto add :
+         {add_settings, add_types, add_prefab_declarations, add_behaviours, add_hooks, add_rooms, add_views,
+          add_controls, add_systems, add_measures, add_migrations, check_calls}) {
       add(builder);
     }
   }

@@ -30,6 +30,18 @@ struct Won {
   std::uint32_t points;
 };
 
+struct Career {
+  std::uint32_t rounds_won;
+};
+struct Say {
+  std::string words;
+};
+struct Said {
+  std::string name;
+  std::string words;
+};
+struct EndRound {};
+
 constexpr int minute = 1800;
 constexpr glm::vec3 counter{0, 1, -11};
 
@@ -136,6 +148,33 @@ TEST_F(Arena, SellsItsLastSwordOnceAndOnlyAtTheStall) {
   step(world, {trade("ann", "buy_sword"), trade("bo", "buy_sword")});
   EXPECT_EQ(to_json(world.get<Bag>(players[0])), R"({"berries":0,"sword":true})");
   EXPECT_EQ(to_json(world.get<Bag>(players[1])), R"({"berries":3,"sword":false})");
+}
+
+TEST_F(Arena, PassesOnChatAndAnAdminEndsTheRoundForItsLeader) {
+  World world = with_players({"ann", "bo"});
+  const Entity bo = find_player(world, "bo");
+  world.set(bo, Score{4});
+  step(world, {player_sends("ann", Say{"<b>hi</b>"}), player_sends("bo", Say{std::string(201, 'a')}),
+               admin_sends(game, EndRound{})});
+  ASSERT_EQ(world.events<Said>().size(), 1);
+  EXPECT_EQ(to_json(world.events<Said>()[0]), R"({"name":"ann","words":"<b>hi</b>"})");
+  EXPECT_EQ(world.events<InputRefused>().size(), 1);
+  ASSERT_EQ(world.events<Won>().size(), 1);
+  EXPECT_EQ(world.events<Won>()[0].name, "bo");
+  EXPECT_EQ(world.get<Career>(bo).rounds_won, 1);
+  EXPECT_EQ(world.get<Career>(find_player(world, "ann")).rounds_won, 0);
+}
+
+TEST_F(Arena, StopsAPlayerWhoIsAway) {
+  World world = with_players({"ann"});
+  const Entity ann = find_player(world, "ann");
+  const auto legs = [&] { return to_json(game.type("Legs"), world.get(ann, game.type("Legs"))); };
+  const std::string at_rest = legs();
+  step(world, {player_sends("ann", Move{1, 0})});
+  EXPECT_NE(legs(), at_rest);
+  world.set(ann, PlayerBadge{"ann", true});
+  step(world);
+  EXPECT_EQ(legs(), at_rest);
 }
 
 }  // namespace

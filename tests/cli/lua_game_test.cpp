@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <orrery/host/controls.hpp>
 #include <orrery/host/players.hpp>
 #include <orrery/scene/components.hpp>
 #include <orrery/script/script.hpp>
@@ -126,7 +127,7 @@ using NewCommand = ProgramTest;
 
 TEST_F(NewCommand, WritesAGameThatChecksRunsAndDraws) {
   ASSERT_EQ(run("orrery new games/first").status, 0);
-  EXPECT_LT(std::ranges::count(read_file(folder / "games/first/game.lua"), '\n'), 45);
+  EXPECT_LT(std::ranges::count(read_file(folder / "games/first/game.lua"), '\n'), 65);
   EXPECT_EQ(json::parse(read_file(folder / "games/first/.luarc.json"))["runtime.version"], "Lua 5.4");
   EXPECT_EQ(json_of("orrery check games/first"), "{\"errors\":[],\"warnings\":[]}\n");
   json_of("orrery run games/first --ticks 1 --picture early.png");
@@ -139,7 +140,7 @@ TEST_F(NewCommand, WritesAGameThatChecksRunsAndDraws) {
   EXPECT_THAT(read_file(folder / "games/first/schema/reference.md"), testing::StartsWith("# first\n"));
 }
 
-TEST_F(NewCommand, ItsPlayerJoinsAndSteers) {
+TEST_F(NewCommand, ItsPlayerJoinsSteersAndScores) {
   ASSERT_EQ(run("orrery new first").status, 0);
   Game game;
   add_script(game, folder / "first");
@@ -148,6 +149,16 @@ TEST_F(NewCommand, ItsPlayerJoinsAndSteers) {
   World world{game};
   world.step({player_joins("ann"), player_sends("ann", steer)});
   EXPECT_GT(world.get<Transform>(find_player(world, "ann")).position.x, 0);
+  EXPECT_EQ(controls_of(game).bindings.at(0).input, steer.type().name);
+
+  const Entity ship = find_player(world, "ann");
+  const Entity planet = world.entities(game.query({.with = {"Orbit"}})).at(0);
+  while (world.tick() < 60) {
+    world.set(ship, world.get<Transform>(planet));
+    world.step();
+  }
+  const Type& score = game.type(controls_of(game).score.value().component);
+  EXPECT_EQ(to_json(score, world.get(ship, score)), R"({"points":2})");
 }
 
 TEST_F(NewCommand, NeverOverwritesAndLeavesNothingHalfMade) {

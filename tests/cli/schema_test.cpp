@@ -90,5 +90,26 @@ TEST_F(SchemaCommand, LuaGetsAClassForEachRecordAndTheAliases) {
             HasSubstr("---@field route VectorLike[]"), HasSubstr("--- \\@a */"), Not(HasSubstr("\n@"))));
 }
 
+TEST_F(SchemaCommand, TellsOfRoomsProfilesViewsControlsAndAdmins) {
+  write_file(folder / "duel/game.lua", R"(
+room "duel" { capacity = 2 }
+profile "Rank" { skill = f32(0, { precision = 0.5 }), seen_by = "all" }
+view { distance = 20 }
+input "Jump" {} on_input("Jump", function(world) world.RoomState.is_locked = true end)
+admin_input "Flood" {} on_admin_input("Flood", function() end)
+controls { { "Jump", keys = "space" }, score = "Rank.skill" })");
+  const std::string markdown = run("orrery schema duel --format markdown").out;
+  for (const char* part :
+       {"It is part of a player's profile.", "| `skill` | f32 | `0.0` | 0.5 |", "- Entities within 20",
+        "## Admin inputs\n\n### Flood", "## Player inputs\n\n### Jump", "- Jump: Space", "- Holds: 2 players",
+        "- `Rank.skill` as the score"}) {
+    EXPECT_THAT(markdown, HasSubstr(part));
+  }
+  EXPECT_THAT(run("orrery schema duel --format lua").out,
+              AllOf(HasSubstr("precision 0.5"), ContainsRegex("alias EventName [^\n]*\"Flood\"")));
+  EXPECT_THAT(run("orrery schema duel --format json-schema").out,
+              AllOf(HasSubstr("\"Rank\""), Not(HasSubstr("RoomState"))));
+}
+
 }  // namespace
 }  // namespace orrery::test

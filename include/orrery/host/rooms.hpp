@@ -27,7 +27,7 @@ struct RoomKind {
   Seconds empty_for{30};
   /// How long the entity of a player who has lost the connection waits.
   Seconds grace{30};
-  /// Values of the game's parameters. They are how start hooks tell one kind from another.
+  /// Values of the game's parameters.
   std::vector<Parameter> parameters = {};
   /// The parameters that clients see in the list of rooms, filter by, and may set in a room that they make.
   std::vector<std::string> options = {};
@@ -51,10 +51,10 @@ std::vector<RoomKind> room_kinds(const Game& game);
 /// The empty name is the first kind's. Throws `Code::not_found` with the nearest name.
 RoomKind room_kind(const Game& game, std::string_view name);
 
-/// Null for a world that was not made as a room.
+/// Null for a world that was not made as a room, where rules may still have set a `Room` with no kind.
 const Room* room_of(const WorldView& world);
-/// A new world, which gets its `Room` once the start hooks have run. Its parameters are the kind's, and over
-/// them those of `options`. Throws for one that is out of its range.
+/// A new world with its `Room`, which the start hooks see. Its parameters are the kind's, and over them those
+/// of `options`. Throws for one that is out of its range.
 World make_room(const Game& game, const Room& room, WorldOptions options);
 
 }  // namespace orrery

@@ -7,6 +7,8 @@
 
 #include <orrery/core/json.hpp>
 #include <orrery/host/players.hpp>
+#include <orrery/host/profiles.hpp>
+#include <orrery/host/rooms.hpp>
 #include <orrery/physics/components.hpp>
 #include <orrery/scene/assets.hpp>
 
@@ -36,7 +38,7 @@ Role role_of(const Game& game, const Type& type) {
   const detail::Rules& rules = *detail::Internals::rules(game);
   if (&type == rules.parameters) return Role::parameters;
   if (const TypeNotes* notes = notes_of(game, type)) return notes->role;
-  if (is_engines_own(type)) return Role::internal;
+  if (is_engines_own(type) || &type == &type_of<Room>()) return Role::internal;
   if (&type == &type_of<Gravity>()) return Role::resource;
   for (const detail::System& system : rules.systems) {
     for (const detail::Term& term : system.extras) {
@@ -79,6 +81,7 @@ void Catalogue::add(const Type& type, std::optional<Role> role) {
   const TypeNotes notes = noted ? *noted : TypeNotes{};
   const bool is_replicated = std::ranges::count(game_.replicated(), &type) > 0;
   TypeEntry entry{&type, role, notes.description, is_replicated ? SeenBy::all : notes.seen_by, notes.was};
+  entry.is_profile = std::ranges::count(profile_types(game_), &type) > 0;
   const Value defaults{type};
   for (const Field& field : type.fields) {
     const FieldNotes* about = notes.field(field.name);
@@ -100,10 +103,21 @@ void Catalogue::add_parts_of(const Type& type) {
 
 std::vector<const TypeEntry*> Catalogue::with_role(Role role) const {
   const std::vector<const Type*> inputs = input_types(game_);
+  const std::vector<const Type*> of_admins = admin_input_types(game_);
   std::vector<const TypeEntry*> found;
   for (const TypeEntry& entry : entries_) {
+    if (std::ranges::count(of_admins, entry.type) > 0) continue;
     if (entry.role == role || (role == Role::input && std::ranges::count(inputs, entry.type) > 0))
       found.push_back(&entry);
+  }
+  return found;
+}
+
+std::vector<const TypeEntry*> Catalogue::admin_inputs() const {
+  const std::vector<const Type*> types = admin_input_types(game_);
+  std::vector<const TypeEntry*> found;
+  for (const TypeEntry& entry : entries_) {
+    if (std::ranges::count(types, entry.type) > 0) found.push_back(&entry);
   }
   return found;
 }
@@ -166,6 +180,7 @@ std::string type_text(const Type& type) {
 std::string field_comment(const FieldEntry& field) {
   std::string facts = type_text(field.type);
   if (const std::string range = range_text(field.notes); !range.empty()) facts += ", " + range;
+  if (field.notes.precision) facts += std::format(", precision {}", *field.notes.precision);
   if (!field.default_json.empty()) facts += ", default " + field.default_json;
   return one_line(field.notes.description.empty() ? facts : field.notes.description + " (" + facts + ")");
 }

@@ -24,6 +24,7 @@ struct TypeEntry {
   std::string description = {};
   SeenBy seen_by = SeenBy::server;
   std::string was = {};
+  bool is_profile = false;
   std::vector<FieldEntry> fields = {};
 };
 
@@ -36,6 +37,7 @@ class Catalogue {
   const std::vector<TypeEntry>& entries() const { return entries_; }
   /// Inputs are those that players may send, whatever else they are.
   std::vector<const TypeEntry*> with_role(Role role) const;
+  std::vector<const TypeEntry*> admin_inputs() const;
 
  private:
   void add(const Type& type, std::optional<Role> role);

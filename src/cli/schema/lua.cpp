@@ -102,6 +102,9 @@ class Writer {
     for (const Role role : roles) {
       for (const TypeEntry* entry : catalogue_.with_role(role)) names.push_back(entry->type->name);
     }
+    if (std::ranges::count(roles, Role::input) > 0) {
+      for (const TypeEntry* entry : catalogue_.admin_inputs()) names.push_back(entry->type->name);
+    }
     return std::format("---@alias {} {}\n", name, one_of(names));
   }
 

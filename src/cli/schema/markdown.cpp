@@ -2,8 +2,10 @@
 #include <cctype>
 #include <format>
 
+#include <orrery/host/controls.hpp>
 #include <orrery/host/measures.hpp>
 #include <orrery/host/rates.hpp>
+#include <orrery/host/views.hpp>
 
 #include "cli/schema/catalogue.hpp"
 #include "cli/schema/formats.hpp"
@@ -75,6 +77,7 @@ std::string facts_of(const TypeEntry& entry) {
   const auto add = [&](const std::string& fact) { facts += (facts.empty() ? "" : " ") + fact; };
   if (entry.seen_by == SeenBy::all) add("All players see it.");
   if (entry.seen_by == SeenBy::owner) add("Only its owner sees it.");
+  if (entry.is_profile) add("It is part of a player's profile.");
   if (entry.type->is_tag()) add("It has no fields.");
   if (entry.type->unsaved) add("It is not saved.");
   if (!entry.was.empty()) add("It was " + code(entry.was) + ".");
@@ -83,10 +86,12 @@ std::string facts_of(const TypeEntry& entry) {
 }
 
 std::string describe_entry(const TypeEntry& entry) {
-  std::vector<Cells> rows{{"Field", "Type", "Default", "Range", "Was", "Description"}};
+  std::vector<Cells> rows{{"Field", "Type", "Default", "Range", "Precision", "Was", "Description"}};
   for (const FieldEntry& field : entry.fields) {
     rows.push_back({code(field.notes.name), field_type(field.type), code(field.default_json),
-                    range_text(field.notes), code(field.notes.was), text(field.notes.description)});
+                    range_text(field.notes),
+                    field.notes.precision ? std::format("{}", *field.notes.precision) : "",
+                    code(field.notes.was), text(field.notes.description)});
   }
   return heading(entry.type->name) + paragraph(text(entry.description)) + paragraph(facts_of(entry)) +
          table(rows);
@@ -115,6 +120,10 @@ std::string types_sections(const Catalogue& catalogue) {
     std::string body;
     for (const TypeEntry* entry : catalogue.with_role(role)) body += describe_entry(*entry);
     markdown += section(title, body);
+    if (role != Role::input) continue;
+    body.clear();
+    for (const TypeEntry* entry : catalogue.admin_inputs()) body += describe_entry(*entry);
+    markdown += section("Admin inputs", body);
   }
   std::string parts;
   for (const TypeEntry& entry : catalogue.entries()) {
@@ -149,6 +158,22 @@ std::string rates_section(const Game& game) {
   return section("Rates", table(rows));
 }
 
+std::string view_section(const Game& game) {
+  const ViewLimits limits = view_limits(game);
+  const Controls controls = controls_of(game);
+  std::string facts;
+  if (limits.distance) {
+    facts += std::format("- Entities within {} of their own{}\n", *limits.distance,
+                         limits.place ? ", by " + code(limits.place->name) : "");
+  }
+  for (const ViewRule& rule : limits.rules)
+    facts += "- An entity with " + code(rule.component->name) + " only where a rule allows it\n";
+  if (controls.score)
+    facts += "- " + code(controls.score->component + "." + controls.score->field) + " as the score\n";
+  if (controls.camera == PlayerCamera::follow) facts += "- The world through a camera that follows them\n";
+  return section("What players see", facts.empty() ? "" : facts + "\n");
+}
+
 std::string sweeps_section(const Game& game) {
   std::vector<Cells> measures{{"Measure", "Description"}};
   for (const Measure& measure : measures_of(game))
@@ -161,9 +186,10 @@ std::string sweeps_section(const Game& game) {
 }  // namespace
 
 std::string markdown_reference(const Game& game, const std::string& title) {
-  std::string markdown =
-      "# " + text(title) + "\n\nWritten by `orrery schema`. Change the game, and not this file.\n\n" +
-      rates_section(game) + types_sections(Catalogue{game}) + articles_sections(game) + sweeps_section(game);
+  std::string markdown = "# " + text(title) +
+                         "\n\nWritten by `orrery schema`. Change the game, and not this file.\n\n" +
+                         rates_section(game) + types_sections(Catalogue{game}) + view_section(game) +
+                         articles_sections(game) + sweeps_section(game);
   markdown.pop_back();
   return markdown;
 }

@@ -47,6 +47,10 @@ inline std::string parameters_type_name(const std::string& action) { return acti
 
 /// An entity, a system agent's name, or a table of the fields of a `Recipient`.
 Recipient recipient_at(Machine& machine, int index);
+/// The arguments of `tell`, as the event that a server acts on.
+Value telling_at(Machine& machine);
+/// Throws if only the server may see the event.
+void require_seen_by_players(const Game& game, const Type& event);
 /// Checks the keys of a table of options, which may be nil, and returns the index of its contents.
 int push_options(Machine& machine, int index, std::string_view owner,
                  const std::vector<std::string_view>& names);

@@ -1,6 +1,7 @@
 #include "script/api/context.hpp"
 
 #include <orrery/agents/agents.hpp>
+#include <orrery/host/rooms.hpp>
 
 #include "agents/cast.hpp"
 #include "core/storage/cells.hpp"
@@ -118,7 +119,7 @@ const WorldView& Context::view() const {
 }
 
 const World& Context::live_world() const {
-  if (!live_) fail("a measure, an ending or slow work cannot ask this of a world");
+  if (!live_) fail("a view rule, a measure, an ending or slow work cannot ask this of a world");
   return *live_;
 }
 
@@ -126,7 +127,7 @@ World& Context::world(std::string_view deed) const {
   if (world_) return *world_;
   fail("cannot " + std::string{deed} +
        (self_ ? " in an agent; emit an event, and do it in on_event"
-              : " here: conditions and measures only read"));
+              : " here: view rules, conditions and measures only read"));
 }
 
 Self& Context::agent() const {
@@ -216,9 +217,12 @@ void Context::end_loop() {
   for (const Entity entity : std::exchange(doomed_, {})) despawn(entity);
 }
 
-/// A world from before a reload may lack one of the script's resources, which then has its default.
+/// A world from before a reload may lack one of the script's resources, which then has its default. So
+/// has the `Room` of a world that is none, for the same rules to run in it.
 const void* Context::find_resource(const Named& named) const {
   const void* value = view().try_resource(*named.own);
+  static const Room no_room;
+  if (!value && named.own == &type_of<Room>()) return &no_room;
   if (!value) return named.role ? named.shape.type->prototype : nullptr;
   return self_ ? self_->resource(*named.own) : value;
 }

@@ -78,6 +78,12 @@ int unsubscribe(Machine& machine) {
   return 0;
 }
 
+int tell_players(Machine& machine) {
+  Self& self = self_call(machine);
+  self.emit(telling_at(machine));
+  return 0;
+}
+
 int emit_event(Machine& machine) {
   self_call(machine).emit(machine.context->message_at(2, Role::event));
   return 0;
@@ -178,6 +184,7 @@ std::span<const Native> self_methods() {
                                        {"subscribe", native<subscribe>},
                                        {"unsubscribe", native<unsubscribe>},
                                        {"emit", native<emit_event>},
+                                       {"tell", native<tell_players>},
                                        {"after", native<start_timer<&Self::after>>},
                                        {"every", native<start_timer<&Self::every>>},
                                        {"cancel", native<cancel>},

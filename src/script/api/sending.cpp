@@ -2,7 +2,9 @@
 
 #include <orrery/agents/agents.hpp>
 #include <orrery/core/emit.hpp>
+#include <orrery/host/players.hpp>
 #include <orrery/host/requests.hpp>
+#include <orrery/host/rooms.hpp>
 
 #include "script/api/api.hpp"
 #include "script/machine/sandbox.hpp"
@@ -16,6 +18,21 @@ int emit_event(Machine& machine) {
   const Value event = context.message_at(2, Role::event);
   context.self() ? context.agent().emit(event) : emit(context.world("emit an event"), event);
   return 0;
+}
+
+int tell_players(Machine& machine) {
+  const Context& context = world_call(machine);
+  const Value event = telling_at(machine);
+  context.self() ? context.agent().emit(event) : emit(context.world("tell a player"), event);
+  return 0;
+}
+
+/// One entity, or a list of them.
+std::vector<Entity> entities_at(Machine& machine, int index, const Shape& list) {
+  if (lua_islightuserdata(machine.lua, index)) return {entity_at(machine, index)};
+  std::vector<Entity> entities;
+  read_value(machine, index, list, &entities);
+  return entities;
 }
 
 template <std::uint64_t (*Start)(World&, double, ValueView)>
@@ -167,9 +184,14 @@ std::vector<Parameter> parameters_at(Machine& machine, int index) {
 int create(Machine& machine) {
   return with_outbox(machine, [&](Outbox& outbox) {
     NewWorld wanted{name_at(machine, 2, "a world's name")};
-    const int options = push_options(machine, 3, "create_world", {"seed", "parameters"});
+    const int options = push_options(machine, 3, "create_world", {"seed", "parameters", "room", "private"});
     if (machine.get_field(options, "seed") != LUA_TNIL) wanted.seed = machine.integer(-1, "a seed");
     if (machine.get_field(options, "parameters") != LUA_TNIL) wanted.parameters = parameters_at(machine, -1);
+    if (machine.get_field(options, "room") != LUA_TNIL)
+      wanted.room = room_kind(machine.context->view().game(), machine.text(-1, "a kind of room")).name;
+    if (machine.get_field(options, "private") != LUA_TNIL && !lua_isboolean(machine.lua, -1))
+      machine.refuse(-1, "`private`", "true or false");
+    wanted.is_private = lua_toboolean(machine.lua, -1) != 0;
     return create_world(outbox, std::move(wanted));
   });
 }
@@ -177,17 +199,27 @@ int create(Machine& machine) {
 int move(Machine& machine) {
   return with_outbox(machine, [&](Outbox& outbox) {
     static const Shape list{type_of<std::vector<Entity>>(), "what to move", nullptr, nullptr};
-    std::vector<Entity> roots;
-    if (lua_islightuserdata(machine.lua, 2)) {
-      roots.push_back(entity_at(machine, 2));
-    } else {
-      read_value(machine, 2, list, &roots);
-    }
+    std::vector<Entity> roots = entities_at(machine, 2, list);
     return move_to_world(outbox, std::move(roots), name_at(machine, 3, "a world's name"));
   });
 }
 
 }  // namespace
+
+void require_seen_by_players(const Game& game, const Type& event) {
+  if (const TypeNotes* notes = notes_of(game, event); notes && notes->seen_by != SeenBy::server) return;
+  fail("only the server sees " + event.name +
+       R"(, so no player can be told it; tell an event that has seen_by = "owner" or "all")");
+}
+
+Value telling_at(Machine& machine) {
+  static const Shape list{type_of<std::vector<Entity>>(), "whom to tell", nullptr, nullptr};
+  const Context& context = *machine.context;
+  std::vector<Entity> players = entities_at(machine, 2, list);
+  const Value event = context.message_at(3, Role::event);
+  require_seen_by_players(context.view().game(), event.type());
+  return Value::of(tell(std::move(players), event));
+}
 
 Recipient recipient_at(Machine& machine, int index) {
   static const Shape shape{type_of<Recipient>(), "a recipient", nullptr, nullptr};
@@ -204,6 +236,7 @@ Recipient recipient_at(Machine& machine, int index) {
 
 std::span<const Native> message_methods() {
   static constexpr Native methods[] = {{"emit", native<emit_event>},
+                                       {"tell", native<tell_players>},
                                        {"after", native<start_timer<emit_after>>},
                                        {"every", native<start_timer<emit_every>>},
                                        {"cancel", native<cancel>},

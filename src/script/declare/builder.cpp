@@ -24,6 +24,11 @@ bool Builder::declares(std::string_view word) const {
   return std::ranges::count(loading.declarations(), word, &Declaration::word) > 0;
 }
 
+bool Builder::declares(std::string_view word, std::string_view name) const {
+  return std::ranges::any_of(loading.declarations(),
+                             [&](const Declaration* one) { return one->word == word && one->name == name; });
+}
+
 bool Builder::calls(std::initializer_list<std::string_view> methods) const {
   for (const Source& source : program->folder.sources()) {
     for (const MethodCall& call : source.syntax.method_calls) {
@@ -36,16 +41,26 @@ bool Builder::calls(std::initializer_list<std::string_view> methods) const {
 const Named* Builder::type(const std::string& name, Role role, Spot spot) const {
   const Named* named = program->catalog.find(name, &game);
   if (!named && loading.is_excused(name)) return nullptr;
-  const auto is_prefab = [&](const Declaration* other) {
-    return other->word == "prefab" && other->name == name;
-  };
-  if (!named && role == Role::component && std::ranges::any_of(loading.declarations(), is_prefab)) {
+  if (!named && role == Role::component && declares("prefab", name)) {
     loading.report(spot, quote(name) +
                              " is a prefab, not a component; declare a tag of that name, and give " +
                              "it to the prefab");
     return nullptr;
   }
   return loading.attempt(spot, [&] { program->catalog.require(name, role, named); }) ? named : nullptr;
+}
+
+std::pair<const Named*, std::string> Builder::component_field(const std::string& path, Spot spot) const {
+  const std::size_t dot = path.find('.');
+  if (dot == std::string::npos) {
+    loading.report(spot, quote(path) + R"( must name a component and its field, as in "Health.hp")");
+    return {};
+  }
+  const Named* named = type(path.substr(0, dot), Role::component, spot);
+  std::string field = path.substr(dot + 1);
+  if (!named || loading.is_excused(path) || !loading.attempt(spot, [&] { named->shape.member(field); }))
+    return {};
+  return {named, std::move(field)};
 }
 
 const FunctionSyntax* Builder::syntax_of(const Callback& function, const Source** source) const {
@@ -97,6 +112,10 @@ void check_call(Builder& builder, const MethodCall& call, Spot spot) {
     if (!name.empty()) builder.type(name, role, spot);
   };
   if (is({"emit", "broadcast"})) check_type(text(0), Role::event);
+  if (is({"tell"}) && !text(1).empty()) {
+    if (const Named* event = builder.type(text(1), Role::event, spot))
+      builder.loading.attempt(spot, [&] { require_seen_by_players(builder.game, *event->own); });
+  }
   if (is({"send", "request"})) check_type(text(1), Role::signal);
   if (is({"after", "every", "publish"})) check_type(text(1), on_world ? Role::event : Role::signal);
   if (on_world && is({"post", "reply", "alarm"})) check_type(text(1), Role::event);

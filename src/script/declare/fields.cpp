@@ -111,8 +111,10 @@ class FieldReader {
   }
 
   void read_options(const Datum& table, bool is_option, FieldType& made) {
-    const Options options{
-        loading_, table, "the field " + label_, {"min", "max", "doc", is_option ? "required" : "was"}};
+    std::vector<std::string_view> names{"min", "max", "doc", is_option ? "required" : "was"};
+    if (!is_option) names.emplace_back("precision");
+    const Options options{loading_, table, "the field " + label_, names};
+    if (const auto precision = options.number("precision")) made.notes.precision = precision;
     made.notes.description = options.text("doc");
     made.notes.was = options.text("was");
     made.required = options.flag("required");
@@ -252,6 +254,20 @@ bool read_into(Loading& loading, const Datum& datum, const Shape& shape, void* v
     loading.machine().push_kept(datum.slot);
     read_value(loading.machine(), -1, shape, value);
   });
+}
+
+std::vector<Parameter> read_field_values(Loading& loading, std::span<const Datum> entries,
+                                         const Shape& record) {
+  std::vector<Parameter> values;
+  Value whole{*record.type};
+  for (const Datum& entry : entries) {
+    loading.attempt(entry.spot, [&] {
+      const Shape& field = record.member(entry.key);
+      void* value = static_cast<std::byte*>(whole.data()) + field.offset;
+      if (read_into(loading, entry, field, value)) values.push_back({entry.key, to_json(*field.type, value)});
+    });
+  }
+  return values;
 }
 
 }  // namespace orrery::script

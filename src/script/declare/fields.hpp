@@ -1,6 +1,7 @@
 #pragma once
 
 #include <orrery/core/notes.hpp>
+#include <orrery/core/world.hpp>
 
 #include "script/declare/options.hpp"
 #include "script/values/shape.hpp"
@@ -33,5 +34,9 @@ std::vector<const Datum*> addresses(std::span<const Datum> data);
 
 /// Overwrites the parts of `value` that the datum gives, and reports what does not fit.
 bool read_into(Loading& loading, const Datum& datum, const Shape& shape, void* value);
+
+/// The fields of a record that these entries set, as JSON. One that does not fit is reported and left out.
+std::vector<Parameter> read_field_values(Loading& loading, std::span<const Datum> entries,
+                                         const Shape& record);
 
 }  // namespace orrery::script

@@ -40,6 +40,8 @@ void add_input_hook(Builder& builder, const Declaration& hook, const std::string
   const Callback function = body_function(hook);
   const Named* named = builder.type(name_of(hook), Role::input, hook.spot);
   if (!named) return;
+  if (builder.declares("admin_input", hook.name))
+    fail(quote(hook.name) + " is an admin_input, which no player may send; use on_admin_input");
   builder.check_fields(function, 2, named->shape);
   on_input(builder.game, *named->own,
            [=, program = builder.program](World& world, Entity player, const void* input) {
@@ -59,6 +61,22 @@ void add_input_hook(Builder& builder, const Declaration& hook, const std::string
                refusal = "the game's rules refuse it";
              return refusal;
            });
+}
+
+void add_admin_hook(Builder& builder, const Declaration& hook, const std::string& stream) {
+  const Callback function = body_function(hook);
+  const Named* named = builder.type(name_of(hook), Role::input, hook.spot);
+  if (!named) return;
+  if (builder.declares("input", hook.name))
+    fail(quote(hook.name) + " is an input of players; declare it with admin_input, or use on_input");
+  builder.check_fields(function, 1, named->shape);
+  on_admin_input(builder.game, *named->own, [=, program = builder.program](World& world, const void* input) {
+    Context context{*program, world, tick_of(world), world.random(stream)};
+    context.run(function, 0, [&] {
+      context.machine().push(Held::world);
+      push_given(context.machine(), *named, input);
+    });
+  });
 }
 
 /// A function, or a table with one and its `doc`.
@@ -94,12 +112,14 @@ void add_hooks(Builder& builder) {
   });
   builder.each({"on_input"},
                [&](const Declaration& hook) { add_input_hook(builder, hook, stream_name(hook, counts)); });
-  builder.each({"input"}, [&](const Declaration& input) {
-    const auto taken = input_types(game);
+  builder.each({"on_admin_input"},
+               [&](const Declaration& hook) { add_admin_hook(builder, hook, stream_name(hook, counts)); });
+  builder.each({"input", "admin_input"}, [&](const Declaration& input) {
+    const auto taken = input.word == "input" ? input_types(game) : admin_input_types(game);
     if (std::ranges::count(taken, input.name, &Type::name) > 0) return;
     builder.script.warnings.push_back(
         {builder.program->folder.shown(input.spot.source->name), input.spot.line,
-         "no rule takes the " + title(input) + "; add on_input(\"" + input.name + "\", …)"});
+         "no rule takes the " + title(input) + "; add on_" + input.word + "(\"" + input.name + "\", …)"});
   });
 }
 

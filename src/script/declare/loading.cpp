@@ -31,10 +31,11 @@ std::string file_of_module(std::string name) {
 
 std::span<const char* const> declaration_words() {
   static constexpr const char* words[] = {
-      "component", "resource", "event",        "signal",   "input",      "parameters", "prefab",
-      "scene",     "system",   "stage",        "measure",  "ending",     "rates",      "physics",
-      "agents",    "agent",    "system_agent", "action",   "work",       "kind",       "on_start",
-      "on_join",   "on_leave", "on_input",     "on_event", "on_message", "migration"};
+      "component", "resource", "event",        "signal",   "input",       "parameters",    "prefab",
+      "scene",     "system",   "stage",        "measure",  "ending",      "rates",         "physics",
+      "agents",    "agent",    "system_agent", "action",   "work",        "kind",          "on_start",
+      "on_join",   "on_leave", "on_input",     "on_event", "on_message",  "migration",     "room",
+      "profile",   "view",     "view_rule",    "controls", "admin_input", "on_admin_input"};
   return words;
 }
 

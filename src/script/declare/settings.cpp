@@ -112,7 +112,8 @@ void add_what_is_used(Builder& builder) {
 void refuse_repeats(Builder& builder) {
   std::map<std::pair<std::string, std::string>, Spot> first;
   for (const Declaration* declaration : builder.loading.declarations()) {
-    if (declaration->word.starts_with("on_") || (declaration->word == "scene" && declaration->name.empty()))
+    if (declaration->word.starts_with("on_") || declaration->word == "view_rule" ||
+        (declaration->word == "scene" && declaration->name.empty()))
       continue;
     const auto [place, is_new] = first.try_emplace({declaration->word, declaration->name}, declaration->spot);
     if (is_new) continue;

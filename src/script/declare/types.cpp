@@ -1,4 +1,4 @@
-/// Components, resources, events, signals, inputs, parameters, and the records of agents.
+/// Components, resources, events, signals, inputs, profiles, parameters, and the records of agents.
 
 #include <algorithm>
 
@@ -35,7 +35,11 @@ class TypeAdder {
       loading_.report(declaration.body.items[0].spot,
                       title(declaration) + " takes its fields by name, as in hp = u16(100)");
     const Options options{loading_, settings, title(declaration), names};
-    return add(declaration, name, fields, notes_from(options, role), options.flag("unsaved"));
+    TypeNotes notes = notes_from(options, role);
+    if (notes.seen_by == SeenBy::owner && (role == Role::resource || role == Role::parameters))
+      loading_.report(options.spot("seen_by"),
+                      title(declaration) + R"( has no owner; use "all" or "server")");
+    return add(declaration, name, fields, std::move(notes), options.flag("unsaved"));
   }
 
   void add_state(const Declaration& agent) {
@@ -119,8 +123,11 @@ bool has_scene_file(const Builder& builder) {
 
 /// Those that the engine itself will use in this game, whose names the script therefore cannot take.
 void reserve_engine_types(Builder& builder) {
-  const bool has_players = builder.declares("input") || builder.declares("on_join") ||
-                           builder.declares("on_leave") || builder.declares("on_input");
+  const bool has_players =
+      std::ranges::any_of(std::initializer_list<std::string_view>{"input", "on_join", "on_leave", "on_input",
+                                                                  "admin_input", "on_admin_input", "room",
+                                                                  "profile", "view", "view_rule", "controls"},
+                          [&](std::string_view word) { return builder.declares(word); });
   const bool has_scenes = has_scene_file(builder);
   if (has_players) add_players(builder.game);
   if (has_players || builder.calls({"move_to_world"})) {
@@ -171,6 +178,10 @@ void add_types(Builder& builder) {
   add_all("event", Role::event);
   add_all("signal", Role::signal);
   add_all("input", Role::input);
+  add_all("admin_input", Role::input);
+  builder.each({"profile"}, [&](const Declaration& declaration) {
+    if (!declaration.body.is(Form::nil)) adder.add_plain(declaration, name_of(declaration), Role::component);
+  });
   builder.each({"resource"}, [&](const Declaration& declaration) {
     if (const Type* type = adder.add_plain(declaration, name_of(declaration), Role::resource))
       builder.game.on_start([type](World& world) { world.set_resource(Value{*type}); });

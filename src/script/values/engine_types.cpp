@@ -1,6 +1,8 @@
 #include <orrery/agents/agents.hpp>
 #include <orrery/host/players.hpp>
 #include <orrery/host/requests.hpp>
+#include <orrery/host/rooms.hpp>
+#include <orrery/host/views.hpp>
 #include <orrery/physics/physics.hpp>
 #include <orrery/scene/gpu_owned.hpp>
 
@@ -29,7 +31,8 @@ std::span<const EngineType> engine_types() {
     add<Impulse, ContactEvent, SensorEvent>(all, Part::physics, Role::event);
     add<AgentFailed>(all, Part::agents, Role::event);
     add<SignalBounced, RequestTimedOut, WorkFailed, AgentStopped, PlanEnded>(all, Part::agents, Role::signal);
-    add<PlayerSeat>(all, Part::host, Role::component);
+    add<PlayerSeat, PlayerBadge, OwnedBy>(all, Part::host, Role::component);
+    add<Room>(all, Part::host, Role::resource);
     add<InputRefused, Undelivered, WorldRequestDone>(all, Part::host, Role::event);
     return all;
   }();

@@ -1,5 +1,7 @@
 /// Components, resources and their lists, read and written in place.
 
+#include <orrery/host/rooms.hpp>
+
 #include "core/schema/kinds.hpp"
 #include "script/api/context.hpp"
 #include "script/values/catalog.hpp"
@@ -169,6 +171,9 @@ const void* read_place(Machine& machine, const Place& place) {
 
 void write_place(Machine& machine, const Place& place, int index) {
   const Shape& shape = *place.shape;
+  if (place.root == Place::Root::resource && place.named->own == &type_of<Room>() &&
+      shape.kind != Kind::boolean)
+    fail("a room's kind is fixed; set RoomState.is_locked or RoomState.is_private by itself");
   if (shape.kind <= Kind::enumeration) return read_value(machine, index, shape, edit_place(machine, place));
   Value value =
       shape.kind == Kind::record ? Value{*shape.type} : Value{*shape.type, read_place(machine, place)};
