@@ -86,7 +86,7 @@ TEST(Rooms, StartWithTheirKindAndItsParameters) {
   EXPECT_EQ(summary(World{game}), "none 11");
   EXPECT_THAT([&] { make_room(game, {}, {.parameters = {{"size", "10"}}}); },
               ThrowsMessage<Error>(HasSubstr("at most 9")));
-  EXPECT_THAT(dump(duel), testing::Not(HasSubstr("RoomState")));
+  EXPECT_THAT(Scene::of(duel).to_json(), testing::Not(HasSubstr("RoomState")));
 }
 
 TEST(Rooms, StayRoomsThroughAResetAndAReloadAndOtherWorldsBecomeNone) {
