@@ -9,6 +9,7 @@
 
 #include "cli/budgets.hpp"
 #include "cli/schema/files.hpp"
+#include "cli/serve_arguments.hpp"
 #include "cli/store_arguments.hpp"
 
 namespace orrery::cli {
@@ -17,9 +18,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// In the order of `Command`.
-constexpr std::string_view command_names[] = {"run",     "serve",  "view", "sweep", "inspect", "check",
-                                              "schema",  "new",    "dump", "log",   "replay",  "rewind",
-                                              "migrate", "verify", "copy", "delete"};
+constexpr std::string_view command_names[] = {"run",    "serve",   "view",   "sweep", "inspect", "check",
+                                              "schema", "new",     "bots",   "dump",  "log",     "replay",
+                                              "rewind", "migrate", "verify", "copy",  "delete"};
 
 constexpr std::uint64_t max_worlds = 1'000'000;
 constexpr std::uint64_t max_ticks = 1'000'000'000;
@@ -124,13 +125,6 @@ void add_sweep_options(CLI::App& app, Arguments& arguments) {
   add_json(app, arguments);
 }
 
-void add_serve_options(CLI::App& app, Arguments& arguments) {
-  add_text(app, "--listen", "HOST:PORT", "Port 0 takes a free one (default " + to_string(Address{}) + ")",
-           [&arguments](const std::string& text) {
-             arguments.listen = as_usage("--listen: ", [&] { return parse_address(text); });
-           });
-}
-
 void add_view_options(CLI::App& app, Arguments& arguments) {
   const auto size = [&arguments](const std::string& text) {
     const auto sides = read_pair(text, 'x');
@@ -157,8 +151,9 @@ void add_schema_options(CLI::App& app, Arguments& arguments) {
            });
 }
 
-void add_duration(CLI::App& app, Arguments& arguments) {
-  add_text(app, "--for", "SECONDS", "Stops after this long (default: at SIGINT or SIGTERM)",
+void add_duration(CLI::App& app, Arguments& arguments,
+                  const std::string& otherwise = "at SIGINT or SIGTERM") {
+  add_text(app, "--for", "SECONDS", "Stops after this long (default: " + otherwise + ")",
            [&arguments](const std::string& text) {
              arguments.seconds = read_number<double>(text);
              if (arguments.seconds > 0 && arguments.seconds <= static_cast<double>(max_seconds)) return;
@@ -248,7 +243,7 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   add_json(inspect, arguments);
   add_store_commands(app, takes_game, arguments);
   const std::string choices = std::string{takes_game ? "new, " : ""} +
-                              "check, schema, run, serve, view, sweep, inspect, dump, log, "
+                              "check, schema, run, serve, view, bots, sweep, inspect, dump, log, "
                               "replay, rewind, migrate, verify, copy or delete";
 
   try {
@@ -275,6 +270,7 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
     throw UsageError{"--max-restarts does nothing alone. Add --on-failure restart"};
   }
   arguments.is_endless = arguments.watch && run && run.count("--ticks") == 0;
+  if (serve) finish_serve_options(serve, arguments);
   check_together(arguments);
   return arguments;
 }

@@ -12,7 +12,7 @@
 #include <orrery/core/world.hpp>
 #include <orrery/host/settings.hpp>
 #include <orrery/host/sweep.hpp>
-#include <orrery/net/address.hpp>
+#include <orrery/server/options.hpp>
 #include <orrery/store/archive.hpp>
 
 namespace orrery::cli {
@@ -42,6 +42,7 @@ enum class Command : std::uint8_t {
   check,
   schema,
   new_game,
+  bots,
   // From here on, each works on a store alone.
   dump,
   log,
@@ -60,6 +61,15 @@ struct StoreArguments {
   std::optional<std::string> as;
   std::optional<std::string> target;
   bool dry_run = false;
+};
+
+struct BotArguments {
+  std::vector<Address> nodes;
+  std::uint32_t count = 10;
+  std::optional<std::string> room;
+  std::string kind;
+  double rate = 10;  ///< Inputs a second, from each.
+  std::optional<std::string> ca_file;
 };
 
 struct Arguments {
@@ -83,7 +93,9 @@ struct Arguments {
   bool json = false;
   bool usage = false;
 
-  Address listen;
+  ServerOptions server;
+  Seconds takeover{10};
+  BotArguments bots;
   std::optional<double> seconds;
 
   glm::uvec2 window_size{1280, 800};

@@ -19,6 +19,7 @@ void check(FunctionRef<LoadedGame()> load, Report& report);
 void use_store(const std::optional<LoadedGame>& game, const Arguments& arguments, const Console& console,
                Report& report);
 void new_game(const Arguments& arguments, const Console& console, Report& report);
+void bots(const Arguments& arguments, const Console& console, Report& report);
 void inspect(const Arguments& arguments, const Console& console, Report& report);
 
 }  // namespace orrery::cli

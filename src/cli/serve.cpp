@@ -23,7 +23,7 @@ Server listen(Host& host, const Address& address) {
 void serve(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report) {
   Session session{game, arguments};
   Watcher watcher{session, game, arguments, console};
-  Server server = listen(session.host(), arguments.listen);
+  Server server = listen(session.host(), arguments.server.listen);
   const StopSignals signals;
   session.open(console, [&](const World& world) { return !server.has_clients(world.name()); });
 

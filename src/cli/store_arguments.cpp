@@ -10,16 +10,8 @@ constexpr std::uint64_t max_keep_every = 1'000'000'000;
 
 void add_span(CLI::App& app, const std::string& name, std::optional<Seconds>& value,
               const std::string& help) {
-  add_text(app, name, "TIME", help, [name, &value](const std::string& text) {
-    static const std::map<char, double> units{{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}};
-    const auto unit = text.empty() ? units.end() : units.find(text.back());
-    const auto number =
-        unit == units.end() ? std::nullopt : read_number<double>(text.substr(0, text.size() - 1));
-    if (!(number > 0) || Seconds{*number * unit->second} > std::chrono::years{100})
-      throw UsageError{name + " takes a time of up to 100 years, such as 30s, 10m, 12h or 7d, not '" + text +
-                       "'"};
-    value = Seconds{*number * unit->second};
-  });
+  add_text(app, name, "TIME", help,
+           [name, &value](const std::string& text) { value = read_span(name, text); });
 }
 
 CLI::Option* add_world(CLI::App& app, Arguments& arguments, const std::string& help) {
@@ -85,6 +77,17 @@ void add_log_options(CLI::App& app, Arguments& arguments) {
 }
 
 }  // namespace
+
+Seconds read_span(const std::string& name, const std::string& text) {
+  static const std::map<char, double> units{{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}};
+  const auto unit = text.empty() ? units.end() : units.find(text.back());
+  const auto number =
+      unit == units.end() ? std::nullopt : read_number<double>(text.substr(0, text.size() - 1));
+  if (!(number > 0) || Seconds{*number * unit->second} > std::chrono::years{100})
+    throw UsageError{name + " takes a time of up to 100 years, such as 30s, 10m, 12h or 7d, not '" + text +
+                     "'"};
+  return Seconds{*number * unit->second};
+}
 
 void add_keeping_options(CLI::App& app, Arguments& arguments) {
   add_file(app, "--store", "STORE", arguments.store,

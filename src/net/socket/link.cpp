@@ -29,7 +29,8 @@ void trim(Bytes& buffer) {
 
 // The second setting spares a read that could only say that there is nothing more.
 Loop::Loop()
-    : io(asio::config_from_string{"scheduler.concurrency_hint=1\nreactor.reset_edge_on_partial_read=1"}) {
+    : io(asio::config_from_string{
+          "scheduler.concurrency_hint=1\nreactor.reset_edge_on_partial_read=1\nreactor.use_timerfd=0"}) {
   io.get_executor().on_work_started();
 }
 
