@@ -24,7 +24,7 @@ std::string take_cause() {
 }
 
 Error bad_file(std::string_view what, const std::filesystem::path& path, std::string_view remedy) {
-  return Error{Code::invalid_argument,
+  return Error{Code::bad_data,
                std::format("cannot use '{}' as {}: {}. {}", path.string(), what, take_cause(), remedy)};
 }
 
@@ -128,7 +128,7 @@ TlsContext TlsContext::serving(const std::filesystem::path& certificate, const s
   }
   if (SSL_CTX_check_private_key(context) != 1) {
     ERR_clear_error();
-    throw Error{Code::invalid_argument,
+    throw Error{Code::bad_data,
                 std::format("the TLS key '{}' does not belong to the certificate '{}'. Give the key that the "
                             "file's first certificate was made for",
                             key.string(), certificate.string())};

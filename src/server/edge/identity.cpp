@@ -137,7 +137,7 @@ class Identities::Verifier {
     check_key(algorithm, options.key);
     algorithm.allow(checker_, options.key);
     checker_.with_issuer(options.issuer).with_audience(options.audience);
-    checker_.issued_at_leeway(60).not_before_leeway(5);  // The issuer's clock may be ahead.
+    checker_.leeway(30).expires_at_leeway(0);  // The issuer's clock may be ahead.
   }
 
   Identity identify(std::string_view token) const {
@@ -152,6 +152,7 @@ class Identities::Verifier {
 
  private:
   Identity identify(const jwt::decoded_jwt<Traits>& token) const {
+    if (!token.has_expires_at()) refuse("the token has no expiry (exp), which this server needs");
     for (const char* const claim : {"exp", "nbf", "iat"}) {
       if (!token.has_payload_claim(claim)) continue;
       const auto time = token.get_payload_claim(claim).to_json().get<double>();
@@ -162,7 +163,6 @@ class Identities::Verifier {
     checker_.verify(token, error);
     if (error) refuse("the token " + reason_for(error) + ". Sign in again");
     if (token.has_header_claim("crit")) refuse("the token needs an extension (crit) that this server lacks");
-    if (!token.has_expires_at()) refuse("the token has no expiry (exp), which this server needs");
     const std::string subject = token.has_subject() ? token.get_subject() : "";
     if (subject.empty() || subject.size() > max_subject_bytes || has_control_character(subject)) {
       refuse(std::format("the token needs a subject (sub) of 1 to {} bytes, with no control character",
