@@ -41,6 +41,7 @@ void Console::release_output() {
 void Console::say(std::string_view line) const { std::cout << line << '\n' << std::flush; }
 
 void Console::warn(std::string_view message) const {
+  if (on_warning_) return on_warning_(message);
   std::cerr << std::format("{}: {}\n", program_, message);
 }
 

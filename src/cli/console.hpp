@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -10,7 +11,9 @@ namespace orrery::cli {
 /// Standard output and standard error.
 class Console {
  public:
-  explicit Console(std::string program) : program_(std::move(program)) {}
+  /// `on_warning` takes the place of standard error.
+  explicit Console(std::string program, std::function<void(std::string_view)> on_warning = {})
+      : program_(std::move(program)), on_warning_(std::move(on_warning)) {}
   ~Console();
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
@@ -31,6 +34,7 @@ class Console {
   void release_output();
 
   std::string program_;
+  std::function<void(std::string_view)> on_warning_;
   bool json_ = false;
   int kept_output_ = -1;
 };

@@ -47,7 +47,9 @@ StoreOptions store_options(const Arguments& arguments, const Console& console,
           .is_idle = std::move(is_idle),
           .settings_of = [&arguments](const std::string&) { return arguments.settings; },
           .loss = allowed_loss(arguments),
-          .on_notice = [&console](const std::string& notice) { console.warn(notice); }};
+          .on_notice = [&console](const std::string& notice) { console.warn(notice); },
+          .node = arguments.command == Command::serve ? std::optional{NodeOptions{arguments.takeover}}
+                                                      : std::nullopt};
 }
 
 }  // namespace

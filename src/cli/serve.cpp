@@ -5,43 +5,72 @@
 #include "cli/session.hpp"
 #include "cli/stop_signals.hpp"
 #include "cli/watcher.hpp"
+#include "server/edge/log.hpp"
 
 namespace orrery::cli {
 namespace {
 
-Server listen(Host& host, const Address& address) {
-  try {
-    return Server{host, {.listen = address}};
-  } catch (const Error& error) {
-    if (error.code() == Code::invalid_argument) throw UsageError{std::string{"--listen: "} + error.what()};
-    throw;
+using server::Level;
+
+ServerOptions options_of(const Arguments& arguments, const Console& console) {
+  ServerOptions options = arguments.server;
+  options.title = arguments.game ? title_of(*arguments.game) : console.program();
+  options.parameters = arguments.parameters;
+  options.settings = arguments.settings;
+  options.loss = allowed_loss(arguments);
+  if (options.public_folder.empty() && arguments.game && names_script(*arguments.game)) {
+    const std::filesystem::path game = *arguments.game;
+    const std::filesystem::path own =
+        (std::filesystem::is_directory(game) ? game : game.parent_path()) / "public";
+    if (std::filesystem::is_directory(own)) options.public_folder = own;
   }
+  return options;
+}
+
+Server listen(Host& host, const Game& game, const ServerOptions& options) try {
+  return Server{host, game, options};
+} catch (const Error& error) {
+  if (error.code() == Code::invalid_argument) throw UsageError{error.what()};
+  throw;
+}
+
+std::string invitation(Address address) {
+  const std::string socket = to_url(address);
+  if (address.host == "0.0.0.0" || address.host == "::") address.host = "localhost";
+  return "open http" + to_url(address).substr(2) + "/ to play, or connect a client to " + socket;
 }
 
 }  // namespace
 
 void serve(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report) {
+  const server::Log log;
+  const Console logged{console.program(),
+                       [&](std::string_view text) { log.write(Level::warning, "notice", {{"text", text}}); }};
   Session session{game, arguments};
   Watcher watcher{session, game, arguments, console};
-  Server server = listen(session.host(), arguments.server.listen);
+  const ServerOptions options = options_of(arguments, console);
+  Server server = listen(session.host(), game.game, options);
   const StopSignals signals;
-  session.open(console, [&](const World& world) { return !server.has_clients(world.name()); });
+  session.open(arguments.watch ? console : logged,
+               [&](const World& world) { return !server.has_clients(world.name()); });
 
-  if (const std::size_t worlds = session.host().worlds().size(); worlds > 0 || arguments.watch) {
+  if (session.has_started() || arguments.watch) {
+    if (Store* store = session.store()) server.use_store(*store);
     if (game.game.replicated().empty()) {
-      console.warn(
+      logged.warn(
           "the game replicates no component, so clients will see nothing. Say who may see one, or call "
           "Game::replicate");
     }
-    console.say("Serving " + count_of(worlds, "world") + " at ws://" + to_string(server.address()));
+    console.say("Serving " + options.title + ": " + invitation(server.address()));
+    log.write(Level::info, "serving",
+              {{"url", to_url(server.address())}, {"rooms", session.host().worlds().size()}});
     const Deadline deadline{arguments.seconds};
     const auto keep_going = [&] {
-      watcher.look();
+      if (watcher.look()) server.set_game(session.game());
       return !signals.received() && !deadline.passed();
     };
-    server.run(keep_going, [&](std::span<const Failure> failures) {
-      for (const Failure& failure : failures) console.warn(to_string(failure));
-    });
+    server.run(keep_going, [](std::span<const Failure>) {});
+    log.write(Level::info, "stopping");
   }
 
   session.close();

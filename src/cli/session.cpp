@@ -5,6 +5,7 @@
 
 #include <orrery/core/error.hpp>
 #include <orrery/core/notes.hpp>
+#include <orrery/host/rooms.hpp>
 
 #include "core/world/internals.hpp"
 
@@ -73,7 +74,8 @@ void Session::open(const Console& console, std::function<bool(const World&)> is_
     if (!resume(world_name(number))) start_world(number);
   }
   if (arguments_.watch) show_failed_starts(console);
-  if (!keeping_) return;
+  // A server knows which of its rooms were running.
+  if (!keeping_ || arguments_.command == Command::serve) return;
   for (const StoredWorld& stored : keeping_->store().worlds()) {
     if (stored.made_by_rules && !host_.find(stored.name)) resume(stored.name);
   }
@@ -105,7 +107,9 @@ void Session::show_failed_starts(const Console& console) const {
 void Session::start_world(std::uint64_t number) {
   const std::string name = world_name(number);
   try {
-    World world{game_.game, {arguments_.seed + number, name, arguments_.parameters}};
+    const WorldOptions options{arguments_.seed + number, name, arguments_.parameters};
+    const bool is_room = arguments_.command == Command::serve && declares_room_kinds(game_.game);
+    World world = is_room ? make_room(game_.game, {}, options) : World{game_.game, options};
     as_usage("--budget: ", [&] { host_.add(name, std::move(world), arguments_.settings); });
     if (keeping_) keeping_->note_start();
   } catch (const std::bad_alloc&) {

@@ -32,6 +32,10 @@ class Session {
 
   const Game& game() const { return game_.game; }
   Host& host() { return host_; }
+  /// Null if there is none.
+  Store* store() { return keeping_ ? &keeping_->store() : nullptr; }
+  /// False if every world that was asked for failed to start.
+  bool has_started() const { return failed_starts_.size() < arguments_.worlds; }
   /// For each world asked for, in order, and then those that rules made. One that could not start is empty.
   std::vector<Snapshot> snapshots() const;
   /// Adds the worlds, with as much of their costs as will be shown.

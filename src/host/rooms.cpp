@@ -111,6 +111,8 @@ std::vector<RoomKind> room_kinds(const Game& game) {
   return kinds ? kinds->list : std::vector<RoomKind>(1);
 }
 
+bool declares_room_kinds(const Game& game) { return game.service<RoomKinds>() != nullptr; }
+
 RoomKind room_kind(const Game& game, std::string_view name) {
   const std::vector<RoomKind> kinds = room_kinds(game);
   const auto found = name.empty() ? kinds.begin() : std::ranges::find(kinds, name, &RoomKind::name);

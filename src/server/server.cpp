@@ -1,153 +1,179 @@
 #include <orrery/server/server.hpp>
 
 #include <algorithm>
-#include <optional>
-#include <utility>
 
-#include <orrery/core/error.hpp>
+#include <orrery/store/store.hpp>
 
-#include "server/metrics.hpp"
+#include "server/pages/pages.hpp"
+#include "server/site/site.hpp"
 
 namespace orrery {
 namespace {
 
 using namespace std::chrono_literals;
-using protocol::Goodbye;
-using protocol::Reason;
-using Clock = std::chrono::steady_clock;
+using namespace server;
+
+constexpr auto longest_wait = 40ms;
+constexpr auto between_tendings = 100ms;
+
+const ServerOptions& checked(const ServerOptions& options) {
+  const ServerLimits& limits = options.limits;
+  if (limits.input_rate == 0 || limits.input_window == 0)
+    throw Error{Code::invalid_argument, "a server's input_rate and input_window must be 1 or more"};
+  return options;
+}
 
 }  // namespace
 
 class Server::Parts {
  public:
-  Parts(Host& served, const ServerOptions& options)
-      : host(served),
-        listener(options.listen, options.handshake_timeout,
-                 {[this](std::string_view path) { return page(path); },
-                  [this](const std::shared_ptr<Peer>& peer, ByteView message, bool first) {
-                    if (const auto refusal = admit(peer, message, first)) dismiss(*peer, *refusal);
-                  }}),
-        options_(options) {}
+  Parts(Host& host, const Game& game, const ServerOptions& options)
+      : site_(checked(options)),
+        listener_log_(options.log),
+        listener(options, listener_log_,
+                 {[this](const Request& request) { return page(request); },
+                  [this](const std::shared_ptr<Peer>& peer, ByteView hello) { door_.greet(peer, hello); }}),
+        premises(host, game, options),
+        rooms(premises),
+        door_(premises, rooms, listener) {
+    premises.commons->set_contact(listener.contact());
+  }
+  ~Parts() { leave_store(); }
+  Parts(const Parts&) = delete;
+  Parts& operator=(const Parts&) = delete;
+
+  void use_store(Store& store) {
+    if (premises.store || has_served_)
+      throw Error{Code::misuse, "a server takes one store, before it serves. Make a new server"};
+    premises.store = &store;
+    premises.commons = &store::commons_of(store);
+    premises.commons->on_news([this] { listener.wake(); });
+    premises.commons->set_contact(listener.contact());
+    door_.listen_to_commons();
+    rooms.resume_stored();
+  }
 
   std::vector<Failure> round(FunctionRef<std::vector<Failure>(Host&)> step) {
     const auto start = Clock::now();
-    std::vector<Failure> failures = step(host);
-    send_updates();
-    ++totals.ticks;
-    totals.seconds += std::chrono::duration<double>{Clock::now() - start}.count();
+    std::vector<Failure> failures = step(premises.host);
+    for (const Failure& failure : failures)
+      premises.log.write(Level::error, "tick_failed",
+                         {{"room", failure.world}, {"text", to_string(failure)}});
+    const double seconds = Seconds{catch_up() - start}.count();
+    Totals& totals = premises.totals;
+    ++totals.rounds;
+    totals.round_seconds += seconds;
+    totals.recent_round_seconds += (seconds - totals.recent_round_seconds) /
+                                   static_cast<double>(std::min<std::uint64_t>(totals.rounds, 100));
     return failures;
   }
 
-  void send_updates() {
-    struct Followed {
-      Room* room;
-      const World* world;
-      bool at_rest;
-    };
-    std::vector<Followed> followed;
-    for (auto entry = rooms_.begin(); entry != rooms_.end();) {
-      auto& [name, room] = *entry;
-      if (const auto refusal = why_not_served(name)) room.dismiss_all(*refusal);
-      if (room.clients() == 0) {
-        entry = rooms_.erase(entry);
-      } else {
-        followed.push_back({&room, host.find(name), host.status(name).state != WorldState::running});
-        ++entry;
-      }
-    }
-    host.workers().run([&] {
-      parallel_for(followed.size(), [&](std::size_t i) {
-        followed[i].room->prepare(*followed[i].world, followed[i].at_rest);
-      });
-    });
-    for (auto& [name, room] : rooms_) room.send(options_.max_queued_bytes, traffic_);
+  /// Until then, or until there is news.
+  void serve_once(Clock::time_point deadline) {
+    listener.serve_until(std::min({deadline, tend_at_, door_.next_try()}));
+    catch_up();
   }
 
-  bool has_clients(const std::string& world) const { return rooms_.contains(world); }
-
   void close() {
-    for (auto& [name, room] : rooms_) room.dismiss_all({Reason::stopping, "the server is stopping"});
-    rooms_.clear();
+    door_.dismiss_all({Reason::stopping, "the server is stopping"});
+    leave_store();
     listener.close(Clock::now() + 1s);
   }
 
-  Host& host;
+ private:
+  /// Returns the time at its end.
+  Clock::time_point catch_up() {
+    has_served_ = true;
+    const Clock::time_point now = Clock::now();
+    door_.poll(now);
+    premises.commons->poll();
+    rooms.flush(now);
+    if (now >= tend_at_) {
+      door_.tend(now);
+      rooms.tend(now);
+      tend_at_ = now + between_tendings;
+    }
+    return Clock::now();
+  }
+
+  void leave_store() {
+    if (!premises.store) return;
+    premises.commons->on_news({});
+    premises.commons->on_release_asked({});
+    premises.store = nullptr;
+    premises.commons = premises.own_commons.get();
+  }
+
+  Page page(const Request& request) {
+    const Running server{premises, rooms, door_, listener};
+    if (request.path.starts_with("/admin/")) return admin_page(server, request);
+    if (request.method != "GET")
+      return {.status = 405, .body = "Use GET.\n", .headers = {{"Allow", "GET, HEAD"}}};
+    if (request.path == "/healthz")
+      return premises.host.held_up_by().empty() ? Page{200, "ok\n"}
+                                                : Page{503, "The rooms wait for the store.\n"};
+    if (request.path == "/metrics") return metrics_page(server);
+    if (request.path == "/status.json") {
+      if (request.bearer.empty()) return status_page(server, false);
+      std::optional<Page> refusal = refuse_unless_admin(premises, request);
+      return refusal ? *std::move(refusal) : status_page(server, true);
+    }
+    return site_.find(request, premises.game)
+        .value_or(Page{404, "There is no such page. This server has /, /status, /healthz and /metrics.\n"});
+  }
+
+  // The listener outlives all that holds a peer.
+  Site site_;
+  Log listener_log_;
+
+ public:
   Listener listener;
-  TickTotals totals;
+  Premises premises;
+  Rooms rooms;
 
  private:
-  Page page(std::string_view path) const {
-    if (path == "/healthz") return {200, "ok\n"};
-    if (path == "/metrics") return metrics_page(host, rooms_, totals, traffic_);
-    return {404, "This Orrery server has /healthz, /metrics and a WebSocket at /.\n"};
-  }
-
-  /// Lets a client into the world that its hello names, or says why not.
-  std::optional<Goodbye> admit(const std::shared_ptr<Peer>& peer, ByteView message, bool first) {
-    if (!first) return Goodbye{Reason::bad_message, "a client sends nothing after its hello"};
-    protocol::Hello hello;
-    try {
-      hello = protocol::decode_hello(message);
-    } catch (const Error& error) {
-      return Goodbye{Reason::bad_message, std::string{"the first message must be a hello: "} + error.what()};
-    }
-    if (hello.version != protocol::version) {
-      return Goodbye{Reason::wrong_version, "the server speaks version " + std::to_string(protocol::version) +
-                                                " of the protocol, and the client " +
-                                                std::to_string(hello.version) + ". Update the older one"};
-    }
-    try {
-      host.load(hello.world);
-    } catch (const Error&) {
-      return Goodbye{Reason::world_failed, "the world '" + hello.world + "' cannot be loaded from its store"};
-    }
-    if (auto refusal = why_not_served(hello.world)) return refusal;
-
-    std::size_t clients = 0;
-    for (const auto& [name, room] : rooms_) clients += room.clients();
-    if (clients >= options_.max_clients) {
-      return Goodbye{Reason::full, "the server has its limit of " + std::to_string(options_.max_clients) +
-                                       " clients. Try again later"};
-    }
-    rooms_.try_emplace(hello.world, *host.find(hello.world)).first->second.join(peer, traffic_);
-    return std::nullopt;
-  }
-
-  std::optional<Goodbye> why_not_served(const std::string& name) const {
-    const World* world = host.find(name);
-    const auto room = rooms_.find(name);
-    if (!world || (room != rooms_.end() && !room->second.can_follow(*world))) {
-      return Goodbye{Reason::unknown_world,
-                     "the server has no world named '" + name + "'. Its /metrics page lists those it has"};
-    }
-    if (const Failure* failure = host.failure(name))
-      return Goodbye{Reason::world_failed, to_string(*failure)};
-    return std::nullopt;
-  }
-
-  ServerOptions options_;
-  Rooms rooms_;  // After the listener, so that its peers are let go first.
-  Traffic traffic_;
+  Door door_;
+  Clock::time_point tend_at_;
+  bool has_served_ = false;
 };
 
-Server::Server(Host& host, const ServerOptions& options) : parts_(std::make_unique<Parts>(host, options)) {}
+Server::Server(Host& host, const Game& game, const ServerOptions& options)
+    : parts_(std::make_unique<Parts>(host, game, options)) {}
 Server::~Server() = default;
 
+void Server::use_store(Store& store) { parts_->use_store(store); }
+void Server::set_game(const Game& game) { parts_->premises.game = game; }
 const Address& Server::address() const { return parts_->listener.address(); }
-bool Server::has_clients(const std::string& world) const { return parts_->has_clients(world); }
-void Server::serve_until(Clock::time_point deadline) { parts_->listener.serve_until(deadline); }
 void Server::close() { parts_->close(); }
+
+bool Server::has_clients(const std::string& world) const {
+  const LiveRoom* room = parts_->rooms.find(world);
+  return room && room->has_clients();
+}
 
 std::vector<Failure> Server::tick() {
   return parts_->round([](Host& host) { return host.step(); });
 }
 
+void Server::serve_until(Clock::time_point deadline) {
+  do {
+    parts_->serve_once(std::min(deadline, Clock::now() + longest_wait));
+  } while (Clock::now() < deadline);
+  // What that has queued.
+  parts_->listener.serve_until({});
+}
+
 void Server::run(FunctionRef<bool()> keep_going, FunctionRef<void(std::span<const Failure>)> after_tick) {
-  while (true) {
-    serve_until(std::min(parts_->host.next_due(), Clock::now() + 40ms));
-    if (!keep_going()) break;
-    if (Clock::now() < parts_->host.next_due()) continue;
-    after_tick(parts_->round([](Host& host) { return host.advance(); }));
+  Host& host = parts_->premises.host;
+  try {
+    while (true) {
+      parts_->serve_once(std::min(host.next_due(), Clock::now() + longest_wait));
+      if (!keep_going()) break;
+      if (Clock::now() >= host.next_due()) after_tick(parts_->round([](Host& own) { return own.advance(); }));
+    }
+  } catch (...) {
+    close();
+    throw;
   }
   close();
 }

@@ -71,6 +71,7 @@ Process::Process(const std::filesystem::path& folder, const std::string& command
   require(pipe2(out, O_CLOEXEC) == 0);
   require((surroundings.terminal ? openpty(&err[0], &err[1], nullptr, nullptr, &window)
                                  : pipe2(err, O_CLOEXEC)) == 0);
+  if (!surroundings.terminal) fcntl(err[0], F_SETPIPE_SZ, 1 << 20);  // For the log of a server.
   id_ = fork();
   require(id_ >= 0);
   if (id_ == 0) {

@@ -6,7 +6,7 @@
 #include <orrery/net/client.hpp>
 #include <orrery/scene/components.hpp>
 
-#include "cli/program.hpp"
+#include "cli/ledger.hpp"
 #include "server/plain_socket.hpp"
 
 namespace orrery::test {
@@ -20,20 +20,15 @@ using ServeCommand = ProgramTest;
 const std::string rockets = " rocket.glb --set count=5 --worlds 2";
 const std::string any_port = " --listen 127.0.0.1:0";
 
-Address address_of(Process& server) {
-  const std::string line = server.first_line();
-  return parse_address(line.substr(line.find("ws://")));
-}
-
 TEST_F(ServeCommand, AClientMirrorsTheFallAndASignalSavesItExactly) {
   Process server{folder.path(), "orrery serve" + rockets + any_port + " --store a.db --for 60"};
   const Address address = address_of(server);
-  Client client{address, "w1", {.components = {&type_of<Transform>()}}};
+  Client client{address, {.want = Join::Want::named, .room = "w1"}, {.reconnect_for = 0s}};
   const std::uint64_t joined = client.tick();
   while (client.tick() < joined + 10) ASSERT_TRUE(client.update(30s));
   EXPECT_EQ(client.world().size(), 6U);
   EXPECT_THAT(http_get(address.port, "/healthz"), EndsWith("ok\n"));
-  EXPECT_THAT(http_get(address.port, "/metrics"), HasSubstr("\norrery_clients 1\n"));
+  EXPECT_THAT(http_get(address.port, "/metrics"), HasSubstr("\norrery_spectators 1\n"));
 
   server.signal(SIGTERM);
   EXPECT_THROW(while (client.update(30s)), Disconnected);
@@ -46,7 +41,7 @@ TEST_F(ServeCommand, AClientMirrorsTheFallAndASignalSavesItExactly) {
 TEST_F(ServeCommand, StopsByItselfAfterTheTimeGiven) {
   const Outcome outcome = run("tumble serve --set count=5 --for 0.1" + any_port);
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.out, HasSubstr("Serving 1 world at ws://127.0.0.1:"));
+  EXPECT_THAT(outcome.out, HasSubstr("Serving tumble: open http://127.0.0.1:"));
 }
 
 TEST_F(ServeCommand, RefusesAPortOrAStoreThatAnotherProcessHas) {

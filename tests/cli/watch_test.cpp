@@ -124,15 +124,17 @@ TEST_F(Watching, AGameOfCppAndLuaIsServedThroughAnEdit) {
   save("on_start(function(world) world:spawn('Smith') end)", "rules.lua");
   program.emplace(folder.path(), "colony serve --watch --listen 127.0.0.1:0 --for 300");
   const std::string line = program->first_line();
-  Client client{parse_address(line.substr(line.find("ws://"))), "w0"};
-  const std::uint64_t young = client.mirror().hash();
+  Client client{parse_address(line.substr(line.find("ws://")))};
+  const auto settler = [&] {
+    const Game mirrored = client.world().game();
+    const Type& type = mirrored.type("Settler");
+    return to_json(type, client.world().get(client.mirror().local_id({0, 1}), type));
+  };
+  const std::string young = settler();
   save("system 'age' { write = { 'Settler' }, each = function(_, settler) settler.age = 99 end }",
        "rules.lua");
-  while (client.mirror().hash() == young) ASSERT_TRUE(client.update(60s));
-  const Game mirrored = client.world().game();
-  const Type& settler = mirrored.type("Settler");
-  EXPECT_THAT(to_json(settler, client.world().get(client.mirror().local_id({0, 1}), settler)),
-              HasSubstr("\"age\":99"));
+  while (settler() == young) ASSERT_TRUE(client.update(60s));
+  EXPECT_THAT(settler(), HasSubstr("\"age\":99"));
   EXPECT_EQ(stop().status, 0);
 }
 

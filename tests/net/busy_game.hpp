@@ -15,7 +15,7 @@ struct Place {
 };
 struct Label {
   std::string text;
-  std::optional<std::int32_t> rank;
+  std::optional<std::int32_t> rank = {};
 };
 struct Friends {
   Entity best;

@@ -15,17 +15,27 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 /// With no `known` types, it has nothing but the welcome's descriptions.
-Mirror join(Feed& feed, const std::vector<const Type*>& known = {}) {
-  Mirror mirror{protocol::decode_welcome(*feed.welcome()), known};
-  mirror.apply(*feed.baseline());
+Mirror join(Feed& feed, Viewer& viewer, const std::vector<const Type*>& known = {}) {
+  Mirror mirror{protocol::decode_welcome(encode(protocol::Welcome{{}, feed.schema()})).schema, known};
+  mirror.apply(feed.update_for(viewer));
   return mirror;
+}
+
+ByteView baseline_of(Feed& feed) {
+  Viewer newcomer;
+  return feed.update_for(newcomer);
 }
 
 class Mirroring : public testing::Test {
  protected:
-  SharedMessage send() {
-    SharedMessage delta = feed.advance(world.light_snapshot());
-    mirror.apply(*delta);
+  Bytes next_delta() {
+    feed.advance(world.light_snapshot());
+    const ByteView delta = feed.update_for(viewer);
+    return {delta.begin(), delta.end()};
+  }
+  Bytes send() {
+    Bytes delta = next_delta();
+    mirror.apply(delta);
     EXPECT_EQ(view_of(mirror), view_of(world));
     return delta;
   }
@@ -33,11 +43,12 @@ class Mirroring : public testing::Test {
   Game game = replicating_game();
   World world{game};
   Feed feed{world.light_snapshot()};
-  Mirror mirror = join(feed, game.replicated());
+  Viewer viewer;
+  Mirror mirror = join(feed, viewer, game.replicated());
 };
 
-/// The kind, a small tick and the hash.
-constexpr std::size_t header_bytes = 10;
+/// The kind, a small tick, the hash, the inputs and no events.
+constexpr std::size_t header_bytes = 9;
 
 TEST(Mirror, FollowsRandomChangesRewindsAndMissedDeltas) {
   const Game game = busy_game();
@@ -45,24 +56,24 @@ TEST(Mirror, FollowsRandomChangesRewindsAndMissedDeltas) {
     World world{game, {.seed = seed}};
     Random random{seed};
     Feed feed{world.light_snapshot()};
-    Mirror typed = join(feed, game.replicated());
-    Mirror described = join(feed);
-    Mirror forgetful = join(feed);
+    std::array<Viewer, 3> viewers;
+    Mirror typed = join(feed, viewers[0], game.replicated());
+    Mirror described = join(feed, viewers[1]);
+    Mirror forgetful = join(feed, viewers[2]);
     Snapshot earlier = world.snapshot();
     for (int look = 0; look < 60; ++look) {
       for (std::uint32_t ticks = random.below(3); ticks > 0; --ticks) world.step();
       if (random.chance(0.1F)) earlier = world.snapshot();
       if (random.chance(0.1F)) world.restore(earlier);
 
-      const SharedMessage delta = feed.advance(world.light_snapshot());
-      typed.apply(*delta);
-      described.apply(*delta);
+      feed.advance(world.light_snapshot());
+      typed.apply(feed.update_for(viewers[0]));
+      described.apply(feed.update_for(viewers[1]));
       ASSERT_EQ(view_of(typed), view_of(world)) << "seed " << seed << ", look " << look;
       ASSERT_EQ(view_of(described), view_of(world)) << "seed " << seed << ", look " << look;
       ASSERT_EQ(typed.tick(), world.tick());
-      ASSERT_EQ(typed.hash(), Feed{world.light_snapshot()}.hash());
       if (look % 7 != 0) continue;
-      forgetful.apply(*feed.baseline());
+      forgetful.apply(feed.update_for(viewers[2]));
       ASSERT_EQ(view_of(forgetful), view_of(world)) << "seed " << seed << ", look " << look;
     }
     EXPECT_GT(typed.world().size(), 5U);
@@ -102,10 +113,10 @@ TEST_F(Mirroring, WhatIsNotReplicatedTakesNoBytes) {
   send();
   const Entity hidden = world.spawn(Secret{2});
   world.set(seen, Secret{3});
-  EXPECT_EQ(send()->size(), header_bytes);
+  EXPECT_EQ(send().size(), header_bytes);
   world.despawn(hidden);
   world.remove<Secret>(seen);
-  EXPECT_EQ(send()->size(), header_bytes);
+  EXPECT_EQ(send().size(), header_bytes);
 }
 
 TEST_F(Mirroring, AReusedSlotIsADeathAndANewEntity) {
@@ -128,16 +139,17 @@ TEST_F(Mirroring, AnEntityKeepsItsIdThroughASwapOfComponentsAndANewBaseline) {
   world.remove<Place>(entity);
   world.set(entity, Marked{});
   send();
-  mirror.apply(*feed.baseline());
+  mirror.apply(baseline_of(feed));
   EXPECT_TRUE(mirror.world().has<Marked>(local));
 }
 
-TEST_F(Mirroring, AMovedEntityCostsItsChangedFieldsAndOneByte) {
-  world.spawn_many(1000, Place{});
+TEST_F(Mirroring, AMovedEntityCostsTheDifferencesOfItsChangedFieldsAndOneByte) {
+  world.spawn_many(1000, Place{100, 100, 100});
   send();
-  world.each([](Place& place) { place.x = place.y = place.z = 1; });
+  // Floats near 100 lie 2^-17 apart, so each axis moves by 2^12 of them, which takes two bytes.
+  world.each([](Place& place) { place.x = place.y = place.z = 100.03125F; });
   // The block's kind, its count of two bytes, and one mask.
-  EXPECT_EQ(send()->size(), header_bytes + 4 + 1000 * (3 * sizeof(float) + 1));
+  EXPECT_EQ(send().size(), header_bytes + 4 + 7000);
 }
 
 TEST_F(Mirroring, ADeltaHasTheDocumentedBytes) {
@@ -146,14 +158,19 @@ TEST_F(Mirroring, ADeltaHasTheDocumentedBytes) {
   send();
   const Place place{.heading = 0x0102};
   world.set(entity, place);
-  const Bytes delta = *send();
+  const Bytes delta = send();
 
   // Place is the fourth component by name, and `heading` its fourth field.
   Bytes expected{std::byte{5}, std::byte{0}};
   ByteWriter out{expected};
-  out.fixed(hash_bytes(to_bytes(place), entity.bits() + 4 * 0x9e3779b97f4a7c15));
-  for (const unsigned number : {3 * 3 + 2U, 1U, 2 * entity.index * 2 + 1, 0b1000U}) out.varint(number);
-  out.fixed(place.heading);
+  std::uint32_t hash = 4;
+  for (const std::uint32_t word : {entity.index, entity.generation, 0U, 0U, 0U, 0x0102U}) {
+    hash = (hash ^ word) * 0x9e3779b1;
+    hash ^= hash >> 15U;
+  }
+  out.fixed(hash);
+  for (const unsigned number : {0U, 0U, 0U, 4 * 3 + 2U, 1U, 2 * entity.index * 2 + 1, 0b1000U, 2 * 0x0102U})
+    out.varint(number);
   EXPECT_EQ(delta, expected);
 }
 
@@ -162,15 +179,15 @@ TEST_F(Mirroring, AMissedDeltaFailsTheHashAndLeavesTheWorldAsItWas) {
   send();
   const View before = view_of(mirror);
   world.set(entity, Place{1, 0});
-  feed.advance(world.light_snapshot());
+  next_delta();
   world.set(entity, Place{1, 1});
   world.spawn(Marked{});
-  const SharedMessage second = feed.advance(world.light_snapshot());
+  const Bytes second = next_delta();
 
-  EXPECT_THAT([&] { mirror.apply(*second); },
-              ThrowsMessage<Error>(AllOf(HasSubstr("hash differs"), HasSubstr("Join the world again"))));
+  EXPECT_THAT([&] { mirror.apply(second); },
+              ThrowsMessage<Error>(AllOf(HasSubstr("hash differs"), HasSubstr("Join the room again"))));
   EXPECT_EQ(view_of(mirror), before);
-  EXPECT_THROW(mirror.apply(*feed.baseline()), Error);
+  EXPECT_THROW(mirror.apply(baseline_of(feed)), Error);
 }
 
 TEST_F(Mirroring, ARefusedUpdateLeavesTheIdsAsTheyWere) {
@@ -179,24 +196,24 @@ TEST_F(Mirroring, ARefusedUpdateLeavesTheIdsAsTheyWere) {
   send();
   const Entity local = mirror.local_id(gone);
   world.set(moved, Place{1});
-  feed.advance(world.light_snapshot());
+  next_delta();
   world.despawn(gone);
   const Entity newcomer = world.spawn(Marked{});
 
-  EXPECT_THROW(mirror.apply(*feed.advance(world.light_snapshot())), Error);
+  EXPECT_THROW(mirror.apply(next_delta()), Error);
   EXPECT_EQ(mirror.local_id(gone), local);
   EXPECT_EQ(mirror.server_id(local), gone);
   EXPECT_EQ(mirror.local_id(newcomer), Entity{});
 }
 
 TEST_F(Mirroring, RefusesADeltaBeforeAnyBaseline) {
-  Mirror fresh{protocol::decode_welcome(*feed.welcome())};
-  EXPECT_THAT([&] { fresh.apply(*send()); }, ThrowsMessage<Error>(HasSubstr("before any baseline")));
+  Mirror fresh{feed.schema()};
+  EXPECT_THAT([&] { fresh.apply(send()); }, ThrowsMessage<Error>(HasSubstr("before any baseline")));
 }
 
 TEST_F(Mirroring, RefusesAKnownTypeWithOtherFieldsByName) {
   const Type& other = record_type("Place", {{"x", type_of<double>()}});
-  EXPECT_THAT([&] { join(feed, {&other}); },
+  EXPECT_THAT([&] { join(feed, viewer, {&other}); },
               ThrowsMessage<Error>(AllOf(HasSubstr("Place { x: f64 }"), HasSubstr("same game"))));
 }
 
@@ -206,12 +223,17 @@ TEST(Mirror, ACutOrAlteredDeltaNeverGivesAWrongView) {
   const Snapshot before = world.light_snapshot();
   Feed first{before};
   world.step();
-  const Bytes delta = *Feed{before}.advance(world.light_snapshot());
+  Feed second{before};
+  Viewer follower;
+  second.update_for(follower);
+  second.advance(world.light_snapshot());
+  const ByteView delta = second.update_for(follower);
   ASSERT_GT(delta.size(), 50U);
 
   std::size_t refused = 0;
   const auto try_damaged = [&](ByteView damaged) {
-    Mirror mirror = join(first);
+    Viewer viewer;
+    Mirror mirror = join(first, viewer);
     try {
       mirror.apply(damaged);
       EXPECT_EQ(view_of(mirror), view_of(world));
@@ -222,8 +244,8 @@ TEST(Mirror, ACutOrAlteredDeltaNeverGivesAWrongView) {
     }
   };
   for (std::size_t place = 0; place < delta.size(); ++place) {
-    try_damaged(ByteView{delta}.first(place));
-    Bytes altered = delta;
+    try_damaged(delta.first(place));
+    Bytes altered{delta.begin(), delta.end()};
     altered[place] ^= std::byte{1} << place % 8;
     try_damaged(altered);
   }

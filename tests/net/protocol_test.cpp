@@ -20,9 +20,9 @@ Bytes bytes(std::initializer_list<int> values) {
 }
 
 TEST(Protocol, HelloAndGoodbyeHaveTheDocumentedBytes) {
-  const Bytes hello = bytes({1, 1, 2, 'w', '0'});
-  EXPECT_EQ(encode(protocol::Hello{.world = "w0"}), hello);
-  EXPECT_EQ(protocol::decode_hello(hello).world, "w0");
+  const Bytes hello = bytes({1, 1, 2, 1, 2, 'w', '0', 1, 'k', 1, 1, 'a', 1, '7', 1, 'N', 1, 'T'});
+  EXPECT_EQ(encode(protocol::Hello{{Join::Want::named, "w0", "k", {{"a", "7"}}, "N", "T", true}}), hello);
+  EXPECT_EQ(encode(protocol::decode_hello(hello)), hello);
 
   const Bytes goodbye = bytes({2, 6, 2, 'n', 'o'});
   EXPECT_EQ(encode(protocol::Goodbye{protocol::Reason::full, "no"}), goodbye);
@@ -34,8 +34,9 @@ TEST(Protocol, AHelloOfAnotherVersionIsReadNoFurther) {
 }
 
 TEST(Protocol, RefusesEmptyUnknownCutAndOverlongMessages) {
-  for (const Bytes& message : {bytes({}), bytes({99}), bytes({2, 1, 0}), bytes({1}), bytes({1, 1, 2, 'w'}),
-                               bytes({1, 1, 1, 'w', 0})}) {
+  for (const Bytes& message : {bytes({}), bytes({99}), bytes({2, 1, 0}), bytes({1}),
+                               bytes({1, 1, 2, 0, 2, 'w'}), bytes({1, 1, 1, 0, 0, 0, 0, 0, 0, 0}),
+                               bytes({1, 1, 5, 0, 0, 0, 0, 0, 0}), bytes({1, 1, 1, 16, 0, 0, 0, 0, 0})}) {
     EXPECT_THROW(protocol::decode_hello(message), Error) << message.size() << " bytes";
   }
 }

@@ -48,6 +48,7 @@ inline constexpr std::string_view declared_name<Room> = "RoomState";
 void add_room_kind(Game& game, RoomKind kind);
 /// In the order of adding, or else one default kind. A world with no `Room` is of the first, and is kept.
 std::vector<RoomKind> room_kinds(const Game& game);
+bool declares_room_kinds(const Game& game);
 /// The empty name is the first kind's. Throws `Code::not_found` with the nearest name.
 RoomKind room_kind(const Game& game, std::string_view name);
 

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
+#include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include <orrery/core/error.hpp>
+#include <orrery/core/value_view.hpp>
+#include <orrery/net/address.hpp>
 #include <orrery/net/mirror.hpp>
-#include <orrery/net/web_socket.hpp>
 
 namespace orrery {
+
+class Assets;
 
 /// The server ended the connection, and said why.
 class Disconnected : public Error {
@@ -23,41 +26,74 @@ class Disconnected : public Error {
 };
 
 struct ClientOptions {
-  /// Such as `game.replicated()`. Joining then fails by name if the server's differ. See `Mirror`.
-  std::vector<const Type*> components = {};
-  /// For each step of joining.
-  std::chrono::milliseconds timeout = std::chrono::seconds{10};
+  /// The components, resources and events that this program has types for. See `Mirror`.
+  std::vector<const Type*> types = {};
+  /// A service of the mirror's game, for drawing it. Load the game's models into it.
+  std::shared_ptr<Assets> assets = {};
+  /// More nodes of the same server, which are tried in turn.
+  std::vector<Address> other_nodes = {};
+  /// For joining, and for leaving.
+  std::chrono::milliseconds timeout = std::chrono::seconds{15};
+  /// How long it tries to resume after losing the connection. 0 never tries.
+  std::chrono::milliseconds reconnect_for = std::chrono::seconds{30};
+  /// With TLS, the certificates to trust in place of the system's.
+  std::filesystem::path ca_file = {};
 };
 
-/// Mirrors one world of a server. One thread at a time may use a client.
+/// Plays in, or watches, one room at a time. It has no thread, and works only inside its calls. One thread at
+/// a time may use it.
 ///
-///     Client client{parse_address("127.0.0.1:7477"), "w0"};
+///     Client client{parse_address("127.0.0.1:7477"), {.name = "Ada"}};
+///     client.send(Move{1, 0});
 ///     while (client.update(1s)) client.world().each([](const Transform& transform) { ... });
 ///
-/// The constructor and `update` throw `Disconnected` with the server's reason, `Code::unavailable` when the
-/// connection is lost without one, and `Code::bad_data` when the mirror differs from the server's view.
+/// Its calls throw `Disconnected` with the server's reason, `Code::unavailable` when the server cannot be
+/// reached in time, and `Code::bad_data` when the mirror differs from the server's view.
 class Client {
  public:
+  static constexpr std::size_t max_kept_inputs = 4096;
+
   /// Returns once the mirror holds the baseline.
-  Client(const Address& server, const std::string& world, const ClientOptions& options = {});
+  explicit Client(const Address& server, const Join& join = {}, const ClientOptions& options = {});
+  Client(Client&&) noexcept;
+  Client& operator=(Client&&) noexcept;
+  /// Drops the connection, and leaves the seat to its grace period.
+  ~Client();
 
-  /// Applies the next update. False if none came in time; with no timeout it does not wait.
-  /// A server drops a client that has not called this for a minute.
+  /// Applies the next update. False if none came in time; with no timeout it does not wait, unless it has to
+  /// connect again. A server drops a client that has not called this for a minute.
   bool update(std::chrono::milliseconds timeout = {});
+  /// Returns the input's number. It is kept until it is durable, and applies once whatever becomes of the
+  /// connection. References in it are the mirror's ids. Throws for a type that the game does not take, and
+  /// `Code::limit` if `max_kept_inputs` are not yet durable.
+  std::uint64_t send(ValueView input);
+  /// Ends the session once all inputs have applied, and waits until that is durable.
+  void leave();
 
-  const Mirror& mirror() const { return *mirror_; }
-  const World& world() const { return mirror_->world(); }
-  std::uint64_t tick() const { return mirror_->tick(); }
-  /// The server's ticks a second.
-  double tick_rate() const { return tick_rate_; }
+  /// These are good until the next `update`, which starts a new mirror after a move or a reconnection.
+  const Mirror& mirror() const;
+  const World& world() const { return mirror().world(); }
+  const Seating& seating() const;
+  const protocol::Schema& schema() const;
+
+  /// The player's entity in the mirror, or null.
+  Entity player() const { return mirror().local_id(seating().entity); }
+  std::uint64_t tick() const { return mirror().tick(); }
+  InputProgress progress() const;
+
+  /// False while it tries to resume.
+  bool is_connected() const;
+  std::uint64_t reconnections() const;
+  std::uint64_t received_bytes() const;
 
  private:
-  std::optional<ByteView> receive(std::chrono::milliseconds timeout);
-
-  WebSocket socket_;
-  std::optional<Mirror> mirror_;
-  std::optional<protocol::Goodbye> goodbye_;
-  double tick_rate_ = 0;
+  class Parts;
+  std::unique_ptr<Parts> parts_;
 };
+
+/// The rooms that are not private, fullest first, up to 1,000: of one kind or of all, and with these options.
+std::vector<RoomListing> list_rooms(const Address& server, const std::string& kind = {},
+                                    const std::vector<Parameter>& filters = {},
+                                    const ClientOptions& options = {});
 
 }  // namespace orrery

@@ -2,38 +2,67 @@
 
 #include <cstdint>
 #include <memory>
-#include <vector>
+#include <span>
+#include <string>
 
-#include <orrery/core/snapshot.hpp>
+#include <orrery/net/protocol.hpp>
 
 namespace orrery {
 
-/// An encoded message, which any number of connections may share.
-using SharedMessage = std::shared_ptr<const Bytes>;
+/// What one client has been sent by a `Feed`, and the events that wait for it.
+class Viewer {
+ public:
+  /// The null entity is a spectator.
+  explicit Viewer(Entity player = {});
+  Viewer(Viewer&&) noexcept;
+  Viewer& operator=(Viewer&&) noexcept;
+  ~Viewer();
 
-/// Turns a world's snapshots into the messages from which a `Mirror` follows its view: the game's replicated
-/// components, on the entities that have one. Each message is encoded once, however many clients get it.
+  std::size_t waiting_event_bytes() const;
+
+ private:
+  friend class Feed;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Turns a world's snapshots into the updates from which each `Mirror` follows its view. What changed is
+/// encoded once, however many viewers get it. It is the server's end without the socket.
+///
+///     Feed feed{world.light_snapshot()};
+///     Viewer viewer{player};
+///     Mirror mirror{feed.schema()};
+///     world.step();
+///     feed.advance(world.light_snapshot());
+///     mirror.apply(feed.update_for(viewer));
 class Feed {
  public:
   explicit Feed(Snapshot first);
+  Feed(Feed&&) noexcept;
+  Feed& operator=(Feed&&) noexcept;
+  ~Feed();
 
-  /// What a client gets first.
-  const SharedMessage& welcome() const { return welcome_; }
-  /// The whole view at the newest snapshot. It starts a mirror, or brings back one that missed deltas.
-  const SharedMessage& baseline();
-  /// The delta from the newest snapshot to `next`, which may be any snapshot of the same game.
-  SharedMessage advance(Snapshot next);
+  const protocol::Schema& schema() const;
+  /// The newest.
+  const Snapshot& snapshot() const;
 
-  /// The newest snapshot, and the hash of its view.
-  const Snapshot& snapshot() const { return snapshot_; }
-  std::uint64_t hash() const { return hash_; }
+  /// `next` may be any snapshot of the same game.
+  void advance(Snapshot next);
+  /// Keeps the events of the world's last tick for the next updates of those who may see them. Call it once a
+  /// tick, also for ticks that are not sent.
+  void hand_out_events(const WorldView& world, std::span<Viewer* const> viewers) const;
+
+  /// Takes the viewer to the newest snapshot: with a delta if it had this one or the one before, and
+  /// otherwise with a baseline. The bytes are good until the next call. Throws `Code::limit` for more than
+  /// 256 MiB.
+  ByteView update_for(Viewer& viewer, InputProgress progress = {});
+
+  /// What a view rule has thrown since the last call, or nothing.
+  std::string take_fault();
 
  private:
-  Snapshot snapshot_;
-  std::vector<const Type*> components_;
-  std::uint64_t hash_ = 0;
-  SharedMessage welcome_;
-  SharedMessage baseline_;
+  class Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace orrery

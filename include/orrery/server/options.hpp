@@ -21,7 +21,8 @@ struct TlsOptions {
   std::filesystem::path key;
 };
 
-/// A token is taken only with this algorithm, issuer and audience, a subject, and an expiry that has not come.
+/// A token is taken only with this algorithm, issuer and audience, a subject, and an expiry that has not
+/// come.
 struct JwtOptions {
   std::string algorithm = "HS256";
   std::string key = {};  ///< The secret itself, or a public key as PEM.
@@ -59,7 +60,7 @@ struct ServerOptions {
   /// Its files are served, and its index.html takes the place of the page that plays any game.
   std::filesystem::path public_folder = {};
 
-  /// For the rooms that clients make. Each has a seed of its own, and the kind's parameters go over these.
+  /// For the rooms that clients make. Each has a seed of its own, and these go over its kind's parameters.
   std::vector<Parameter> parameters = {};
   WorldSettings settings = {};
   /// For profiles that another version of the game saved.
