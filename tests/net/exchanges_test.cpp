@@ -303,7 +303,8 @@ TEST_F(Recording, busy) {
   welcome();
   Random random{3};
   for (int look = 0; look < 12; ++look) {
-    for (int change = 0; change < 12; ++change) stir(world, random);
+    for (int change = 0; change < 25; ++change) stir(world, random);
+    if (world.alive(player)) world.set(player, Place{});
     update();
   }
   EXPECT_GT(seen().size(), 4U);
