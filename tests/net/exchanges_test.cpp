@@ -303,8 +303,11 @@ TEST_F(Recording, busy) {
   welcome();
   Random random{3};
   for (int look = 0; look < 12; ++look) {
-    for (int change = 0; change < 25; ++change) stir(world, random);
-    if (world.alive(player)) world.set(player, Place{});
+    for (int change = 0; change < 15; ++change) {
+      const Snapshot before = world.snapshot();
+      stir(world, random);
+      if (!world.has<Place>(player)) world.restore(before);
+    }
     update();
   }
   EXPECT_GT(seen().size(), 4U);
