@@ -23,6 +23,7 @@ LiveRoom::LiveRoom(Premises& premises, std::string name)
     : premises_(premises), name_(std::move(name)), world_(*premises.host.find(name_)), game_(world_.game()) {
   read_kind();
   find_seats();
+  publish_card(true);
 }
 
 LiveRoom::~LiveRoom() {
