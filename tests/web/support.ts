@@ -49,7 +49,7 @@ export class Server {
   /** On the port that it had, if it has run before. */
   async run(): Promise<void> {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const child = spawn(program, ["serve", ...this.#arguments, "--listen", listen, "--seconds", "900"], {
+    const child = spawn(program, ["serve", ...this.#arguments, "--listen", listen, "--for", "900"], {
       env: { ...process.env, ORRERY_ADMIN_TOKEN: adminToken },
     });
     this.#process = child;

@@ -35,7 +35,8 @@ const admin: Admin = {
   act: (action, query) => attempt(() => request(adminPath(action, query), { method: "POST" })),
   inspect: (room) =>
     attempt(async () => {
-      const world = await request(adminPath("inspect", { room }));
+      // Each entity gets a line. The text is not parsed, which would round its 64-bit numbers.
+      const world = (await request(adminPath("inspect", { room }))).replace(/(?=\{"id":"\d+v\d+")/g, "\n");
       const panel = byId("inspection");
       const heading = element("h2", { className: "grow" }, `The world of ${room}`);
       panel.hidden = false;
@@ -102,8 +103,7 @@ onSubmit("sign-in", () =>
     token = box.value.trim();
     box.value = "";
     try {
-      const answer = JSON.parse(await request("status.json")) as Report;
-      if (!answer.admin_inputs) throw new Error("That is not this server's admin token.");
+      await request("status.json");
     } catch (error) {
       token = "";
       throw error;
