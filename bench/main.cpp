@@ -50,6 +50,7 @@ int main(int argc, char** argv) {
       {"agents", signal_agents},
       {"script", move_in_lua},
       {"store", keep_worlds},
+      {"cluster", share_a_store},
       {"physics", simulate_bodies},
       {"sync", sync_instances},
       {"frame", whole_frames},

@@ -32,6 +32,7 @@ void signal_agents(Report& report);
 void move_in_lua(Report& report);
 
 void keep_worlds(Report& report);
+void share_a_store(Report& report);
 
 void simulate_bodies(Report& report);
 

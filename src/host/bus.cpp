@@ -4,6 +4,7 @@
 
 #include "host/agent_letters.hpp"
 #include "host/keeper.hpp"
+#include "host/missive.hpp"
 #include "host/raised.hpp"
 
 namespace orrery::detail {
@@ -143,11 +144,16 @@ Receipt Bus::send_from_host(Message message) {
 std::optional<Undelivered> Bus::route(const BusDelivery& delivery) {
   const Message& message = delivery.message;
   if (message.audience == Audience::world && !message.to.empty()) {
+    if (is_far(message.to)) {
+      roster_.keeper->post(message.to, {Missive::Kind::message, message});
+      return std::nullopt;
+    }
     Hosted* hosted = roster_.try_load(message.to);
     const std::optional<Reason> refusal = hosted ? deliver(*hosted, delivery) : Reason::unknown;
     return refusal ? std::optional{Undelivered{*refusal, message.to}} : std::nullopt;
   }
   deliver_to_host(message);
+  if (roster_.keeper && message.audience != Audience::world) roster_.keeper->spread(message);
   if (message.audience == Audience::all) return deliver_to_each(members_, delivery);
   if (message.audience == Audience::topic && roster_.keeper) roster_.keeper->load_subscribers(message.to);
   const auto topic = message.audience == Audience::topic ? by_topic_.find(message.to) : by_topic_.end();
@@ -159,6 +165,10 @@ std::optional<Undelivered> Bus::deliver_to_each(const Worlds& worlds, const BusD
   std::optional<Undelivered> missed;
   for (Hosted* hosted : worlds) {
     if (message.audience == Audience::all && hosted->name == message.from) continue;
+    if (is_far(hosted->name)) {
+      roster_.keeper->post(hosted->name, {Missive::Kind::message, message});
+      continue;
+    }
     if (deliver(*hosted, delivery) != Reason::full || hosted->settings.muted) continue;
     if (missed) {
       ++missed->worlds;
@@ -176,14 +186,22 @@ std::optional<Reason> Bus::deliver(Hosted& hosted, const BusDelivery& delivery) 
     return Reason::deaf;
   }
   if (hosted.state == WorldState::failed) return Reason::failed;
-  if (hosted.waiting >= hosted.settings.max_waiting) return Reason::full;
+  const bool is_mail = delivery.kind == BusDelivery::Kind::mailed;
+  if (!is_mail && hosted.waiting >= hosted.settings.max_waiting) return Reason::full;
   hosted.inputs.push_back(Value::of(delivery));
   ++hosted.waiting;
   const std::string& sender = delivery.message.from;
-  if (!sender.empty() && hosted.member->heard.insert(sender).second) by_sender_[sender].insert(&hosted);
+  if (!is_mail && !sender.empty() && hosted.member->heard.insert(sender).second)
+    by_sender_[sender].insert(&hosted);
   roster_.wake(hosted);
   return std::nullopt;
 }
+
+std::optional<Reason> Bus::take_mail(Hosted& hosted, const Message& message) {
+  return deliver(hosted, {BusDelivery::Kind::mailed, message});
+}
+
+bool Bus::is_far(const std::string& world) const { return roster_.keeper && !roster_.keeper->is_near(world); }
 
 void Bus::deliver_to_host(const Message& message) {
   const auto topic = message.audience == Audience::topic ? std::optional{message.to} : std::nullopt;
@@ -202,9 +220,14 @@ void Bus::answer(const Message& message, const Payload& payload) {
   // It has no number, and so never comes back itself. There is at most one for each message and receiver,
   // which bounds them without the queue's limit.
   const Message reply = make_message(Audience::world, message.from, payload, message.number);
-  if (message.from.empty()) return deliver_to_host(reply);
-  Hosted* sender = roster_.try_load(message.from);
-  if (!sender || !members_.contains(sender) || message.number > sender->member->routed) return;
+  if (reply.to.empty() || !is_far(reply.to)) return take_answer(reply);
+  roster_.keeper->post(reply.to, {Missive::Kind::answer, reply});
+}
+
+void Bus::take_answer(const Message& reply) {
+  if (reply.to.empty()) return deliver_to_host(reply);
+  Hosted* sender = roster_.try_load(reply.to);
+  if (!sender || !members_.contains(sender) || reply.reply_to > sender->member->routed) return;
   sender->inputs.push_back(Value::of(BusDelivery{BusDelivery::Kind::message, reply}));
   roster_.wake(*sender);
 }

@@ -35,6 +35,12 @@ class Bus {
   Receipt send_from_host(Message message);
   /// The host's own reply, which always fits in the sender's queue.
   void answer(const Message& message, const Payload& payload);
+  /// Answers with `Undelivered`, or returns an agent's letter.
+  void bounce(const Message& message, const Undelivered& why);
+
+  /// These two are for what has come through the store. The caller sees to the queue's bound.
+  std::optional<Undelivered::Reason> take_mail(Hosted& hosted, const Message& message);
+  void take_answer(const Message& reply);
 
   /// No topic stands for what is sent to host code or to all.
   Subscription subscribe(std::optional<std::string> topic, Host::Handler handler);
@@ -66,7 +72,7 @@ class Bus {
   std::optional<Undelivered> deliver_to_each(const Worlds& worlds, const BusDelivery& delivery);
   std::optional<Undelivered::Reason> deliver(Hosted& hosted, const BusDelivery& delivery);
   void deliver_to_host(const Message& message);
-  void bounce(const Message& message, const Undelivered& why);
+  bool is_far(const std::string& world) const;
 
   Roster& roster_;
   Errand errand_;

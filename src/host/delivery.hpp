@@ -15,6 +15,7 @@ struct BusDelivery {
     resent,  ///< It was in the outbox when its sender came to the host, so the receiver may have had it.
     taken,   ///< The outbox may drop all up to `message.number`.
     forget,  ///< The sender `message.from` is gone, and its name may count from 1 again.
+    mailed,  ///< It came through the store, which never repeats one.
   };
   Kind kind = Kind::message;
   Message message;

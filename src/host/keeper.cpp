@@ -32,7 +32,10 @@ Hosted& Keeper::restore(std::string name, World&& world, WorldSettings settings,
   hosted.inputs = std::move(waiting.inputs);
   hosted.waiting = hosted.inputs.size() - std::ranges::count_if(hosted.inputs, is_notice);
   for (Alarm& alarm : waiting.alarms) parts.alarms.add(hosted, std::move(alarm));
+  // What is no longer in the outbox has left, and may yet be answered.
+  const Outbox* outbox = hosted.member ? hosted.world.try_resource<Outbox>() : nullptr;
   std::uint64_t routed = 0;
+  if (outbox) routed = outbox->messages.empty() ? outbox->sent : outbox->messages.front().number - 1;
   for (const Value& input : hosted.inputs) {
     const BusDelivery* delivery = as_delivery(input);
     if (delivery && delivery->kind == BusDelivery::Kind::taken) routed = delivery->message.number;
@@ -53,6 +56,8 @@ void Keeper::unload(Hosted& hosted) {
 std::span<Hosted* const> Keeper::all() const { return host_.parts().roster.all(); }
 Hosted* Keeper::find(std::string_view name) const { return host_.parts().roster.find(name); }
 bool Keeper::has_slow_work(const Hosted& hosted) const { return host_.parts().slow_work().is_open(hosted); }
+Roster& Keeper::roster() const { return host_.parts().roster; }
+Bus& Keeper::bus() const { return host_.parts().bus; }
 Host::Clock::time_point Keeper::now() const { return host_.parts_->roster.now(); }
 WallTime Keeper::wall_time() const { return host_.parts_->alarms.now(); }
 

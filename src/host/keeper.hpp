@@ -6,6 +6,10 @@
 
 namespace orrery::detail {
 
+class Bus;
+class Roster;
+struct Missive;
+
 /// What a host asks of its store, and lets it do. All but `tick` is called on the host's thread, between
 /// ticks.
 class Keeper {
@@ -14,7 +18,7 @@ class Keeper {
   Keeper& operator=(const Keeper&) = delete;
 
   /// Throws `Code::invalid_argument` if a stored world has this name.
-  virtual void require_free(const std::string& name) const = 0;
+  virtual void require_free(const std::string& name) = 0;
   /// Throws `Code::invalid_argument` if no stored world can have this name.
   virtual void require_storable(const std::string& name) const = 0;
   /// For a world that is to be kept, and has not come through `restore`.
@@ -22,11 +26,18 @@ class Keeper {
   /// These two are for a world that has a `track`.
   virtual void release(Hosted& hosted) = 0;
   virtual void before_edit(Hosted& hosted) = 0;
-  /// Null if none is stored.
+  /// Null if none is stored, or another node has it.
   virtual Hosted* load(std::string_view name) = 0;
   virtual void load_subscribers(const std::string& topic) = 0;
   /// For a failure of `load` that has no caller to go to.
   virtual void report(const std::string& trouble) = 0;
+
+  /// False if what is for this world must be posted: another node may have it, or earlier mail is on its way.
+  virtual bool is_near(const std::string& world) = 0;
+  /// With the next commit.
+  virtual void post(const std::string& world, Missive missive) = 0;
+  /// Posts a message for a topic, or for all, to the worlds that this node does not have.
+  virtual void spread(const Message& message) = 0;
 
   /// The worlds of a round tick in this many runs, each on one thread.
   virtual void begin_round(std::size_t runs) = 0;
@@ -62,6 +73,8 @@ class Keeper {
   bool has_slow_work(const Hosted& hosted) const;
 
   Host& host() const { return host_; }
+  Roster& roster() const;
+  Bus& bus() const;
   Host::Clock::time_point now() const;
   WallTime wall_time() const;
 

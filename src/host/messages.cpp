@@ -49,6 +49,9 @@ void receive(World& world, const BusDelivery& delivery, const Emit<Message>& emi
     case BusDelivery::Kind::resent:
       if (is_new(world, delivery)) emit(message);
       break;
+    case BusDelivery::Kind::mailed:
+      emit(message);
+      break;
     case BusDelivery::Kind::taken:
       drop_sent(world, message.number);
       break;

@@ -58,6 +58,11 @@ Waiting Mover::convert(const Game& old_game, Waiting waiting) {
   return waiting;
 }
 
+Message Mover::convert(const Game& old_game, Message message) {
+  convert_body(old_game, message);
+  return message;
+}
+
 std::optional<Value> Mover::convert_input(const Game& old_game, const Value& input) {
   if (auto delivery = read_as<BusDelivery>(input)) {
     convert_body(old_game, delivery->message);

@@ -17,6 +17,7 @@ class Mover {
   World convert(const Snapshot& old) { return finish(old.game(), migration_.convert(old).fork()); }
   /// After the world that it waits for.
   Waiting convert(const Game& old_game, Waiting waiting);
+  Message convert(const Game& old_game, Message message);
 
   std::vector<MigrationChange> changes() const;
 

@@ -6,7 +6,10 @@
 
 #include <orrery/core/notes.hpp>
 #include <orrery/host/requests.hpp>
+
 #include <orrery/host/rooms.hpp>
+#include "host/keeper.hpp"
+#include "host/missive.hpp"
 
 namespace orrery {
 namespace detail {
@@ -30,6 +33,9 @@ struct HostSetAlarm {
 struct HostRequestAnswered {
   WorldRequestDone answer;
 };
+
+/// The same for one that another node will answer.
+struct HostRequestPosted {};
 
 namespace {
 
@@ -87,8 +93,8 @@ WorldRequestDone outcome_of(const std::string& world, FunctionRef<void()> reques
   }
 }
 
-void note_answer(World& world, std::uint64_t number, const WorldRequestDone& answer) {
-  Message note = make_message(Audience::world, {}, HostRequestAnswered{answer});
+void replace_request(World& world, std::uint64_t number, const Payload& outcome) {
+  Message note = make_message(Audience::world, {}, outcome);
   note.number = number;
   world.patch_resource([&](Outbox& outbox) {
     *std::ranges::find(outbox.messages, number, &Message::number) = std::move(note);
@@ -109,6 +115,7 @@ bool WorldRequests::take(Hosted& sender, const Message& message) {
     alarms_.add(sender, {alarms_.now() + delay, std::move(alarm->message)});
     return true;
   }
+  if (read_if<HostRequestPosted>(message)) return true;
   WorldRequestDone answer;
   if (const auto earlier = read_if<HostRequestAnswered>(message)) {
     answer = earlier->answer;
@@ -121,15 +128,21 @@ bool WorldRequests::take(Hosted& sender, const Message& message) {
       create(host_, sender, creation->wanted);
     });
   } else if (const auto move = read_if<HostMoveEntities>(message)) {
+    const bool is_far = roster_.keeper && !roster_.keeper->is_near(move->world);
     answer = outcome_of(move->world, [&] {
+      if (is_far) return send_parcel(roster_, sender, move->roots, move->world, message.number);
       if (!roster_.load(move->world))
         throw Error{Code::not_found, "there is no world named '" + move->world + "'. Create it first"};
       host_.transfer({move->roots.begin(), move->roots.end()}, sender.name, move->world);
     });
+    if (is_far && answer.error.empty()) {
+      replace_request(sender.world, message.number, HostRequestPosted{});
+      return true;
+    }
   } else {
     return false;
   }
-  note_answer(sender.world, message.number, answer);
+  replace_request(sender.world, message.number, HostRequestAnswered{answer});
   bus_.answer(message, answer);
   return true;
 }

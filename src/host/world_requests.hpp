@@ -8,7 +8,7 @@ namespace orrery::detail {
 /// The host's half of `create_world`, `move_to_world` and `set_alarm`.
 class WorldRequests {
  public:
-  WorldRequests(Host& host, const Roster& roster, Bus& bus, Alarms& alarms, const HostOptions& options)
+  WorldRequests(Host& host, Roster& roster, Bus& bus, Alarms& alarms, const HostOptions& options)
       : host_(host), roster_(roster), bus_(bus), alarms_(alarms), max_made_(options.max_made_by_rules) {}
 
   /// Does and answers a request. False for any other message.
@@ -16,7 +16,7 @@ class WorldRequests {
 
  private:
   Host& host_;
-  const Roster& roster_;
+  Roster& roster_;
   Bus& bus_;
   Alarms& alarms_;
   std::size_t max_made_;

@@ -6,7 +6,7 @@
 #include "store/read/inquiry.hpp"
 #include "store/read/recovery.hpp"
 #include "store/read/revival.hpp"
-#include "store/write/sql_tables.hpp"
+#include "store/write/table_edits.hpp"
 
 namespace orrery {
 

@@ -36,6 +36,8 @@ void Parts::end_round() {
 }
 
 void Parts::between_rounds() {
+  if (lease_) writer_->require_well();
+  if (office->catch_up()) wake_due();
   if (!changed_at_ && !batch_.is_empty()) changed_at_ = now();
   if (now() < commit_due_ && !(is_overdue_ && !batch_.is_empty())) return;
   report_trouble();
@@ -47,13 +49,13 @@ void Parts::between_rounds() {
   is_overdue_ = writer_->next_commit() == number;
 }
 
-Host::Clock::time_point Parts::next_due() const { return commit_due_; }
+Host::Clock::time_point Parts::next_due() const { return office->has_news() ? now() : commit_due_; }
 
 Seconds Parts::lag() const {
   for (const auto& [number, time] : undurable_) {
     if (number > writer_->durable()) return now() - time;
   }
-  return now() - changed_at_.value_or(now());
+  return changed_at_ ? now() - *changed_at_ : Seconds{};
 }
 
 std::string Parts::held_up_by() const {
@@ -139,6 +141,7 @@ bool Parts::flush(Clock::time_point deadline) {
 }
 
 void Parts::close() {
+  if (lease_) writer_->require_well();
   commit(true);
   writer_->wait_until_durable(Clock::time_point::max());
   writer_->finish(stamp_of(wall_time()));

@@ -15,7 +15,7 @@ Track& Directory::add(const WorldRow& row) {
   auto made = std::make_unique<Track>(row);
   Track& track = *made;
   tracks_.emplace(track.name, std::move(made));
-  next_id_ = std::max(next_id_, row.id + 1);
+  if (row.id >> world_bits == next_id_ >> world_bits) next_id_ = std::max(next_id_, row.id + 1);
   set_waking(track, row.waking);
   return track;
 }

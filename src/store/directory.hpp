@@ -4,7 +4,8 @@
 
 namespace orrery::store {
 
-/// Every world of a store, by name, and what would load those that are not loaded.
+/// Every world of a store or, on a node, each that it holds: by name, and what would load those that are not
+/// loaded.
 class Directory {
  public:
   /// Null if there is none.
@@ -15,7 +16,7 @@ class Directory {
   Track& add_new(const std::string& name, bool made_by_rules);
   /// No id is given twice, since the steps of an erased world may still be in the log.
   std::uint64_t next_id() const { return next_id_; }
-  void skip_to(std::uint64_t id) { next_id_ = id; }
+  void give_ids_from(std::uint64_t id) { next_id_ = id; }
   std::unique_ptr<Track> remove(Track& track);
 
   /// An empty one for a world that is loaded.

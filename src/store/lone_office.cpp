@@ -1,17 +1,21 @@
 /// The commons of a store that one process has alone.
 
+#include "host/raised.hpp"
 #include "store/parts.hpp"
 
 namespace orrery::store {
 namespace {
 
 constexpr NodeId only_node = 1;
+constexpr std::chrono::seconds between_tries{1};
 
 class LoneOffice final : public Office {
  public:
   LoneOffice(Parts& parts, Catalog& catalog) : Office(parts) {
     nodes_ = {{only_node, {}}};
     cards_ = read_cards(catalog, only_node);
+    mail_ = read_all_mail(catalog);
+    for (const MailRow& row : mail_) last_mail_ = {std::max(last_mail_.first, row.id), row.place};
   }
 
   void poll() override {
@@ -55,6 +59,38 @@ class LoneOffice final : public Office {
     Office::erased(world);
     parts_.batch().writes.emplace_back("UPDATE orrery_store SET next_world = $1", parts_.directory.next_id());
   }
+
+  /// Delivers the mail that nodes left.
+  bool catch_up() override {
+    if (mail_.empty() || is_delivering_ || parts_.now() < mail_due_) return false;
+    const detail::Raised raised{is_delivering_};
+    postman_.begin_round();
+    std::vector<MailRow> waiting;
+    while (!mail_.empty()) {
+      for (MailRow& row : std::exchange(mail_, {})) {
+        if (!postman_.deliver(row)) waiting.push_back(std::move(row));
+      }
+    }
+    mail_ = std::move(waiting);
+    mail_due_ = parts_.now() + between_tries;
+    return false;
+  }
+
+  bool has_news() const override { return false; }
+  bool obtain(const std::string&, bool) override { return true; }
+
+  bool is_near(const std::string&) override {
+    if (mail_due_ == Host::Clock::time_point::min()) catch_up();  // Nothing may overtake it.
+    return true;
+  }
+
+  /// Only for what such mail gives rise to.
+  void post(const std::string& world, Missive missive) override {
+    mail_.push_back({world, ++last_mail_.first, postman_.seal(std::move(missive)), ++last_mail_.second});
+    parts_.batch().writes.push_back(mail_posted(mail_.back()));
+  }
+
+  void spread(const Message&) override { is_near({}); }
 
  private:
   struct Question {
@@ -108,6 +144,10 @@ class LoneOffice final : public Office {
 
   std::deque<std::pair<std::uint64_t, PlayerChange>> changes_;  ///< Those that may not be durable.
   std::deque<Question> questions_;
+  std::vector<MailRow> mail_;
+  std::pair<std::uint64_t, std::uint64_t> last_mail_;  ///< The highest id and place.
+  Host::Clock::time_point mail_due_ = Host::Clock::time_point::min();
+  bool is_delivering_ = false;
 };
 
 }  // namespace

@@ -14,6 +14,10 @@ constexpr std::size_t max_id_bytes = 1024;
 
 void Office::poll() {
   parts_.between_rounds();
+  call_ready();
+}
+
+void Office::call_ready() {
   // What these calls ask is for the next poll, and what one throws leaves the rest for it.
   for (std::size_t left = ready_.size(); left > 0 && !ready_.empty(); --left) {
     const std::function<void()> call = std::move(ready_.front());

@@ -4,6 +4,7 @@
 
 #include "host/keeper.hpp"
 #include "store/directory.hpp"
+#include "store/node/lease.hpp"
 #include "store/office.hpp"
 #include "store/read/recovery.hpp"
 #include "store/read/revival.hpp"
@@ -29,7 +30,7 @@ class Parts final : public detail::Keeper {
 
   // Worlds that come and go: residence.cpp
 
-  void require_free(const std::string& name) const override;
+  void require_free(const std::string& name) override;
   void require_storable(const std::string& name) const override;
   void admit(Hosted& hosted) override;
   void release(Hosted& hosted) override;
@@ -39,11 +40,18 @@ class Parts final : public detail::Keeper {
   void load_subscribers(const std::string& topic) override;
   /// Does nothing while the world has something to do.
   void unload_if_still(const std::string& world);
+  void wake_due();
+  /// Takes a world that is not loaded out of the directory.
+  void retire(Track& track);
   /// With the next commit. Its steps stay in the log rows that it shares.
   void erase_soon(Track& track);
   void erase(const std::string& world);
   void rewind(const std::string& world, const When& when, const std::optional<std::string>& as);
   MigrationReport migrate();
+
+  bool is_near(const std::string& world) override { return office->is_near(world); }
+  void post(const std::string& world, Missive missive) override { office->post(world, std::move(missive)); }
+  void spread(const Message& message) override { office->spread(message); }
 
   // Commits: committing.cpp
 
@@ -67,8 +75,10 @@ class Parts final : public detail::Keeper {
 
   void report(const std::string& trouble) override;
   void abandon() noexcept override;
-  /// Throws `Code::not_found`.
-  Track& require(const std::string& world) const;
+  /// Throws `Code::not_found`, or `Code::unavailable` if another node has it.
+  Track& require(const std::string& world);
+  std::vector<StoredWorld> worlds();
+  std::optional<std::string> setting(const std::string& key);
   const World* loaded(const std::string& world) const;
   void set_setting(const std::string& key, const std::string& value);
   const std::string& name() const { return catalog_.name(); }
@@ -78,12 +88,17 @@ class Parts final : public detail::Keeper {
     if (!reader_) book_.emplace(reader_.emplace(location_, Access::read));
     return reader_->transact(Access::read, [&] { return work(*reader_, *book_); });
   }
+  const StoreOptions& options() const { return options_; }
+  Reviver& reviver() { return reviver_; }
+  using Keeper::bus;
   using Keeper::find;
+  using Keeper::host;
   using Keeper::now;
+  using Keeper::roster;
+  using Keeper::wall_time;
 
   Game game;
   Directory directory;
-  std::map<std::string, std::string> settings;
   std::unique_ptr<Office> office;
 
  private:
@@ -92,13 +107,18 @@ class Parts final : public detail::Keeper {
   };
 
   void read_store();
+  void recover_worlds();
+  void stop() noexcept;
   Game game_of(const std::string& world) const { return options_.game_of ? options_.game_of(world) : game; }
   Head fetch(const Track& track);
+  /// Ends the tail that another writer left, at which the world is `head`.
+  void seal(Track& track, const Head& head);
+  /// Throws what loading any world would.
+  void rehearse_migration();
   void follow(Hosted& hosted, Track& track);
   /// Starts an epoch of a world that is not loaded.
   void replace(Track& track, Epoch::Cause cause, const Snapshot& state, const Bytes& waiting);
   void park(Track& track, const Snapshot& state, const Bytes& waiting);
-  void wake_due();
   bool is_still(const Hosted& hosted) const;
   void unload_idle();
 
@@ -111,7 +131,9 @@ class Parts final : public detail::Keeper {
   Store& owner_;
   std::string location_;
   StoreOptions options_;
+  std::unique_ptr<Lease> lease_;  ///< Null unless it is a node.
   Catalog catalog_;
+  std::map<std::string, std::string> settings_;  ///< On a node, only those that it has set.
   std::optional<Catalog> reader_;
   std::optional<RuleBook> book_;
   Reviver reviver_;

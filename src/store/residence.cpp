@@ -5,7 +5,6 @@
 
 #include "host/delivery.hpp"
 #include "store/parts.hpp"
-#include "store/read/inquiry.hpp"
 
 namespace orrery {
 
@@ -16,19 +15,6 @@ namespace {
 constexpr std::size_t max_name_bytes = 256;
 constexpr std::chrono::seconds between_tries{1};
 
-/// What a branch takes over: its alarms, and word that its outbox has been sent.
-Bytes waiting_of_branch(const Head& head) {
-  const Game game = head.state.game();
-  detail::Waiting waiting = decode_waiting(head.waiting, game);
-  waiting.inputs.clear();
-  if (const Outbox* outbox = outbox_of(head.state)) {
-    detail::BusDelivery notice{detail::BusDelivery::Kind::taken, {}};
-    notice.message.number = outbox->sent;
-    waiting.inputs.push_back(Value::of(notice));
-  }
-  return encode_waiting(waiting.inputs, waiting.alarms);
-}
-
 }  // namespace
 
 bool store::is_storable(const std::string& name) {
@@ -37,8 +23,8 @@ bool store::is_storable(const std::string& name) {
          as_sql_text(name) == name;
 }
 
-void Parts::require_free(const std::string& name) const {
-  if (!directory.find(name)) return;
+void Parts::require_free(const std::string& name) {
+  if (!directory.find(name) && office->obtain(name, true) && !directory.find(name)) return;
   throw store_error(Code::invalid_argument, catalog_.name(),
                     "already has a world named '" + name + "'. Load it, erase it, or choose another name");
 }
@@ -88,13 +74,28 @@ void Parts::replace(Track& track, Epoch::Cause cause, const Snapshot& state, con
 
 Head Parts::fetch(const Track& track) {
   if (track.parked) return {.state = track.parked->state, .exact = true, .waiting = track.parked->waiting};
-  Recovered recovered = read(
-      [&](Catalog& catalog, RuleBook& book) { return recover(catalog, book, catalog.world(track.name)); });
+  const auto recover_now = [&](Catalog& catalog, RuleBook& book) {
+    return recover(catalog, book, catalog.world(track.name));
+  };
+  Recovered recovered = track.tail && track.tail->recovered ? *track.tail->recovered : read(recover_now);
   for (const std::string& warning : recovered.warnings) report(warning);
   return std::move(recovered.head);
 }
 
+void Parts::seal(Track& track, const Head& head) {
+  const std::unique_ptr<Tail> tail = std::move(track.tail);
+  if (!tail) return;
+  batch_.moments.push_back(detailed(track, Moment::Kind::sealed,
+                                    {.exact = head.state,
+                                     .epoch = head.epoch,
+                                     .waiting = head.waiting,
+                                     .last_step = head.step,
+                                     .last_commit = tail->end}));
+}
+
 detail::Hosted* Parts::load(std::string_view name) {
+  if (!directory.find(name) && !office->obtain(std::string{name}, false)) return nullptr;
+  if (Hosted* hosted = find(name)) return hosted;  // For mail that came meanwhile.
   Track* track = directory.find(name);
   if (!track) return nullptr;
   const Head head = fetch(*track);
@@ -111,7 +112,9 @@ detail::Hosted* Parts::load(std::string_view name) {
   track->inputs_noted = hosted.inputs.size();
   track->alarms_noted = hosted.alarms.size();
   follow(hosted, *track);
-  if (revived.migrated || !head.exact) {
+  const bool was_left = track->tail != nullptr;
+  seal(*track, head);
+  if (revived.migrated || !head.exact || was_left) {
     track->inputs_noted += !head.waiting.empty();  // So that they are noted again, in the new types.
     record_epoch(hosted, revived.migrated ? Epoch::Cause::migration : Epoch::Cause::recovery, batch_.moments);
   } else {
@@ -181,10 +184,12 @@ void Parts::unload_idle() {
   }
 }
 
+void Parts::retire(Track& track) { retired_.emplace_back(writer_->next_commit(), directory.remove(track)); }
+
 void Parts::erase_soon(Track& track) {
   if (find(track.name)) host().remove(track.name);
   batch_.moments.push_back({&track, Moment::Kind::erased});
-  retired_.emplace_back(writer_->next_commit(), directory.remove(track));
+  retire(track);
   office->erased(track.name);
 }
 
@@ -193,60 +198,6 @@ void Parts::erase(const std::string& world) {
   batch_.scrubbed.push_back(shelf_of(track.id));
   erase_soon(track);
   flush();
-}
-
-void Parts::rewind(const std::string& world, const When& when, const std::optional<std::string>& as) {
-  Track& original = require(world);
-  if (as) {
-    require_storable(*as);
-    require_free(*as);
-    if (find(*as))
-      throw Error{Code::invalid_argument,
-                  "the host already has a world named '" + *as + "'. Choose another name"};
-  }
-  flush();
-  const Game own = game_of(world);
-  const Head head = read([&](Catalog& catalog, RuleBook& book) {
-    try {
-      History history{catalog, book, catalog.world(world)};
-      if (!as) history.end();  // A new epoch cannot follow steps that are lost.
-      return seek(history, when, &own);
-    } catch (const Error& error) {
-      throw damage_in(catalog, world, error);
-    }
-  });
-  const Bytes waiting = waiting_of_branch(head);
-
-  Hosted* hosted = as ? nullptr : find(world);
-  if (hosted) {
-    reviver_.revive(world, head.state, waiting, own);  // It must not fail once the world is out.
-    host().remove(world);
-  }
-  replace(as ? directory.add_new(*as, original.made_by_rules) : original, Epoch::Cause::rewind, head.state,
-          waiting);
-  if (hosted) load(world);
-  flush();
-}
-
-MigrationReport Parts::migrate() {
-  Reviver reviver{catalog_.name(), options_.loss};
-  std::vector<std::tuple<Track*, Snapshot, Bytes>> moved;
-  MigrationReport done;
-  for (const auto& [name, track] : directory.all()) {
-    if (find(name)) continue;
-    const Head head = fetch(*track);
-    const Game own = game_of(track->name);
-    if (!Reviver::needs_migration(head.state.game(), own)) continue;
-    const Revived revived = reviver.revive(track->name, head.state, head.waiting, own);
-    for (const Value& input : revived.waiting.inputs) own.declare(input.type());
-    moved.emplace_back(track.get(), revived.world.snapshot(),
-                       encode_waiting(revived.waiting.inputs, revived.waiting.alarms));
-    done.worlds.push_back(track->name);
-  }
-  for (const auto& [track, state, waiting] : moved) replace(*track, Epoch::Cause::migration, state, waiting);
-  flush();
-  done.changes = reviver.new_changes();
-  return done;
 }
 
 }  // namespace orrery

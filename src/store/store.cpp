@@ -1,8 +1,10 @@
 #include <orrery/store/store.hpp>
 
+#include <algorithm>
 #include <format>
 #include <iostream>
 
+#include "store/node/node_office.hpp"
 #include "store/parts.hpp"
 
 namespace orrery {
@@ -19,6 +21,9 @@ StoreOptions checked(StoreOptions options) {
       !is_span(options.retention.value_or(Seconds{})) || !is_span(options.unload_after.value_or(Seconds{}))) {
     throw Error{Code::invalid_argument, "each of a store's spans of time must be from 0 to 100 years"};
   }
+  if (options.node &&
+      !(options.node->takeover >= Seconds{0.1} && options.node->takeover <= std::chrono::hours{1}))
+    throw Error{Code::invalid_argument, "a node's takeover must be from 0.1 seconds to an hour"};
   return options;
 }
 
@@ -31,46 +36,63 @@ Parts::Parts(Store& owner, const std::string& location, Host& host, const Game& 
       owner_(owner),
       location_(location),
       options_(checked(std::move(options))),
-      catalog_(location, Access::write),
+      lease_(options_.node && is_postgres(location) ? std::make_unique<Lease>(location, *options_.node)
+                                                    : nullptr),
+      catalog_(location, lease_ ? Access::share : Access::write),
       reviver_(catalog_.name(), options_.loss),
       commit_due_(now()) {
   try {
     if (catalog_.is_blank()) catalog_.transact(Access::write, [&] { catalog_.create(); });
+    lease_ ? lease_->adopt(catalog_.connection()) : dismiss_nodes(catalog_);
     catalog_.transact(Access::read, [&] { read_store(); });
     writer_->start();
     attach();
   } catch (...) {
-    detach();
-    writer_.reset();
+    stop();
     catalog_.connection().discard();
     throw;
   }
 }
 
 Parts::~Parts() {
-  detach();
   const bool is_unused = !writer_->has_written();
-  writer_.reset();
+  stop();
   if (is_unused) catalog_.connection().discard();
 }
 
+void Parts::stop() noexcept {
+  detach();
+  office.reset();
+  writer_.reset();
+}
+
 void Parts::read_store() {
-  writer_.emplace(catalog_, options_);
+  writer_.emplace(catalog_, options_, lease_.get());
   for (const std::string& table : writer_->tables_before_start().missing(game)) {
     if (!catalog_.connection().has_table(table)) continue;
     throw store_error(
         Code::invalid_argument, catalog_.name(),
         "has a table '" + table + "' that it did not make. Drop it, or give the sql_table another name");
   }
-  settings = catalog_.settings();
+  if (lease_) {
+    directory.give_ids_from(lease_->node() << world_bits);
+    office = std::make_unique<NodeOffice>(*this, catalog_, *lease_, location_);
+    return;
+  }
+  settings_ = catalog_.settings();
+  directory.give_ids_from(catalog_.next_world());
   office = lone_office(*this, catalog_);
-  directory.skip_to(catalog_.next_world());
+  recover_worlds();
+}
+
+void Parts::recover_worlds() {
   const std::vector<WorldRow> rows = catalog_.worlds();
   RuleBook book{catalog_};
   const std::map<std::uint64_t, Recovered> unfinished = recover_unfinished(catalog_, book, rows);
   for (const WorldRow& row : rows) {
     Track& track = directory.add(row);
     if (row.since == 0) track.durable_tick = row.tick;
+    if (writer_of(row.since) != 0) track.tail = std::make_unique<Tail>(catalog_.end_of_tail(row));
     const auto found = unfinished.find(row.id);
     if (found == unfinished.end()) continue;
     for (const std::string& warning : found->second.warnings) report(warning);
@@ -79,6 +101,7 @@ void Parts::read_store() {
     track.durable_tick = head.state.tick();
     track.written.step = head.step;
     track.written.epoch = head.epoch;
+    seal(track, head);
     replace(track, Epoch::Cause::recovery, head.state, head.waiting);
   }
 }
@@ -97,7 +120,9 @@ void Parts::abandon() noexcept {
   owner_.parts_.reset();
 }
 
-detail::Track& Parts::require(const std::string& world) const {
+detail::Track& Parts::require(const std::string& world) {
+  if (!directory.find(world) && !office->obtain(world, false))
+    throw store_error(Code::unavailable, name(), "has world '" + world + "' on another node. Ask that one");
   if (Track* track = directory.find(world)) return *track;
   throw store_error(Code::not_found, catalog_.name(), "has no world named '" + world + "'. Check its name");
 }
@@ -105,7 +130,27 @@ detail::Track& Parts::require(const std::string& world) const {
 const World* Parts::loaded(const std::string& world) const { return host().find(world); }
 
 void Parts::set_setting(const std::string& key, const std::string& value) {
-  settings[key] = batch_.settings[key] = value;
+  settings_[key] = batch_.settings[key] = value;
+}
+
+std::optional<std::string> Parts::setting(const std::string& key) {
+  std::map<std::string, std::string> all = settings_;
+  if (lease_) all.merge(read([](Catalog& catalog, RuleBook&) { return catalog.settings(); }));
+  const auto found = all.find(key);
+  return found == all.end() ? std::nullopt : std::optional{found->second};
+}
+
+std::vector<StoredWorld> Parts::worlds() {
+  std::vector<StoredWorld> found;
+  for (const auto& [world, track] : directory.all())
+    found.push_back({track->name, track->made_by_rules, track->recovered});
+  if (!lease_) return found;
+  for (const WorldRow& row : read([](Catalog& catalog, RuleBook&) { return catalog.worlds(); })) {
+    if (!directory.find(row.name) && !office->is_near(row.name))
+      found.push_back({row.name, row.made_by_rules});
+  }
+  std::ranges::sort(found, {}, &StoredWorld::name);
+  return found;
 }
 
 Store::Store(const std::string& location, Host& host, const Game& game, StoreOptions options)
@@ -120,13 +165,7 @@ Parts& Store::parts() const {
   return *parts_;
 }
 
-std::vector<StoredWorld> Store::worlds() const {
-  std::vector<StoredWorld> all;
-  for (const auto& [name, track] : parts().directory.all())
-    all.push_back({track->name, track->made_by_rules, track->recovered});
-  return all;
-}
-
+std::vector<StoredWorld> Store::worlds() const { return parts().worlds(); }
 void Store::set_game(const Game& game) { parts().game = game; }
 
 std::optional<std::uint64_t> Store::durable_tick(const std::string& world) const {
@@ -151,11 +190,7 @@ Commons& store::commons_of(Store& store) { return *store.parts().office; }
 void Store::flush() { parts().flush(); }
 void Store::poll() { parts().between_rounds(); }
 
-std::optional<std::string> Store::setting(const std::string& key) const {
-  const auto found = parts().settings.find(key);
-  return found == parts().settings.end() ? std::nullopt : std::optional{found->second};
-}
-
+std::optional<std::string> Store::setting(const std::string& key) const { return parts().setting(key); }
 void Store::set_setting(const std::string& key, const std::string& value) { parts().set_setting(key, value); }
 void Store::erase(const std::string& world) { parts().erase(world); }
 

@@ -14,6 +14,10 @@ using testing::Pair;
 
 enum class Kind : std::uint8_t { sqlite, postgres, node };
 
+void PrintTo(Kind kind, std::ostream* out) {
+  *out << std::array{"sqlite", "postgres", "node"}.at(static_cast<std::size_t>(kind));
+}
+
 class TheCommons : public testing::TestWithParam<Kind> {
  public:
   TheCommons() { start(); }
@@ -32,10 +36,7 @@ class TheCommons : public testing::TestWithParam<Kind> {
 };
 
 INSTANTIATE_TEST_SUITE_P(On, TheCommons, testing::Values(Kind::sqlite, Kind::postgres, Kind::node),
-                         [](const auto& test) {
-                           return std::array{"sqlite", "postgres",
-                                             "node"}[static_cast<std::size_t>(test.param)];
-                         });
+                         testing::PrintToStringParamName{});
 
 TEST_P(TheCommons, AMarkBecomesDurableThoughNothingHappens) {
   std::atomic<int> news = 0;

@@ -50,6 +50,9 @@ class Child {
   bool running() { return !reap(WNOHANG); }
   /// Waits for its end.
   bool passes() { return reap(0) && status_ == 0; }
+  void signal(int number) const {
+    if (id_ != 0) ::kill(id_, number);
+  }
   /// Sends SIGKILL and waits.
   void kill() {
     if (id_ != 0) ::kill(id_, SIGKILL);

@@ -23,7 +23,7 @@ constexpr TableForm forms[] = {
      "id BIGINT, name TEXT UNIQUE, made_by_rules BIGINT, step BIGINT, epoch BIGINT, tick BIGINT, wake_at "
      "BIGINT, "
      "topics BYTEA, since BIGINT, checksum BIGINT"},
-    {"orrery_shelves", "shelf", "shelf BIGINT, head BIGINT"},
+    {"orrery_shelves", "shelf, writer", "shelf BIGINT, writer BIGINT, head BIGINT"},
     {"orrery_log", "shelf, number",
      "shelf BIGINT, number BIGINT, previous BIGINT, time BIGINT, checksum BIGINT, data BYTEA"},
     {"orrery_snapshots", "world, step",
@@ -120,10 +120,14 @@ std::vector<WorldRow> Catalog::worlds(std::optional<std::uint64_t> shelf) {
   return all;
 }
 
-WorldRow Catalog::world(const std::string& world_name) {
+std::optional<WorldRow> Catalog::find_world(const std::string& world_name) {
   const std::vector<Row> rows =
       connection_->query("SELECT * FROM orrery_worlds WHERE name = $1", as_sql_text(world_name));
-  if (!rows.empty()) return world_of(rows[0]);
+  return rows.empty() ? std::nullopt : std::optional{world_of(rows[0])};
+}
+
+WorldRow Catalog::world(const std::string& world_name) {
+  if (std::optional<WorldRow> found = find_world(world_name)) return *std::move(found);
   throw store_error(
       Code::not_found, name(),
       "has no world named '" + world_name + "'; " + detail::suggest(world_name, detail::names_of(worlds())));
@@ -138,21 +142,29 @@ void Catalog::put(const WorldRow& row) {
       to_bytes(row.waking.topics), row.since, checksum_of(row));
 }
 
-std::map<std::uint64_t, std::uint64_t> Catalog::shelf_heads() {
+std::map<std::uint64_t, std::uint64_t> Catalog::heads_of_writer(std::uint64_t writer) {
   std::map<std::uint64_t, std::uint64_t> heads;
-  for (const Row& row : connection_->query("SELECT * FROM orrery_shelves"))
+  for (const Row& row :
+       connection_->query("SELECT shelf, head FROM orrery_shelves WHERE writer = $1", writer))
     heads[row.number(0)] = row.number(1);
   return heads;
 }
 
-std::uint64_t Catalog::shelf_head(std::uint64_t shelf) {
-  const std::vector<Row> rows = connection_->query("SELECT head FROM orrery_shelves WHERE shelf = $1", shelf);
-  return rows.empty() ? 0 : rows[0].number(0);
+std::map<std::uint64_t, std::uint64_t> Catalog::heads_of_shelf(std::uint64_t shelf) {
+  std::map<std::uint64_t, std::uint64_t> heads;
+  for (const Row& row : connection_->query("SELECT writer, head FROM orrery_shelves WHERE shelf = $1", shelf))
+    heads[row.number(0)] = row.number(1);
+  return heads;
+}
+
+std::uint64_t Catalog::end_of_tail(const WorldRow& world) {
+  return heads_of_shelf(shelf_of(world.id))[writer_of(world.since)];
 }
 
 void Catalog::put_shelf_head(std::uint64_t shelf, std::uint64_t commit) {
-  connection_->run("INSERT INTO orrery_shelves VALUES ($1, $2) ON CONFLICT (shelf) DO UPDATE SET head = $2",
-                   shelf, commit);
+  connection_->run(
+      "INSERT INTO orrery_shelves VALUES ($1, $2, $3) ON CONFLICT (shelf, writer) DO UPDATE SET head = $3",
+      shelf, writer_of(commit), commit);
 }
 
 void Catalog::each_log_row(std::uint64_t shelf, std::uint64_t first, std::uint64_t last,

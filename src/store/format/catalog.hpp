@@ -53,6 +53,14 @@ class Catalog {
     }
   }
 
+  /// For work that will be tried again. False if it failed.
+  bool attempt(Access access, FunctionRef<void()> work) try {
+    transact(access, work);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+
   /// Makes the tables of a blank store.
   void create();
 
@@ -64,13 +72,16 @@ class Catalog {
 
   /// All, or those of one shelf, in the order of their ids.
   std::vector<WorldRow> worlds(std::optional<std::uint64_t> shelf = {});
+  std::optional<WorldRow> find_world(const std::string& world_name);
   /// Throws `Code::not_found` with the nearest name.
   WorldRow world(const std::string& world_name);
   void put(const WorldRow& row);
 
-  /// For each shelf, the commit of its newest row.
-  std::map<std::uint64_t, std::uint64_t> shelf_heads();
-  std::uint64_t shelf_head(std::uint64_t shelf);
+  /// A head is the commit of a writer's newest row on a shelf. These give them by shelf, and by writer.
+  std::map<std::uint64_t, std::uint64_t> heads_of_writer(std::uint64_t writer);
+  std::map<std::uint64_t, std::uint64_t> heads_of_shelf(std::uint64_t shelf);
+  /// The head of the rows that hold the world's steps since its newest snapshot.
+  std::uint64_t end_of_tail(const WorldRow& world);
   void put_shelf_head(std::uint64_t shelf, std::uint64_t commit);
   /// In order, from `first` to `last` inclusive. `visit` may write.
   void each_log_row(std::uint64_t shelf, std::uint64_t first, std::uint64_t last,

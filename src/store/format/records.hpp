@@ -17,6 +17,14 @@ inline constexpr std::uint64_t format_version = 1;
 inline constexpr std::uint64_t worlds_a_shelf = 32;
 inline std::uint64_t shelf_of(std::uint64_t world) { return world / worlds_a_shelf; }
 
+/// Each node numbers its commits and its worlds from its own id, so none need ask another. A lone writer is
+/// 0.
+inline constexpr unsigned commit_bits = 36;
+inline constexpr unsigned world_bits = 32;
+inline std::uint64_t writer_of(std::uint64_t commit) { return commit >> commit_bits; }
+/// No commit has this number.
+inline std::uint64_t commits_start(std::uint64_t writer) { return writer << commit_bits; }
+
 /// Microseconds since 1970.
 std::uint64_t stamp_of(WallTime time);
 WallTime time_of(std::uint64_t stamp);
@@ -44,7 +52,7 @@ struct WorldRow {
 struct LogRow {
   std::uint64_t shelf = 0;
   std::uint64_t commit = 0;
-  std::uint64_t previous = 0;  ///< The commit of the shelf's row before.
+  std::uint64_t previous = 0;  ///< The commit of its writer's row before, on this shelf.
   std::uint64_t time = 0;
   Bytes data;
   bool intact = true;

@@ -74,7 +74,7 @@ void History::play(std::size_t segment, Head& head, Visit visit) {
   if (first == 0 && !stop) return;
   const std::uint64_t shelf = shelf_of(world_.id);
   const std::uint64_t start = head.step;
-  each_run(catalog_, shelf, first, stop ? stop->commit : catalog_.shelf_head(shelf),
+  each_run(catalog_, shelf, first, stop ? stop->commit : catalog_.end_of_tail(world_),
            [&](const Run& run, std::uint64_t time) {
              if (run.world != world_.id) return;
              each_step(run, time, [&](const Step& step) {

@@ -12,7 +12,7 @@ std::optional<Head> newest_snapshot(Catalog& catalog, RuleBook& book, const Worl
   return row.intact ? std::optional{Head::of(row, book)} : std::nullopt;
 }
 
-/// For worlds of one shelf with no damage. Otherwise it gives nothing.
+/// For worlds of one shelf and one writer, with no damage. Otherwise it gives nothing.
 std::map<std::uint64_t, Recovered> recover_together(Catalog& catalog, RuleBook& book,
                                                     const std::vector<const WorldRow*>& worlds) try {
   std::map<std::uint64_t, Recovered> found;
@@ -23,7 +23,7 @@ std::map<std::uint64_t, Recovered> recover_together(Catalog& catalog, RuleBook& 
   }
   const std::uint64_t shelf = shelf_of(worlds[0]->id);
   const std::uint64_t first = std::ranges::min(worlds, {}, &WorldRow::since)->since;
-  each_run(catalog, shelf, first, catalog.shelf_head(shelf), [&](const Run& run, std::uint64_t time) {
+  each_run(catalog, shelf, first, catalog.end_of_tail(*worlds[0]), [&](const Run& run, std::uint64_t time) {
     const auto world = found.find(run.world);
     if (world == found.end()) return;
     Head& head = world->second.head;
@@ -62,9 +62,10 @@ Recovered recover(Catalog& catalog, RuleBook& book, const WorldRow& world) try {
 
 std::map<std::uint64_t, Recovered> recover_unfinished(Catalog& catalog, RuleBook& book,
                                                       std::span<const WorldRow> worlds) {
-  std::map<std::uint64_t, std::vector<const WorldRow*>> shelves;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::vector<const WorldRow*>> shelves;
   for (const WorldRow& world : worlds) {
-    if (world.intact && world.since != 0) shelves[shelf_of(world.id)].push_back(&world);
+    if (world.intact && world.since != 0)
+      shelves[{shelf_of(world.id), writer_of(world.since)}].push_back(&world);
   }
   std::map<std::uint64_t, Recovered> all;
   for (const auto& [shelf, neighbours] : shelves) {

@@ -47,6 +47,13 @@ Revived Reviver::revive(const std::string& name, const Snapshot& state, ByteView
                     "cannot move world '" + name + "' to the changed game: " + error.what());
 }
 
+Message Reviver::revive(const Message& message, const Game& stored, const Game& game) try {
+  const Type* own = detail::type_named(game.types(), message.type);
+  return own && own->shape == message.shape ? message : mover_to(game).convert(stored, message);
+} catch (const Error&) {
+  return message;
+}
+
 detail::Mover& Reviver::mover_to(const Game& game) {
   for (auto& [known, mover] : movers_) {
     if (same_game(known, game)) return mover;

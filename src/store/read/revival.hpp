@@ -24,6 +24,8 @@ class Reviver {
 
   static bool needs_migration(const Game& stored, const Game& game);
   Revived revive(const std::string& name, const Snapshot& state, ByteView waiting, const Game& game);
+  /// One that cannot be converted stays as it is.
+  Message revive(const Message& message, const Game& stored, const Game& game);
   /// What the migrations have met since the last call, each thing once.
   std::vector<MigrationChange> new_changes();
 

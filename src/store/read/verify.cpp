@@ -1,27 +1,26 @@
 #include <format>
+#include <set>
 
 #include "store/read/inquiry.hpp"
 
 namespace orrery::store {
 namespace {
 
-/// Follows one world through its shelf's log. After damage it goes on from the next snapshot.
+/// Follows one world through one writer's rows of its shelf. After damage, and after steps that another
+/// writer holds, it goes on from the next snapshot.
 class WorldCheck {
  public:
-  WorldCheck(Catalog& catalog, RuleBook& book, WorldRow world, Verification& result)
+  WorldCheck(Catalog& catalog, RuleBook& book, WorldRow world, std::vector<SnapshotRow> snapshots,
+             std::uint64_t writer, Verification& result)
       : catalog_(catalog),
         book_(book),
         world_(std::move(world)),
-        snapshots_(catalog.snapshots_of(world_.id)),
+        snapshots_(std::move(snapshots)),
+        writer_(writer),
         result_(result) {
-    ++result.worlds;
-    if (!world_.intact) complain("its row has a wrong checksum");
-    if (world_.step != (snapshots_.empty() ? 0 : snapshots_.back().step))
-      complain("its newest snapshot is missing");
-    if (!snapshots_.empty() && snapshots_[0].since == 0) {
-      is_lost_ = true;
-      meet_snapshot();
-    }
+    const bool is_pruned = !snapshots_.empty() && snapshots_[0].since == 0;
+    is_lost_ = is_pruned || !is_own(0);
+    if (is_pruned) meet_snapshot();
   }
 
   void take(const Step& step) {
@@ -49,6 +48,12 @@ class WorldCheck {
     result_.problems.push_back("world '" + world_.name + "': " + problem);
   }
 
+  /// Whether this writer holds the steps that lead to that snapshot, or that follow the last.
+  bool is_own(std::size_t segment) const {
+    if (segment < snapshots_.size()) return writer_of(snapshots_[segment].commit) == writer_;
+    return world_.since == 0 ? segment > 0 && is_own(segment - 1) : writer_of(world_.since) == writer_;
+  }
+
   bool attempt(FunctionRef<void()> check) try {
     check();
     return true;
@@ -59,8 +64,10 @@ class WorldCheck {
   }
 
   void meet_snapshot() {
+    const bool was_own = is_own(next_);
     const SnapshotRow& listed = snapshots_[next_++];
-    ++result_.snapshots;
+    if (!was_own && !is_own(next_)) return;
+    result_.snapshots += was_own;
     attempt([&] {
       Head stored = Head::of(catalog_.snapshot(listed), book_);
       if (!is_lost_ && (head_.step != stored.step || head_.logged_hash != stored.logged_hash))
@@ -68,26 +75,29 @@ class WorldCheck {
       head_ = std::move(stored);
       is_lost_ = false;
     });
+    is_lost_ |= !is_own(next_);
   }
 
   Catalog& catalog_;
   RuleBook& book_;
   WorldRow world_;
   std::vector<SnapshotRow> snapshots_;
+  std::uint64_t writer_;
   Verification& result_;
   std::size_t next_ = 0;
   Head head_;
   bool is_lost_ = false;
 };
 
-void verify_shelf(Catalog& catalog, std::uint64_t shelf, std::map<std::uint64_t, WorldCheck>& worlds,
-                  bool is_needed_to_its_end, Verification& result) {
+void verify_rows(Catalog& catalog, std::uint64_t shelf, std::uint64_t writer,
+                 std::map<std::uint64_t, WorldCheck>& worlds, bool is_needed_to_its_end,
+                 Verification& result) {
   const auto complain = [&](std::uint64_t commit, const std::string& how) {
     result.problems.push_back(std::format("the log row of commit {} on shelf {} {}", commit, shelf, how));
   };
-  const std::uint64_t head = catalog.shelf_head(shelf);
+  const std::uint64_t head = catalog.heads_of_shelf(shelf)[writer];
   std::uint64_t reached = 0;
-  catalog.each_log_row(shelf, 0, head, [&](const LogRow& row) {
+  catalog.each_log_row(shelf, commits_start(writer), head, [&](const LogRow& row) {
     const std::uint64_t before = std::exchange(reached, row.commit);
     if (!row.intact) return complain(row.commit, "has a wrong checksum");
     if (before != 0 && row.previous != before) complain(row.previous, "is missing");
@@ -108,13 +118,22 @@ Verification verify(Catalog& catalog, RuleBook& book) {
   const std::vector<WorldRow> rows = catalog.worlds();
   for (auto row = rows.begin(); row != rows.end();) {
     const std::uint64_t shelf = shelf_of(row->id);
-    std::map<std::uint64_t, WorldCheck> worlds;
-    bool any_unfinished = false;
+    std::map<std::uint64_t, std::map<std::uint64_t, WorldCheck>> by_writer;
+    std::set<std::uint64_t> unfinished;
     for (; row != rows.end() && shelf_of(row->id) == shelf; ++row) {
-      worlds.try_emplace(row->id, catalog, book, *row, result);
-      any_unfinished |= row->since != 0;
+      ++result.worlds;
+      const std::vector<SnapshotRow> snapshots = catalog.snapshots_of(row->id);
+      if (!row->intact) result.problems.push_back("world '" + row->name + "': its row has a wrong checksum");
+      if (row->step != (snapshots.empty() ? 0 : snapshots.back().step))
+        result.problems.push_back("world '" + row->name + "': its newest snapshot is missing");
+      std::set<std::uint64_t> writers;
+      for (const SnapshotRow& snapshot : snapshots) writers.insert(writer_of(snapshot.commit));
+      if (row->since != 0) writers.insert(*unfinished.insert(writer_of(row->since)).first);
+      for (const std::uint64_t writer : writers)
+        by_writer[writer].try_emplace(row->id, catalog, book, *row, snapshots, writer, result);
     }
-    verify_shelf(catalog, shelf, worlds, any_unfinished, result);
+    for (auto& [writer, worlds] : by_writer)
+      verify_rows(catalog, shelf, writer, worlds, unfinished.contains(writer), result);
   }
   return result;
 }

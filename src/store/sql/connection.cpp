@@ -37,6 +37,10 @@ std::string shown_location(const std::string& location) {
 
 namespace store {
 
+bool is_postgres(const std::string& location) {
+  return location.starts_with("postgres://") || location.starts_with("postgresql://");
+}
+
 std::unique_ptr<Connection> connect(const std::string& location, Access access) {
   const auto refuse = [&](Code code, const std::string& problem) {
     return store_error(code, shown_location(location), problem);
@@ -51,7 +55,7 @@ std::unique_ptr<Connection> connect(const std::string& location, Access access) 
     throw refuse(Code::invalid_argument,
                  "holds a password. Write it as postgres://USER:PASSWORD@HOST/DATABASE");
   }
-  if (!location.starts_with("postgres://") && !location.starts_with("postgresql://"))
+  if (!is_postgres(location))
     throw refuse(Code::unsupported, "is a URL of an unknown kind. Name a SQLite file or a postgres:// URL");
   if (has_stray_at(std::string_view{location}.substr(end + scheme_end.size())))
     throw refuse(Code::invalid_argument,

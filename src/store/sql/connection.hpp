@@ -2,6 +2,7 @@
 
 /// The little that the store needs of a database. Both kinds take the same SQL, with `$1` for a parameter.
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -52,6 +53,7 @@ struct Write {
 enum class Access : std::uint8_t {
   read,
   write,  ///< It holds the store's lock, and makes a SQLite file that is missing.
+  share,  ///< For a node's connection to Postgres: it writes, and shares the lock with other nodes.
 };
 
 /// One thread at a time may use it. After any failure, call `abort`.
@@ -78,6 +80,17 @@ class Connection {
   virtual bool has_table(const std::string& table) = 0;
   /// A file that this connection made is removed when it closes.
   virtual void discard() {}
+
+  // For nodes, and so for Postgres alone. Each belongs outside a transaction.
+
+  /// Runs it now, and whenever the connection is made again.
+  virtual void set_up_with(const std::string& /*sql*/) {}
+  /// Drops a TCP connection whose server has acknowledged nothing for this long.
+  virtual void give_up_after(std::chrono::milliseconds /*silence*/) {}
+  /// Becomes readable when a notification comes. It is negative while there is no connection.
+  virtual int socket() const { return -1; }
+  /// Whether any has come since the last call, or the connection was lost.
+  virtual bool take_notifications() { return false; }
 
   void run(const Write& write) { send(write.sql, write.parameters); }
   template <class... Values>
@@ -123,6 +136,7 @@ class Transaction {
   bool done_ = false;
 };
 
+bool is_postgres(const std::string& location);
 std::unique_ptr<Connection> connect(const std::string& location, Access access);
 std::unique_ptr<Connection> connect_to_sqlite(const std::string& path, Access access);
 std::unique_ptr<Connection> connect_to_postgres(const std::string& url, Access access);

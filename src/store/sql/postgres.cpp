@@ -1,6 +1,8 @@
 /// A store in a Postgres database. Statements are pipelined, so a commit takes two round trips.
 
 #include <libpq-fe.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 
 #include <bit>
 #include <format>
@@ -17,8 +19,13 @@ namespace {
 
 /// Each schema of a database can hold a store, and has its own lock. The number is "ORRY".
 constexpr const char* take_lock = "SELECT pg_try_advisory_lock(1330795097, hashtext(current_schema()))";
+constexpr const char* share_lock =
+    "SELECT pg_try_advisory_lock_shared(1330795097, hashtext(current_schema()))";
+constexpr const char* end_forerunner =
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE pid <> pg_backend_pid() "
+    "AND application_name = current_setting('application_name') AND usename = current_user";
 constexpr const char* find_holder =
-    "SELECT pid, application_name FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = "
+    "SELECT pid, application_name, mode FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = "
     "'advisory' "
     "AND classid = 1330795097 AND objid = hashtext(current_schema())::oid AND granted "
     "AND datname = current_database()";
@@ -68,7 +75,7 @@ class Postgres final : public Connection {
       if (!handle_) open();
       run(access == Access::read ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" : "BEGIN");
     };
-    if (access_ == Access::write) return start();
+    if (access_ != Access::read) return start();
     try {
       start();
       receive();
@@ -142,6 +149,33 @@ class Postgres final : public Connection {
                 .empty();
   }
 
+  void set_up_with(const std::string& sql) override {
+    setup_.push_back(sql);
+    handle_ ? void(query(sql)) : open();
+  }
+
+  void give_up_after(std::chrono::milliseconds silence) override {
+    silence_ = static_cast<int>(silence.count());
+    // It means nothing to a Unix socket, and fails there.
+    setsockopt(socket(), IPPROTO_TCP, TCP_USER_TIMEOUT, &silence_, sizeof silence_);
+  }
+
+  int socket() const override { return PQsocket(handle_.get()); }
+
+  bool take_notifications() override {
+    if (!handle_) return false;
+    if (PQconsumeInput(handle_.get()) == 0) {
+      handle_.reset();
+      return true;
+    }
+    bool any = false;
+    for (PGnotify* next = PQnotifies(handle_.get()); next; next = PQnotifies(handle_.get())) {
+      any = true;
+      PQfreemem(next);
+    }
+    return any;
+  }
+
  private:
   void open() {
     // The URL comes after the defaults that it may override, and before what it may not.
@@ -163,16 +197,26 @@ class Postgres final : public Connection {
     query(
         "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = "
         "'off'");
+    if (silence_ != 0) give_up_after(std::chrono::milliseconds{silence_});
+    // It may hold this node's rows, in a transaction whose end the server has not noticed.
+    if (access_ == Access::share && !setup_.empty()) query(end_forerunner);
     lock();
+    for (const std::string& sql : setup_) query(sql);
   }
 
   void lock() {
     // The server needs a moment to notice a process that was just killed, and first finishes its commit.
-    for (int tries = 50; query(take_lock).at(0).number(0) == 0; --tries) {
+    for (int tries = 50; query(access_ == Access::share ? share_lock : take_lock).at(0).number(0) == 0;
+         --tries) {
       const std::vector<Row> holders = query(find_holder);
       const std::string holder = holders.empty() ? "" : holders[0].text(1);
-      if (tries == 0)
-        throw in_use_error(name(), holder.substr(std::min(holder.find("process"), holder.size())));
+      const std::string process = holder.substr(std::min(holder.find("process"), holder.size()));
+      if (tries == 0 && !holders.empty() && holders[0].text(2) == "ShareLock") {
+        throw store_error(Code::unavailable, name(),
+                          "is in use by the nodes of a server, such as " + process +
+                              ". Stop them all, or name another store");
+      }
+      if (tries == 0) throw in_use_error(name(), process);
       // This connection's forerunner, whose end the server has not noticed.
       if (!holder.empty() && identity_.starts_with(holder))
         query("SELECT pg_terminate_backend($1)", holders[0].number(0));
@@ -226,6 +270,8 @@ class Postgres final : public Connection {
   std::string url_;
   Access access_;
   std::string identity_;
+  std::vector<std::string> setup_;
+  int silence_ = 0;
   std::unique_ptr<PGconn, decltype(&PQfinish)> handle_{nullptr, PQfinish};
   std::unordered_map<std::string, std::string> statements_;
   std::uint64_t prepared_ = 0;

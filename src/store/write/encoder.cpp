@@ -53,19 +53,21 @@ void write_tick(ByteWriter& out, const Moment& moment) {
 
 }  // namespace
 
-Encoder::Encoder(Catalog& catalog) : tables_(catalog.sql_tables()), shelf_heads_(catalog.shelf_heads()) {}
+Encoder::Encoder(Catalog& catalog, std::uint64_t writer)
+    : tables_(catalog.sql_tables()), shelf_heads_(catalog.heads_of_writer(writer)) {}
 
 Commit Encoder::encode(Batch batch) {
   commit_ = {.number = batch.number,
              .time = batch.time,
+             .rules = std::move(batch.rules),
              .settings = std::move(batch.settings),
              .writes = std::move(batch.writes),
-             .scrubbed = std::move(batch.scrubbed)};
+             .scrubbed = std::move(batch.scrubbed),
+             .has_mail = batch.has_mail};
   for (Moment& moment : batch.moments) take(moment);
   for (Track* track : listed_) update_tables(*track);
   gather_rows();
-  commit_.statements = tables_.take_statements();
-  commit_.tables = tables_.take_changed();
+  commit_.table_edits = tables_.take_edits();
   return std::move(commit_);
 }
 
@@ -116,6 +118,12 @@ void Encoder::take(Moment& moment) {
       return add_step(written, StepKind::epoch,
                       [&](ByteWriter& out) { write_whole(out, written.epoch, details->exact); });
     case Moment::Kind::snapshot:
+      return add_snapshot(written, *details);
+    case Moment::Kind::sealed:
+      written.step = details->last_step;
+      written.last_commit = details->last_commit;
+      written.epoch = details->epoch;
+      written.tick = details->exact.tick();
       return add_snapshot(written, *details);
     case Moment::Kind::loaded:
       go_on_from(written, details->exact);

@@ -28,11 +28,11 @@ struct Commit {
   std::vector<LogRow> log = {};
   std::vector<SnapshotRow> snapshots = {};
   std::vector<WorldRow> worlds = {};
-  std::vector<Statement> statements = {};
-  std::vector<SqlTable> tables = {};
+  std::vector<TableEdit> table_edits = {};
   std::map<std::string, std::string> settings = {};
   std::vector<Write> writes = {};
   std::vector<std::uint64_t> scrubbed = {};
+  bool has_mail = false;
   std::vector<std::uint64_t> erased = {};
   std::vector<std::pair<Track*, std::uint64_t>> ticks = {};  ///< What it makes durable.
 };
@@ -41,7 +41,7 @@ struct Commit {
 class Encoder {
  public:
   /// It reads what it must go on from, so it belongs inside a transaction.
-  explicit Encoder(Catalog& catalog);
+  Encoder(Catalog& catalog, std::uint64_t writer);
 
   const SqlTables& tables() const { return tables_; }
   Commit encode(Batch batch);

@@ -4,15 +4,9 @@
 
 #include <orrery/core/snapshot.hpp>
 
-#include "store/format/catalog.hpp"
+#include "store/write/table_edits.hpp"
 
 namespace orrery::store {
-
-struct Statement {
-  std::shared_ptr<const std::string> sql;
-  std::vector<Datum> parameters = {};
-  bool defines = false;
-};
 
 /// A component of some game, and the table that holds it.
 struct TableUse {
@@ -20,7 +14,7 @@ struct TableUse {
   std::string table;
 };
 
-/// Makes the statements that keep components as ordinary tables. It never touches the database itself.
+/// Makes the edits that keep components as ordinary tables. It never touches the database itself.
 class SqlTables {
  public:
   explicit SqlTables(std::vector<SqlTable> stored);
@@ -38,22 +32,16 @@ class SqlTables {
   void forget(const std::string& world);
 
   bool any() const { return !tables_.empty(); }
-  std::vector<Statement> take_statements() { return std::exchange(statements_, {}); }
-  std::vector<SqlTable> take_changed() { return std::exchange(changed_, {}); }
+  std::vector<TableEdit> take_edits() { return std::exchange(edits_, {}); }
 
  private:
   struct Layout;
 
-  void define(std::string sql);
-  void alter(SqlTable& table, const SqlTable& wanted, const Game& game, const Type& type);
   const Layout& layout_of(const TableUse& use);
 
   std::map<std::string, SqlTable> tables_;
   std::map<std::pair<const Type*, std::string>, std::unique_ptr<Layout>> layouts_;
-  std::vector<Statement> statements_;
-  std::vector<SqlTable> changed_;
+  std::vector<TableEdit> edits_;
 };
-
-void copy_table(const SqlTable& table, Connection& from, Connection& to);
 
 }  // namespace orrery::store

@@ -7,7 +7,7 @@
 #include <orrery/host/host.hpp>
 
 #include "core/storage/cells.hpp"
-#include "store/format/steps.hpp"
+#include "store/read/recovery.hpp"
 
 namespace orrery {
 namespace store {
@@ -19,6 +19,12 @@ struct Parked {
   Snapshot state;
   Bytes waiting;
   std::uint64_t commit = 0;
+};
+
+/// The steps that another writer left after a world's newest snapshot.
+struct Tail {
+  std::uint64_t end = 0;                    ///< A commit.
+  std::optional<Recovered> recovered = {};  ///< If they have been read.
 };
 
 /// What the encoder has made of one world so far.
@@ -70,6 +76,7 @@ struct detail::Track {
   bool recovered = false;
   store::Waking waking;
   std::unique_ptr<store::Parked> parked;
+  std::unique_ptr<store::Tail> tail;
 
   // The encoder's thread
   alignas(cache_line) store::Written written;
@@ -92,6 +99,7 @@ struct Moment {
     waiting,
     // The rest add no step.
     snapshot,
+    sealed,  ///< A snapshot ends its `Tail`, so that its next steps can be in this writer's rows.
     loaded,  ///< It goes on from `exact`, which is its stored state.
     unloaded,
     erased,
@@ -103,6 +111,8 @@ struct Moment {
     EpochMark epoch = {};  ///< A new one's cause, or all of a loaded world's unless the encoder has it.
     Bytes waiting = {};
     Waking waking = {};
+    std::uint64_t last_step = 0;  ///< These two are of a tail.
+    std::uint64_t last_commit = 0;
   };
 
   Track* track = nullptr;
@@ -123,10 +133,12 @@ struct Batch {
   std::uint64_t time = 0;
   Moments moments;
   std::map<std::string, std::string> settings;
+  std::vector<Bytes> rules;
   std::vector<Write> writes;
   std::vector<std::uint64_t> scrubbed;  ///< Shelves from whose rows the steps of erased worlds are taken.
-  bool is_marked = false;               ///< Someone waits for its number, even if it holds nothing.
-  std::size_t weight = 0;               ///< About how many entities its states hold.
+  bool has_mail = false;
+  bool is_marked = false;  ///< Someone waits for its number, even if it holds nothing.
+  std::size_t weight = 0;  ///< About how many entities its states hold.
 };
 
 /// For a list of things, each with the number of its commit.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "store/node/lease.hpp"
 #include "store/write/upkeep.hpp"
 
 namespace orrery::store {
@@ -14,35 +15,30 @@ using namespace std::chrono_literals;
 constexpr std::size_t most_weight = 4'000'000;
 constexpr auto first_pause = 10ms;
 constexpr auto longest_pause = 500ms;
-constexpr Seconds longest_between_prunings = 60s;
 
-std::uint64_t microseconds_in(Seconds time) {
-  return static_cast<std::uint64_t>(std::min(time.count() * 1e6, 1e18));
-}
-
-void put(Catalog& catalog, const Commit& commit) {
+void put(Catalog& catalog, TableEditor& tables, const Commit& commit) {
   for (const std::uint64_t world : commit.erased) erase_world(catalog, world);
   for (const Bytes& rules : commit.rules) catalog.put_rules(rules);
   for (const LogRow& row : commit.log) catalog.put(row);
   for (const SnapshotRow& row : commit.snapshots) catalog.put(row);
   for (const WorldRow& row : commit.worlds) catalog.put(row);
-  for (const Statement& statement : commit.statements) {
-    statement.defines ? catalog.connection().define(*statement.sql)
-                      : catalog.connection().send(*statement.sql, statement.parameters);
-  }
-  for (const SqlTable& table : commit.tables) catalog.put(table);
+  for (const TableEdit& edit : commit.table_edits) tables.apply(edit);
   for (const auto& [key, value] : commit.settings) catalog.put_setting(key, value);
   for (const Write& write : commit.writes) catalog.connection().run(write);
 }
 
 }  // namespace
 
-Writer::Writer(Catalog& catalog, const StoreOptions& options)
-    : catalog_(catalog), options_(options), encoder_(catalog), stored_(catalog.last_commit()) {
+Writer::Writer(Catalog& catalog, const StoreOptions& options, Lease* lease)
+    : catalog_(catalog),
+      options_(options),
+      lease_(lease),
+      encoder_(catalog, lease ? lease->node() : 0),
+      tidier_(catalog, options.retention),
+      stored_(lease ? LastCommit{commits_start(lease->node())} : catalog.last_commit()) {
   std::random_device random;
   stored_.owner = std::uint64_t{random()} << 32U | random();
   durable_ = submitted_ = stored_.number;
-  for (const auto& [shelf, head] : catalog.shelf_heads()) shelves_.insert(shelf);
 }
 
 Writer::~Writer() { stop(); }
@@ -65,9 +61,8 @@ void Writer::stop() {
 
 void Writer::finish(std::uint64_t time) {
   stop();
-  if (!options_.retention) return;
-  unpruned_.assign(shelves_.begin(), shelves_.end());
-  while (!unpruned_.empty()) prune_next(time);
+  if (lease_) return;  // Its worlds are waited for.
+  for (tidier_.plan(time, true); tidier_.has_work();) tidier_.work();
 }
 
 void Writer::submit(Batch batch) {
@@ -81,6 +76,12 @@ void Writer::submit(Batch batch) {
 }
 
 bool Writer::is_full() const { return submitted_ - durable_ >= options_.backlog || weight_ > most_weight; }
+
+void Writer::require_well() const {
+  if (!has_failed_) return;
+  const std::scoped_lock lock{mutex_};
+  std::rethrow_exception(failure_);
+}
 
 bool Writer::has_room(Clock::duration wait) {
   if (!has_failed_ && !is_full()) return true;
@@ -152,9 +153,13 @@ void Writer::write_all() try {
     std::vector<Commit> group;
     {
       std::unique_lock lock{mutex_};
-      commit_came_.wait(lock, [&] { return stopping_ || !commits_.empty(); });
-      if (stopping_) return;
+      commit_came_.wait(lock, [&] { return stopping_ || !commits_.empty() || tidier_.has_work(); });
+      if (stopping_ || failure_) return;
       group.swap(commits_);
+    }
+    if (group.empty()) {
+      tidier_.work();
+      continue;
     }
     const bool is_empty = std::ranges::all_of(group, &Commit::is_empty);
     if (!is_empty && !write_until_done(group)) return;
@@ -169,7 +174,8 @@ void Writer::write_all() try {
     }
     progressed_.notify_all();
     tell_news();
-    if (options_.retention && !is_empty) prune_next(group.back().time);
+    if (lease_) lease_->bell().ring();
+    if (!is_empty) follow_up(group);
   }
 } catch (...) {
   fail(std::current_exception());
@@ -182,6 +188,8 @@ bool Writer::write_until_done(const std::vector<Commit>& group) {
       stored_.number = group.back().number;
       has_written_ = true;
       return true;
+    } catch (const Replaced&) {
+      throw;
     } catch (const Error& error) {
       if (error.code() == Code::misuse || error.code() == Code::limit) throw;
       std::unique_lock lock{mutex_};
@@ -191,48 +199,41 @@ bool Writer::write_until_done(const std::vector<Commit>& group) {
   }
 }
 
+bool Writer::pass_fence(std::uint64_t commit) {
+  if (lease_) return lease_->pass_fence(catalog_, stored_.number, commit);
+  const LastCommit next{commit, stored_.owner};
+  if (catalog_.replace_last_commit(stored_.number, next)) return true;
+  if (const LastCommit found = catalog_.last_commit();
+      found.number == next.number && found.owner == next.owner)
+    return false;
+  throw store_error(
+      Code::misuse, catalog_.name(),
+      "has been written by another process, or put back, while this one was cut off. Restart this one");
+}
+
 void Writer::write(const std::vector<Commit>& group) {
-  const LastCommit next{group.back().number, stored_.owner};
-  if (!catalog_.replace_last_commit(stored_.number, next)) {
-    // An earlier try went through, and only its answer was lost.
-    if (const LastCommit found = catalog_.last_commit();
-        found.number == next.number && found.owner == next.owner)
-      return;
-    throw store_error(
-        Code::misuse, catalog_.name(),
-        "has been written by another process, or put back, while this one was cut off. Restart this one");
-  }
+  if (!pass_fence(group.back().number)) return;
+  TableEditor tables{catalog_};
   std::map<std::uint64_t, std::uint64_t> heads;
   for (const Commit& commit : group) {
-    put(catalog_, commit);
+    put(catalog_, tables, commit);
     for (const LogRow& row : commit.log) heads[row.shelf] = row.commit;
   }
-  for (const auto& [shelf, head] : heads) {
-    catalog_.put_shelf_head(shelf, head);
-    shelves_.insert(shelf);
-  }
+  for (const auto& [shelf, head] : heads) catalog_.put_shelf_head(shelf, head);
   for (const Commit& commit : group) {
     for (const std::uint64_t shelf : commit.scrubbed) scrub(catalog_, shelf);
   }
 }
 
-/// One shelf at a time, so that no commit waits long.
-void Writer::prune_next(std::uint64_t time) {
-  if (unpruned_.empty()) {
-    if (time < pruned_at_ + microseconds_in(std::min(*options_.retention / 10, longest_between_prunings)))
-      return;
-    unpruned_.assign(shelves_.begin(), shelves_.end());
-    pruned_at_ = time;
+void Writer::follow_up(const std::vector<Commit>& group) {
+  // Not inside the commit: Postgres lets only one transaction that notifies commit at a time.
+  if (lease_ && std::ranges::any_of(group, &Commit::has_mail))
+    catalog_.attempt(Access::write, [&] { notify_nodes(catalog_); });
+  for (const Commit& commit : group) {
+    for (const std::uint64_t world : commit.erased) tidier_.note_erased(world);
   }
-  if (unpruned_.empty()) return;
-  const std::uint64_t shelf = unpruned_.back();
-  unpruned_.pop_back();
-  const std::uint64_t horizon = time - std::min(time, microseconds_in(*options_.retention));
-  try {
-    catalog_.transact(Access::write, [&] { prune(catalog_, shelf, horizon); });
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-    // Nothing is lost, the next pruning tries again, and a commit reports a database that fails.
-  }
+  if (!lease_ || lease_->is_eldest()) tidier_.plan(group.back().time, false);
+  if (tidier_.has_work()) tidier_.work();
 }
 
 }  // namespace orrery::store

@@ -3,14 +3,16 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
-#include <set>
 #include <thread>
 
 #include <orrery/store/store.hpp>
 
 #include "store/write/encoder.hpp"
+#include "store/write/tidier.hpp"
 
 namespace orrery::store {
+
+class Lease;
 
 /// Two threads: one encodes batches, and one writes all the commits that wait, in one transaction. A
 /// transaction that fails is tried again for as long as the store is open. The host's thread calls it.
@@ -18,8 +20,8 @@ class Writer {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// The catalog must not be blank, and is the writer's alone from `start` on.
-  Writer(Catalog& catalog, const StoreOptions& options);
+  /// The catalog must not be blank, and is the writer's alone from `start` on. A lone writer has no lease.
+  Writer(Catalog& catalog, const StoreOptions& options, Lease* lease);
   /// Gives up what is not yet durable.
   ~Writer();
   Writer(const Writer&) = delete;
@@ -37,6 +39,7 @@ class Writer {
 
   // These throw once the store cannot go on.
 
+  void require_well() const;
   bool has_room(Clock::duration wait);
   /// Waits for all that was submitted. False at the deadline. It throws what the database has kept failing
   /// with for `StoreOptions::patience`.
@@ -59,16 +62,17 @@ class Writer {
   void write_all();
   /// False if it was told to stop.
   bool write_until_done(const std::vector<Commit>& group);
+  /// False if an earlier try went through, and only its answer was lost.
+  bool pass_fence(std::uint64_t commit);
   void write(const std::vector<Commit>& group);
-  void prune_next(std::uint64_t time);
+  void follow_up(const std::vector<Commit>& group);
 
   Catalog& catalog_;
   const StoreOptions& options_;
+  Lease* lease_;
   Encoder encoder_;
+  Tidier tidier_;
   LastCommit stored_;  ///< What the database is known to hold, and this process's own number.
-  std::set<std::uint64_t> shelves_;
-  std::vector<std::uint64_t> unpruned_;
-  std::uint64_t pruned_at_ = 0;
 
   std::uint64_t submitted_ = 0;
   std::atomic<std::uint64_t> durable_ = 0;

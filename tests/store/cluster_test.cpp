@@ -1,0 +1,375 @@
+/// Nodes that share a store, all in this process.
+
+#include <future>
+#include <list>
+
+#include <orrery/core/notes.hpp>
+
+#include "host/onlooker.hpp"
+#include "store/tokens.hpp"
+
+namespace orrery::test {
+namespace {
+
+using namespace std::chrono_literals;
+using store::Place;
+using testing::ElementsAre;
+using testing::FieldsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Pair;
+using testing::SizeIs;
+using testing::UnorderedElementsAre;
+
+class Nodes : public testing::Test {
+ public:
+  Member& start(const Game& rules, StoreOptions options = {.node = patient}) {
+    return members.emplace_back(location, rules, std::move(options));
+  }
+  void stop(const Member& member) {
+    members.remove_if([&](const Member& one) { return &one == &member; });
+  }
+  /// Steps every node until it holds.
+  bool until(FunctionRef<bool()> holds) {
+    return eventually([&] {
+      for (Member& member : members) {
+        member.commons.poll();
+        EXPECT_THAT(member.host.step(), IsEmpty());
+      }
+      return holds();
+    });
+  }
+  World* find(const std::string& name) {
+    for (Member& member : members) {
+      if (World* world = member.host.find(name)) return world;
+    }
+    return nullptr;
+  }
+  std::vector<std::string> heard(const std::string& name) {
+    return find(name) ? find(name)->resource<Heard>().lines : std::vector<std::string>{};
+  }
+  bool hears(const std::string& name, std::size_t lines) {
+    return until([&] { return heard(name).size() >= lines; });
+  }
+  static void order(Member& member, const std::string& world, const Order& what) {
+    ASSERT_TRUE(member.host.input(world, what));
+  }
+  /// Until no node has it.
+  void give_up(Member& member, const std::string& world) {
+    ASSERT_TRUE(until([&] {
+      member.commons.unload(world);
+      member.ahead += member.host.find(world) ? 0s : 1s;
+      member.store.flush();
+      return query(location, "SELECT count(*) FROM orrery_claims WHERE world = '" + world + "'") == "0;" &&
+             !member.host.find(world);
+    }));
+  }
+
+  std::string location = new_postgres_store();
+  Game game = talking_game();
+  std::list<Member> members;
+  Member& a = start(game);
+  Member& b = start(game);
+};
+
+TEST_F(Nodes, TwoStartAtOnceOnABlankStoreAndShareItsTablesAndSettings) {
+  const std::string blank = new_postgres_store();
+  const auto live = [&](const std::string& name) {
+    Game own = talking_game();
+    annotate<Token>(own, {.sql_table = "tokens"});
+    Member member{blank, own};
+    member.host.create(name, own).spawn(Token{name.size()});
+    member.store.set_setting(name, "set");
+    member.store.close();
+  };
+  auto other = std::async(std::launch::async, live, "x");
+  live("yy");
+  other.get();
+  EXPECT_EQ(query(blank, "SELECT world, id FROM tokens ORDER BY 1"), "x|1;yy|2;");
+  expect_sound(blank);
+  a.store.set_setting("key", "value");
+  a.store.flush();
+  EXPECT_EQ(b.store.setting("key"), "value");
+}
+
+TEST_F(Nodes, ALoneWriterAndNodesRefuseEachOther) {
+  EXPECT_THAT([&] { Process(location, game); }, fails_with(Code::unavailable, "nodes of a server"));
+  members.clear();
+  const Process lone{location, game};
+  EXPECT_THAT([&] { start(game); }, fails_with(Code::unavailable, "in use by process"));
+}
+
+TEST_F(Nodes, AWorldAndAPlayerAreOneNodesAndAllSeeWhose) {
+  a.commons.set_contact("alpha");
+  a.commons.set_load(7);
+  a.host.create("hall", game);
+  a.commons.set_card("hall", "open");
+  EXPECT_EQ(b.host.load("hall"), nullptr);
+  EXPECT_FALSE(b.reserve("hall"));
+  EXPECT_THAT([&] { b.host.create("hall", game); }, fails_with(Code::invalid_argument, "already has"));
+  EXPECT_THAT([&] { b.store.erase("hall"); }, fails_with(Code::unavailable, "another node"));
+  EXPECT_THAT(b.locate("hall"), FieldsAre(Place::Where::elsewhere, a.commons.self()));
+  b.host.create("yard", game);
+  EXPECT_EQ(a.claim_player("ann", "hall", "one").room, "hall");
+  EXPECT_THAT(b.claim_player("ann", "yard", "two"), FieldsAre("ann", "hall", "one", IsEmpty()));
+  ASSERT_TRUE(until([&] { return b.commons.cards().size() == 1 && b.commons.nodes()[0].load == 7; }));
+  EXPECT_THAT(b.commons.cards(), ElementsAre(Pair("hall", FieldsAre("open", a.commons.self()))));
+  EXPECT_THAT(b.commons.nodes(),
+              ElementsAre(FieldsAre(a.commons.self(), "alpha", 7), FieldsAre(b.commons.self(), "", 0)));
+
+  std::string asked;
+  a.commons.on_release_asked(
+      [&](const std::string& id, const std::string& room) { asked = id + " " + room; });
+  b.commons.ask_to_release("ann", "hall");
+  EXPECT_TRUE(until([&] { return asked == "ann hall"; }));
+
+  give_up(a, "hall");
+  EXPECT_THAT([&] { b.host.create("hall", game); }, fails_with(Code::invalid_argument, "already has"));
+  ASSERT_NE(b.host.load("hall"), nullptr);
+  EXPECT_TRUE(until([&] { return a.commons.cards().at("hall").node == b.commons.self(); }));
+}
+
+TEST_F(Nodes, ADrainSharesWorldsOutAndTheirHistoryStaysWhole) {
+  const Game counting = counting_game();
+  members.clear();
+  const StoreOptions options{.snapshot_every = 7, .node = patient};
+  Member& first = start(counting, options);
+  Member& second = start(counting, options);
+  Member& third = start(counting, options);
+  for (const char* name : {"w0", "w1", "w2", "w3"}) first.host.create(name, counting);
+  for (const char* name : {"x0", "x1"}) second.host.create(name, counting);
+  second.store.flush();
+  first.host.step_until(20);
+  stop(first);
+  ASSERT_TRUE(until([&] { return second.host.names().size() + third.host.names().size() == 6; }));
+  EXPECT_THAT(third.host.names(), SizeIs(3));
+  members.clear();
+  Member& next = start(counting, options);
+  ASSERT_TRUE(until([&] { return next.host.names().size() == 6; }));
+  const std::uint64_t tick = next.host.find("w0")->tick();
+  EXPECT_EQ(next.host.find("w0")->hash(), straight_hash(counting, tick));
+  members.clear();
+
+  EXPECT_THAT(epochs_in(location), ElementsAre("start 0-" + std::to_string(tick)));
+  expect_sound(location);
+  expect_replays(location, counting);
+  EXPECT_EQ(Archive{location}.read("w0", {.tick = 21}).hash(), straight_hash(counting, 21));
+  Process lone{location, counting};
+  lone.store.rewind("w0", {.tick = 10});
+  lone.store.erase("w1");
+  EXPECT_EQ(lone.world().hash(), straight_hash(counting, 10));
+  lone.store.close();
+  expect_sound(location);
+  query(location, "DELETE FROM orrery_log WHERE number = (SELECT max(number) FROM orrery_log)");
+  EXPECT_THAT(Archive{location}.verify().problems, testing::Not(IsEmpty()));
+}
+
+TEST_F(Nodes, ANodeWithTheSameContactReplacesItsForerunnerWhichCommitsNoMore) {
+  stop(b);
+  a.commons.set_contact("alpha");
+  a.host.create("w0", game);
+  a.host.step_until(5);
+  a.store.flush();
+  ASSERT_TRUE(eventually(
+      [&] { return query(location, "SELECT count(*) FROM orrery_leases WHERE contact = 'alpha'") == "1;"; }));
+  Member& again = start(game);
+  again.commons.set_contact("alpha");
+  ASSERT_TRUE(eventually([&] { return again.commons.poll(), again.host.find("w0"); }));
+  const std::uint64_t mark = a.commons.mark();
+  EXPECT_THAT([&] { a.store.flush(); }, fails_with(Code::unavailable, "replaced"));
+  EXPECT_THAT([&] { a.host.step(); }, fails_with(Code::unavailable, "replaced"));
+  EXPECT_THAT([&] { a.commons.poll(); }, fails_with(Code::unavailable, "replaced"));
+  EXPECT_FALSE(a.commons.is_durable(mark));
+  again.host.step_until(8);
+  members.clear();
+  EXPECT_THAT(epochs_in(location), ElementsAre("start 0-5", "recovery 5-8"));
+  expect_sound(location);
+}
+
+TEST_F(Nodes, MessagesOfEachKindCrossInOrderAndBounce) {
+  a.host.create("x", game);
+  b.host.create("y", game);
+  order(b, "y", {Order::subscribe, "news"});
+  b.host.step();
+  b.store.flush();
+  order(a, "x", {Order::send, "y", 1});
+  order(a, "x", {Order::publish, "news", 2});
+  order(a, "x", {Order::publish, "other", 9});
+  order(a, "x", {Order::broadcast, "", 3});
+  order(a, "x", {Order::send, "nobody", 9});
+  ASSERT_TRUE(hears("x", 1));
+  order(a, "x", {Order::create, "y"});
+  std::vector<Message> replies;
+  a.host.listen([&](const Message& message) { replies.push_back(message); });
+  EXPECT_FALSE(a.host.send("y", Word{4}).undelivered);
+  const Receipt lost = a.host.send("no one", Word{9});
+  ASSERT_TRUE(hears("y", 4) && hears("x", 2) && until([&] { return !replies.empty(); }));
+  EXPECT_THAT(heard("y"), ElementsAre("x 1", "x 2", "x 3", " 4"));
+  EXPECT_THAT(heard("x"), ElementsAre("undelivered nobody", HasSubstr("already has a world named 'y'")));
+  EXPECT_EQ(replies[0].reply_to, lost.number);
+  EXPECT_EQ(replies[0].read<Undelivered>()->reason, Undelivered::Reason::unknown);
+}
+
+TEST_F(Nodes, ASteadySenderStaysInOrderWhileItsReceiverComesToItsNode) {
+  a.host.create("x", game);
+  b.host.create("y", game);
+  std::vector<std::string> sent;
+  const auto send_until = [&](FunctionRef<bool()> holds) {
+    return until([&] {
+      order(a, "x", {Order::send, "y", sent.size()});
+      sent.push_back("x " + std::to_string(sent.size()));
+      return holds();
+    });
+  };
+  ASSERT_TRUE(send_until([&] { return heard("y").size() > 5; }));
+  stop(b);
+  // It ends only once messages go straight there again.
+  ASSERT_TRUE(send_until([&] { return heard("y").size() + 2 >= sent.size(); }));
+  ASSERT_TRUE(until([&] {
+    return query(location, "SELECT count(*) FROM orrery_mail") == "0;" && heard("y").size() >= sent.size();
+  }));
+  EXPECT_EQ(heard("y"), sent);
+}
+
+TEST_F(Nodes, AWorldThatNobodyHasIsWokenOnceByItsTopicAndItsAlarm) {
+  a.host.create("x", game);
+  b.host.create("y", game);
+  order(b, "y", {Order::subscribe, "news"});
+  ASSERT_TRUE(b.host.send_at("y", WallTime::clock::now() + 24h, Word{2}));
+  give_up(b, "y");
+  order(a, "x", {Order::publish, "news", 1});
+  ASSERT_TRUE(hears("y", 1));
+  give_up(a.host.find("y") ? a : b, "y");
+  for (Member& member : members) member.ahead += 25h;
+  ASSERT_TRUE(hears("y", 2));
+  EXPECT_THAT(heard("y"), ElementsAre("x 1", " 2"));
+  EXPECT_NE(a.host.find("y") == nullptr, b.host.find("y") == nullptr);
+}
+
+struct Moves final : detail::Onlooker {
+  explicit Moves(Member& member) : Onlooker(member.host), commons(member.commons) {}
+  void world_came(const std::string&) override {}
+  void world_went(const std::string&) override {}
+  void ticked(std::span<detail::Hosted* const>) override {}
+  void player_moved(const std::string& player, const std::string& from, const std::string& to) override {
+    seen.push_back(player + " " + from + ">" + to);
+    commons.move_player(player, from, to);
+  }
+
+  store::Commons& commons;
+  std::vector<std::string> seen;
+};
+
+TEST_F(Nodes, ATransferArrivesOrComesBackAndThePlayerFollows) {
+  const Moves at_a{a};
+  const Moves at_b{b};
+  a.host.create("x", game).spawn(Token{1}, PlayerSeat{"ann", "Ann"});
+  b.host.create("small", game, {}, {.budget = {.entities = 1}}).spawn(Token{2});
+  b.host.create("y", game);
+  a.claim_player("ann", "x", "one");
+  order(a, "x", {Order::move, "small"});
+  ASSERT_TRUE(hears("x", 1));
+  order(a, "x", {Order::move, "nobody"});
+  ASSERT_TRUE(hears("x", 2));
+  EXPECT_THAT(tokens_in(*find("x")), ElementsAre(1));
+  EXPECT_EQ(a.find_player("ann").room, "x");
+  order(a, "x", {Order::move, "y"});
+  ASSERT_TRUE(hears("x", 3));
+  EXPECT_THAT(heard("x"), ElementsAre(HasSubstr("budget"), HasSubstr("no world named 'nobody'"), "done y "));
+  EXPECT_THAT(tokens_in(*find("x")), IsEmpty());
+  EXPECT_THAT(tokens_in(*find("y")), ElementsAre(1));
+  EXPECT_EQ(b.find_player("ann").room, "y");
+  EXPECT_THAT(at_a.seen,
+              ElementsAre("ann x>small", "ann small>x", "ann x>nobody", "ann nobody>x", "ann x>y"));
+  EXPECT_THAT(at_b.seen, ElementsAre("ann x>y"));
+}
+
+namespace older {
+struct Purse {
+  std::uint16_t coins = 0;
+  bool is_open = false;
+};
+}  // namespace older
+namespace newer {
+struct Purse {
+  std::uint64_t gems = 3;
+  std::uint64_t coins = 0;
+};
+}  // namespace newer
+
+TEST_F(Nodes, ARollingDeployMigratesParcelsAndWorldsAndKeepsTheSqlTable) {
+  members.clear();
+  Game before = talking_game();
+  annotate<older::Purse>(before, {.sql_table = "purses"});
+  Game after = talking_game();
+  annotate<newer::Purse>(after, {.sql_table = "purses"});
+  Member& old_node = start(before);
+  World& x = old_node.host.create("x", before);
+  x.spawn(Token{1}, older::Purse{5, true});
+  old_node.host.create("z", before).spawn(older::Purse{6, true});
+  old_node.store.flush();
+  EXPECT_THAT([&] { Member(location, after).store.migrate(); }, fails_with(Code::type_conflict, "is_open"));
+
+  Member& new_node = start(after, {.loss = DataLoss::allow, .node = patient});
+  EXPECT_THAT(new_node.store.migrate().worlds, IsEmpty());
+  new_node.host.create("y", after);
+  new_node.store.flush();
+  x.spawn(older::Purse{7, true});
+  order(old_node, "x", {Order::move, "y"});
+  ASSERT_TRUE(hears("x", 1));
+  stop(old_node);
+  ASSERT_TRUE(until([&] { return find("x") && find("z"); }));
+  members.clear();
+  EXPECT_EQ(query(location, "SELECT world, coins, gems FROM purses ORDER BY 1"), "x|7|3;y|5|3;z|6|3;");
+  expect_sound(location);
+}
+
+TEST_F(Nodes, ALoneWriterTakesOverTheMailAndTheLogThatNodesLeft) {
+  a.host.create("x", game).spawn(Token{1});
+  a.host.find("x")->spawn(Token{2});
+  b.host.create("y", game);
+  b.store.flush();
+  for (const Order& what :
+       {Order{Order::send, "y", 1}, Order{Order::move, "y"}, Order{Order::move, "nobody"}}) {
+    order(a, "x", what);
+    a.host.step();
+  }
+  a.store.flush();
+  const TempDir dir;
+  const std::string copy = new_store(Backend::sqlite, dir);
+  Archive{location}.copy_to(copy);
+  Process lone{copy, game};
+  lone.host.send("y", Word{2});
+  lone.world("x");
+  lone.host.step();
+  EXPECT_THAT(lone.world("y").resource<Heard>().lines, ElementsAre("x 1", " 2"));
+  EXPECT_THAT(lone.world("x").resource<Heard>().lines,
+              UnorderedElementsAre("done y ", HasSubstr("no world named")));
+  EXPECT_THAT(tokens_in(lone.world("y")), ElementsAre(1));
+  EXPECT_THAT(tokens_in(lone.world("x")), ElementsAre(2));
+  lone.store.close();
+  EXPECT_EQ(query(copy, "SELECT count(*) FROM orrery_mail"), "0;");
+  expect_sound(copy);
+}
+
+TEST_F(Nodes, OldHistoryAndErasedWorldsLeaveTheLog) {
+  members.clear();
+  const StoreOptions options{.snapshot_every = 5, .retention = 1h, .node = patient};
+  Member& first = start(game, options);
+  Member& second = start(game, options);
+  second.host.create("w0", game);
+  second.host.step_until(10);
+  stop(second);
+  ASSERT_TRUE(until([&] { return find("w0") && find("w0")->tick() > 30; }));
+  first.store.flush();
+  first.ahead += 2h;
+  EXPECT_TRUE(
+      until([&] { return query(location, "SELECT count(DISTINCT number >> 36) FROM orrery_log") == "1;"; }));
+  EXPECT_GT(Archive{location}.epochs("w0")[0].first_tick, 10U);
+  expect_sound(location);
+  first.commons.erase("w0");
+  EXPECT_TRUE(until([&] { return query(location, "SELECT count(*) FROM orrery_log") == "0;"; }));
+}
+
+}  // namespace
+}  // namespace orrery::test
