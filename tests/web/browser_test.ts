@@ -1,12 +1,15 @@
 /** The built-in pages in Chromium, against the real server. */
 
 import assert from "node:assert/strict";
+import { createHmac } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, test } from "node:test";
 
 import type { Page } from "playwright-core";
 
 import { launch, tabs } from "./browser.ts";
-import { adminToken, Server, until } from "./support.ts";
+import { adminToken, patienceMs, root, Server, temporaryFolder, until } from "./support.ts";
 
 const browser = await launch();
 after(() => browser.close());
@@ -34,17 +37,18 @@ function players(page: Page): Promise<string[]> {
     );
 }
 
-/** Walks towards the middle, until the other page shows it. */
+/** Walks until the other page shows it. A crate or a wall may be in the way, so it turns ever more seldom. */
 async function walks(walker: Page, name: string, watcher: Page): Promise<void> {
-  const x = async () => {
-    const box = await until(() => label(watcher, name).boundingBox());
-    return box.x + box.width / 2;
-  };
-  const start = await x();
-  const [key, sign] = start > 400 ? ["KeyA", -1] : ["KeyD", 1];
-  await walker.keyboard.down(key);
-  await until(async () => sign * ((await x()) - start) > 12);
-  await walker.keyboard.up(key);
+  const x = async () => (await until(() => label(watcher, name).boundingBox())).x;
+  for (let ms = 2000, sign = 1; ms < patienceMs; ms *= 2, sign = -sign) {
+    const [key, start, deadline] = [sign > 0 ? "KeyD" : "KeyA", await x(), Date.now() + ms];
+    const hasMoved = async () => sign * ((await x()) - start) > 12;
+    await walker.keyboard.down(key);
+    await until(async () => Date.now() > deadline || (await hasMoved()));
+    await walker.keyboard.up(key);
+    if (await hasMoved()) return;
+  }
+  assert.fail(`${name} was not seen to move`);
 }
 
 test("two tabs play the arena, and carry on after a crash of the server and a reload", async (context) => {
@@ -100,7 +104,7 @@ test("names and chat stay text on every page, and an admin runs the room", async
   await eve.keyboard.type(`cc ${markup}`);
   await eve.keyboard.press("Enter");
   for (const page of [eve, guest]) {
-    await shown(page, "#feed p", `who ${markup} words cc ${markup}`);
+    await shown(page, "#feed p", `Said ${markup} · cc ${markup}`);
     await shown(page, "#scores tr", `${markup}1`);
   }
 
@@ -113,6 +117,9 @@ test("names and chat stay text on every page, and an admin runs the room", async
   await click(status, "Sign in");
   await shown(status, ".seat", markup);
   await click(status, "Inspect den");
+  await shown(status, "summary", "PlayerBadge");
+  for (const player of await status.locator("summary", { hasText: "PlayerBadge" }).all())
+    await player.click();
   await shown(status, "#inspection pre", markup);
   for (const page of [eve, guest, status]) assert.equal(await page.locator("img[src=x]").count(), 0);
 
@@ -166,5 +173,42 @@ test("a served model is watched and drawn", async (context) => {
     return data.filter((red, at) => at % 4 === 0 && red > 1.8 * (data[at + 1] ?? 0) && red > 100).length;
   };
   await until(async () => (await page.evaluate(redPixels, [...(await page.screenshot())])) > 100);
+  assert.deepEqual(faults, []);
+});
+
+test("the manual's own page runs, and the built-in one takes a JWT from its address", async (context) => {
+  const folder = temporaryFolder(context);
+  const secret = "a secret that is long enough for HS256";
+  const [, ownPage = ""] =
+    /```html\n(.*?)```/s.exec(readFileSync(join(root, "docs/clients.md"), "utf8")) ?? [];
+  writeFileSync(join(folder, "index.html"), ownPage);
+  writeFileSync(join(folder, "key"), secret);
+  const options = [
+    "--public",
+    folder,
+    "--jwt-key",
+    join(folder, "key"),
+    "--jwt-issuer",
+    "us",
+    "--jwt-audience",
+    "yard",
+  ];
+  const server = await Server.start(context, "tests/web/games/yard", { options });
+  const { open, faults } = await tabs(context, browser, server.url);
+  const own = await open();
+  await shown(own, "li", "Ann");
+
+  const claims = { iss: "us", aud: "yard", sub: "7", name: "Zoe", exp: Math.floor(Date.now() / 1000) + 3600 };
+  const signed = [{ alg: "HS256", typ: "JWT" }, claims]
+    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
+    .join(".");
+  const builtIn = await open(
+    `play#token=${signed}.${createHmac("sha256", secret).update(signed).digest("base64url")}`,
+  );
+  await click(builtIn, "Play");
+  await shown(own, "li", "Zoe");
+  assert.equal(new URL(builtIn.url()).hash, "");
+  await click(builtIn, "Leave");
+  await own.locator("li", { hasText: "Zoe" }).waitFor({ state: "detached" });
   assert.deepEqual(faults, []);
 });

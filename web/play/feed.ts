@@ -9,18 +9,12 @@ export class Feed {
   constructor(room: GameRoom) {
     room.on("refused", ({ reason }) => this.warn(reason));
     room.on("event", (type, value) => {
-      const fields = fieldsOf(value).filter(([, field]) => field !== null);
-      this.#add("", [
-        element(
-          "strong",
-          {},
-          type.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`),
-        ),
-        fields.map(([name, field]) => [
-          element("span", { className: "dim" }, ` ${name} `),
-          wording(field, room),
-        ]),
-      ]);
+      // Text and names speak for themselves.
+      const fields = fieldsOf(value)
+        .filter(([, field]) => field !== null)
+        .map(([name, field]) => (typeof field === "string" ? "" : `${name} `) + wording(field, room));
+      const words = type.replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+      this.#add("", [element("span", { className: "dim" }, words), " ", fields.join(" · ")]);
     });
   }
 

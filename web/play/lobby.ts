@@ -20,7 +20,8 @@ function optionField(option: Option): HTMLElement {
     : element("input", { name, value, type: isNumber ? "number" : "text", step: "any", required: isNumber });
   if (min !== undefined) field.setAttribute("min", String(min));
   if (max !== undefined) field.setAttribute("max", String(max));
-  return element("label", { title: option.description }, name.replaceAll("_", " "), field);
+  const words = name.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase());
+  return element("label", { title: option.description }, words, field);
 }
 
 /** The name, the list of rooms, and the ways into one. */

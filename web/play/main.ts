@@ -15,6 +15,7 @@ function takeJwt(): void {
 
 async function start(): Promise<void> {
   takeJwt();
+  addEventListener("hashchange", () => location.reload());
   const response = await fetch("game.json");
   if (!response.ok) throw new Error(`The server does not describe its game: ${await response.text()}`);
   const game = (await response.json()) as Description;

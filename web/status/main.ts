@@ -1,9 +1,9 @@
 import { button, byId, element, messageOf, onSubmit, show } from "../page/dom.ts";
+import { inspection } from "./inspection.ts";
 import type { Report } from "./report.ts";
 import { figures, nodes, rooms, type Admin } from "./tables.ts";
 
 const refreshMs = 1000;
-const longestInspection = 500_000;
 
 /** It is kept nowhere else, so a reload signs out. */
 let token = "";
@@ -35,8 +35,7 @@ const admin: Admin = {
   act: (action, query) => attempt(() => request(adminPath(action, query), { method: "POST" })),
   inspect: (room) =>
     attempt(async () => {
-      // Each entity gets a line. The text is not parsed, which would round its 64-bit numbers.
-      const world = (await request(adminPath("inspect", { room }))).replace(/(?=\{"id":"\d+v\d+")/g, "\n");
+      const world = await request(adminPath("inspect", { room }));
       const panel = byId("inspection");
       const heading = element("h2", { className: "grow" }, `The world of ${room}`);
       panel.hidden = false;
@@ -47,7 +46,7 @@ const admin: Admin = {
           heading,
           button("Close", "", () => (panel.hidden = true)),
         ),
-        element("pre", {}, world.slice(0, longestInspection), world.length > longestInspection && "\n…"),
+        inspection(world),
       );
       panel.scrollIntoView({ block: "nearest" });
     }),

@@ -38,13 +38,13 @@ const room = await new Client<Game>(process.argv[2] ?? "", { name: "Ann", giveUp
   .ready;
 const until = (check: () => boolean) =>
   new Promise<void>((resolve) => room.on("update", () => check() && resolve()));
-const x = () => room.get(room.me, "Transform")?.position[0] ?? NaN;
+const place = () => room.get(room.me, "Transform")?.position ?? ([NaN, NaN, NaN] as const);
 
-/** Towards the middle, so that no wall is in the way. */
+/** Towards the middle and at a slant, so that nothing stands squarely in the way. */
 async function walk(): Promise<void> {
-  const start = x();
-  room.send("Move", { x: start > 0 ? -1 : 1, z: 0 });
-  await until(() => Math.abs(x() - start) > 0.5);
+  const [x, , z] = place();
+  room.send("Move", { x: x > 0 ? -1 : 1, z: z > 0 ? -1 : 1 });
+  await until(() => Math.hypot(place()[0] - x, place()[2] - z) > 0.5);
   const stop = room.send("Move", { x: 0, z: 0 });
   await until(() => room.durable === stop);
   console.log(`walked as ${room.me} with ${room.durable} inputs`);
