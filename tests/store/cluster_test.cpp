@@ -1,12 +1,10 @@
-/// Nodes that share a store, all in this process.
+/// Which node has which world, and what becomes of its history.
 
 #include <future>
-#include <list>
 
 #include <orrery/core/notes.hpp>
 
-#include "host/onlooker.hpp"
-#include "store/tokens.hpp"
+#include "store/cluster.hpp"
 
 namespace orrery::test {
 namespace {
@@ -15,62 +13,9 @@ using namespace std::chrono_literals;
 using store::Place;
 using testing::ElementsAre;
 using testing::FieldsAre;
-using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Pair;
 using testing::SizeIs;
-using testing::UnorderedElementsAre;
-
-class Nodes : public testing::Test {
- public:
-  Member& start(const Game& rules, StoreOptions options = {.node = patient}) {
-    return members.emplace_back(location, rules, std::move(options));
-  }
-  void stop(const Member& member) {
-    members.remove_if([&](const Member& one) { return &one == &member; });
-  }
-  /// Steps every node until it holds.
-  bool until(FunctionRef<bool()> holds) {
-    return eventually([&] {
-      for (Member& member : members) {
-        member.commons.poll();
-        EXPECT_THAT(member.host.step(), IsEmpty());
-      }
-      return holds();
-    });
-  }
-  World* find(const std::string& name) {
-    for (Member& member : members) {
-      if (World* world = member.host.find(name)) return world;
-    }
-    return nullptr;
-  }
-  std::vector<std::string> heard(const std::string& name) {
-    return find(name) ? find(name)->resource<Heard>().lines : std::vector<std::string>{};
-  }
-  bool hears(const std::string& name, std::size_t lines) {
-    return until([&] { return heard(name).size() >= lines; });
-  }
-  static void order(Member& member, const std::string& world, const Order& what) {
-    ASSERT_TRUE(member.host.input(world, what));
-  }
-  /// Until no node has it.
-  void give_up(Member& member, const std::string& world) {
-    ASSERT_TRUE(until([&] {
-      member.commons.unload(world);
-      member.ahead += member.host.find(world) ? 0s : 1s;
-      member.store.flush();
-      return query(location, "SELECT count(*) FROM orrery_claims WHERE world = '" + world + "'") == "0;" &&
-             !member.host.find(world);
-    }));
-  }
-
-  std::string location = new_postgres_store();
-  Game game = talking_game();
-  std::list<Member> members;
-  Member& a = start(game);
-  Member& b = start(game);
-};
 
 TEST_F(Nodes, TwoStartAtOnceOnABlankStoreAndShareItsTablesAndSettings) {
   const std::string blank = new_postgres_store();
@@ -186,104 +131,6 @@ TEST_F(Nodes, ANodeWithTheSameContactReplacesItsForerunnerWhichCommitsNoMore) {
   expect_sound(location);
 }
 
-TEST_F(Nodes, MessagesOfEachKindCrossInOrderAndBounce) {
-  a.host.create("x", game);
-  b.host.create("y", game);
-  order(b, "y", {Order::subscribe, "news"});
-  b.host.step();
-  b.store.flush();
-  order(a, "x", {Order::send, "y", 1});
-  order(a, "x", {Order::publish, "news", 2});
-  order(a, "x", {Order::publish, "other", 9});
-  order(a, "x", {Order::broadcast, "", 3});
-  order(a, "x", {Order::send, "nobody", 9});
-  ASSERT_TRUE(hears("x", 1));
-  order(a, "x", {Order::create, "y"});
-  std::vector<Message> replies;
-  a.host.listen([&](const Message& message) { replies.push_back(message); });
-  EXPECT_FALSE(a.host.send("y", Word{4}).undelivered);
-  const Receipt lost = a.host.send("no one", Word{9});
-  ASSERT_TRUE(hears("y", 4) && hears("x", 2) && until([&] { return !replies.empty(); }));
-  EXPECT_THAT(heard("y"), ElementsAre("x 1", "x 2", "x 3", " 4"));
-  EXPECT_THAT(heard("x"), ElementsAre("undelivered nobody", HasSubstr("already has a world named 'y'")));
-  EXPECT_EQ(replies[0].reply_to, lost.number);
-  EXPECT_EQ(replies[0].read<Undelivered>()->reason, Undelivered::Reason::unknown);
-}
-
-TEST_F(Nodes, ASteadySenderStaysInOrderWhileItsReceiverComesToItsNode) {
-  a.host.create("x", game);
-  b.host.create("y", game);
-  std::vector<std::string> sent;
-  const auto send_until = [&](FunctionRef<bool()> holds) {
-    return until([&] {
-      order(a, "x", {Order::send, "y", sent.size()});
-      sent.push_back("x " + std::to_string(sent.size()));
-      return holds();
-    });
-  };
-  ASSERT_TRUE(send_until([&] { return heard("y").size() > 5; }));
-  stop(b);
-  // It ends only once messages go straight there again.
-  ASSERT_TRUE(send_until([&] { return heard("y").size() + 2 >= sent.size(); }));
-  ASSERT_TRUE(until([&] {
-    return query(location, "SELECT count(*) FROM orrery_mail") == "0;" && heard("y").size() >= sent.size();
-  }));
-  EXPECT_EQ(heard("y"), sent);
-}
-
-TEST_F(Nodes, AWorldThatNobodyHasIsWokenOnceByItsTopicAndItsAlarm) {
-  a.host.create("x", game);
-  b.host.create("y", game);
-  order(b, "y", {Order::subscribe, "news"});
-  ASSERT_TRUE(b.host.send_at("y", WallTime::clock::now() + 24h, Word{2}));
-  give_up(b, "y");
-  order(a, "x", {Order::publish, "news", 1});
-  ASSERT_TRUE(hears("y", 1));
-  give_up(a.host.find("y") ? a : b, "y");
-  for (Member& member : members) member.ahead += 25h;
-  ASSERT_TRUE(hears("y", 2));
-  EXPECT_THAT(heard("y"), ElementsAre("x 1", " 2"));
-  EXPECT_NE(a.host.find("y") == nullptr, b.host.find("y") == nullptr);
-}
-
-struct Moves final : detail::Onlooker {
-  explicit Moves(Member& member) : Onlooker(member.host), commons(member.commons) {}
-  void world_came(const std::string&) override {}
-  void world_went(const std::string&) override {}
-  void ticked(std::span<detail::Hosted* const>) override {}
-  void player_moved(const std::string& player, const std::string& from, const std::string& to) override {
-    seen.push_back(player + " " + from + ">" + to);
-    commons.move_player(player, from, to);
-  }
-
-  store::Commons& commons;
-  std::vector<std::string> seen;
-};
-
-TEST_F(Nodes, ATransferArrivesOrComesBackAndThePlayerFollows) {
-  const Moves at_a{a};
-  const Moves at_b{b};
-  a.host.create("x", game).spawn(Token{1}, PlayerSeat{"ann", "Ann"});
-  b.host.create("small", game, {}, {.budget = {.entities = 1}}).spawn(Token{2});
-  b.host.create("y", game);
-  a.claim_player("ann", "x", "one");
-  order(a, "x", {Order::move, "small"});
-  ASSERT_TRUE(hears("x", 1));
-  order(a, "x", {Order::move, "nobody"});
-  ASSERT_TRUE(hears("x", 2));
-  EXPECT_THAT(tokens_in(*find("x")), ElementsAre(1));
-  EXPECT_EQ(a.find_player("ann").room, "x");
-  order(a, "x", {Order::move, "y"});
-  ASSERT_TRUE(hears("x", 3));
-  EXPECT_THAT(heard("x"), ElementsAre(HasSubstr("budget"), HasSubstr("no world named 'nobody'"), "done y "));
-  EXPECT_THAT(tokens_in(*find("x")), IsEmpty());
-  EXPECT_THAT(tokens_in(*find("y")), ElementsAre(1));
-  EXPECT_EQ(b.find_player("ann").room, "y");
-  EXPECT_THAT(at_a.seen,
-              ElementsAre("ann x>small", "ann small>x", "ann x>nobody", "ann nobody>x", "ann x>y"));
-  EXPECT_THAT(at_b.seen, ElementsAre("ann x>y"));
-}
-
 namespace older {
 struct Purse {
   std::uint16_t coins = 0;
@@ -324,32 +171,33 @@ TEST_F(Nodes, ARollingDeployMigratesParcelsAndWorldsAndKeepsTheSqlTable) {
   expect_sound(location);
 }
 
-TEST_F(Nodes, ALoneWriterTakesOverTheMailAndTheLogThatNodesLeft) {
-  a.host.create("x", game).spawn(Token{1});
-  a.host.find("x")->spawn(Token{2});
-  b.host.create("y", game);
-  b.store.flush();
-  for (const Order& what :
-       {Order{Order::send, "y", 1}, Order{Order::move, "y"}, Order{Order::move, "nobody"}}) {
-    order(a, "x", what);
-    a.host.step();
-  }
-  a.store.flush();
+TEST_F(Nodes, NodesGoOnFromALoneWritersCrashAndKnowItsSubscriptions) {
   const TempDir dir;
-  const std::string copy = new_store(Backend::sqlite, dir);
-  Archive{location}.copy_to(copy);
-  Process lone{copy, game};
-  lone.host.send("y", Word{2});
-  lone.world("x");
-  lone.host.step();
-  EXPECT_THAT(lone.world("y").resource<Heard>().lines, ElementsAre("x 1", " 2"));
-  EXPECT_THAT(lone.world("x").resource<Heard>().lines,
-              UnorderedElementsAre("done y ", HasSubstr("no world named")));
-  EXPECT_THAT(tokens_in(lone.world("y")), ElementsAre(1));
-  EXPECT_THAT(tokens_in(lone.world("x")), ElementsAre(2));
-  lone.store.close();
-  EXPECT_EQ(query(copy, "SELECT count(*) FROM orrery_mail"), "0;");
-  expect_sound(copy);
+  const std::string file = new_store(Backend::sqlite, dir);
+  Process lone{file, game};
+  lone.world("w0");
+  lone.world("asleep");
+  ASSERT_TRUE(lone.host.input("asleep", Order{Order::subscribe, "news"}));
+  lone.run_to(3);
+  store::commons_of(lone.store).unload("asleep");
+  lone.store.flush();
+  members.clear();
+  location = new_postgres_store();
+  Archive{file}.copy_to(location);
+
+  Member& node = start(game);
+  ASSERT_TRUE(until([&] { return find("w0") != nullptr; }));
+  EXPECT_EQ(find("asleep"), nullptr);
+  node.host.publish("news", Word{1});
+  EXPECT_TRUE(hears("asleep", 1));
+  node.store.rewind("w0", {.tick = 2});
+  node.store.rewind("w0", {.tick = 1}, "branch");
+  node.store.erase("asleep");
+  members.clear();
+  EXPECT_THAT(epochs_in(location),
+              ElementsAre("start 0-3", testing::StartsWith("recovery 3-"), "rewind 2-2"));
+  EXPECT_THAT(Archive{location}.names(), ElementsAre("branch", "w0"));
+  expect_sound(location);
 }
 
 TEST_F(Nodes, OldHistoryAndErasedWorldsLeaveTheLog) {

@@ -84,6 +84,12 @@ TEST_P(TheCommons, OneRoomAtATimeHoldsAPlayer) {
   const std::string copy = new_store(Backend::sqlite, dir);
   Archive{location}.copy_to(copy);
   EXPECT_EQ(Member(copy, game).find_player(ann).profile, profile);
+  expect_sound(copy);
+  query(copy,
+        "UPDATE orrery_players SET profile = x'08'; INSERT INTO orrery_mail VALUES ('a', 1, 1, "
+        "x'000000000000000000')");
+  EXPECT_THAT(Archive{copy}.verify().problems,
+              ElementsAre(testing::HasSubstr("profile"), testing::HasSubstr("mail")));
 }
 
 TEST_P(TheCommons, AnErasedRoomLeavesNothingAndItsNameIsFreeAtOnce) {

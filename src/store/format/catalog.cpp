@@ -33,7 +33,7 @@ constexpr TableForm forms[] = {
     {"orrery_settings", "key", "key BYTEA, value BYTEA"},
     {"orrery_tables", "name", "name TEXT, component BYTEA, columns BYTEA"},
     {"orrery_cards", "world", "world TEXT, text BYTEA"},
-    {"orrery_players", "id", "id BYTEA, room TEXT, session BYTEA, profile BYTEA"},
+    {"orrery_players", "id", "id BYTEA, room TEXT, session BYTEA, profile BYTEA, checksum BIGINT"},
     {"orrery_mail", "world, id", "world TEXT, id BIGINT, place BIGINT, data BYTEA"},
 };
 

@@ -15,6 +15,7 @@ Write card_set(const std::string& world, const std::string& text);
 Write card_erased(const std::string& world);
 
 PlayerRecord read_player(Catalog& catalog, const std::string& id);
+void check_ledger(Catalog& catalog, std::vector<std::string>& problems);
 
 /// It does nothing unless the player is held by `from`. For a claim that is nobody, or `to`.
 struct PlayerChange {

@@ -1,6 +1,8 @@
 #include <format>
 #include <set>
 
+#include "store/format/ledger.hpp"
+#include "store/format/mail.hpp"
 #include "store/read/inquiry.hpp"
 
 namespace orrery::store {
@@ -134,6 +136,14 @@ Verification verify(Catalog& catalog, RuleBook& book) {
     }
     for (auto& [writer, worlds] : by_writer)
       verify_rows(catalog, shelf, writer, worlds, unfinished.contains(writer), result);
+  }
+  check_ledger(catalog, result.problems);
+  for (const MailRow& row : read_all_mail(catalog)) {
+    try {
+      decode_missive(row.data);
+    } catch (const Error& error) {
+      result.problems.push_back("world '" + row.world + "': " + error.what());
+    }
   }
   return result;
 }
