@@ -2,8 +2,6 @@
 
 #include <format>
 
-#include <orrery/scene/assets.hpp>
-
 #include "core/schema/names.hpp"
 
 namespace orrery::protocol {
@@ -48,7 +46,6 @@ void Conversation::take_welcome(Welcome welcome) {
   has_sent_leave_ = is_live_ = false;
 
   Mirror mirror{welcome.schema, known_};
-  if (assets_) mirror.world().game().provide(assets_);
   next_room_.emplace(std::move(welcome), std::move(mirror));
 }
 

@@ -13,7 +13,7 @@ namespace orrery::protocol {
 class Conversation {
  public:
   Conversation(Join join, const ClientOptions& options)
-      : join_(std::move(join)), known_(options.types), assets_(options.assets) {}
+      : join_(std::move(join)), known_(options.types) {}
 
   /// The first message of a new connection.
   Bytes begin();
@@ -50,7 +50,6 @@ class Conversation {
 
   Join join_;
   std::vector<const Type*> known_;
-  std::shared_ptr<Assets> assets_;
   std::optional<Followed> room_;
   std::optional<Followed> next_room_;  ///< From its welcome to its baseline.
   std::string guest_key_;

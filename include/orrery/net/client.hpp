@@ -12,8 +12,6 @@
 
 namespace orrery {
 
-class Assets;
-
 /// The server ended the connection, and said why.
 class Disconnected : public Error {
  public:
@@ -28,8 +26,6 @@ class Disconnected : public Error {
 struct ClientOptions {
   /// The components, resources and events that this program has types for. See `Mirror`.
   std::vector<const Type*> types = {};
-  /// A service of the mirror's game, for drawing it. Load the game's models into it.
-  std::shared_ptr<Assets> assets = {};
   /// More nodes of the same server, which are tried in turn.
   std::vector<Address> other_nodes = {};
   /// For joining, and for leaving.

@@ -13,7 +13,7 @@ namespace orrery {
 
 class Store;
 
-/// Steps a host's worlds in real time, and serves each as a room. See docs/serving.md.
+/// Steps a host's worlds in real time, and serves each as a room. See docs/deployment.md.
 ///
 /// It has no thread of its own. Sockets are served between ticks, on the calling thread, and never waited
 /// for. One thread at a time may use a server and its host.
