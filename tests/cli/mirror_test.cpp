@@ -42,7 +42,8 @@ TEST(Mirror, AmongTenThousandRestingBodiesOnlyTheOneThatMovesIsReplicated) {
   // The header, and two blocks of one row with one number.
   EXPECT_LE(moving.size(), 9U + 2 * 12);
   mirror.apply(moving);
-  EXPECT_EQ(mirror.world().get<Transform>(mirror.local_id(falling)).position, world.get<Transform>(falling).position);
+  EXPECT_EQ(mirror.world().get<Transform>(mirror.local_id(falling)).position,
+            world.get<Transform>(falling).position);
   world.enable("physics", false);
   EXPECT_EQ(step().size(), 9U);
 }

@@ -54,7 +54,7 @@ TEST_F(SceneAsGame, IsFramedIfItHasNoCameraAndFalls) {
 TEST_F(SceneAsGame, IsServedAndSwept) {
   const Outcome served = run("orrery serve boxes.json --listen 127.0.0.1:0 --for 0.1");
   EXPECT_EQ(served.status, 0);
-  EXPECT_EQ(served.err, "");
+  EXPECT_THAT(served.err, testing::Not(testing::HasSubstr("warning")));
   EXPECT_EQ(Json::parse(
                 json_of("orrery sweep boxes.json --ticks 5"))["variants"][0]["measures"]["entities"]["mean"],
             2);

@@ -378,6 +378,8 @@ TEST_F(Recording, move) {
   world = World{world.game()};
   world.spawn(Label{"new room"});
   player = world.spawn(PlayerSeat{"ada", "Ada", 1}, Place{1});
+  receive(encode(
+      protocol::Welcome{{"stairs", "room", "ada", "s3cret.ada", "", {9, 1}, 1, 3, 1000}, feed.schema()}));
   welcome(1, "cellar");
   walk(1);
   EXPECT_THAT(tick(), ElementsAre(2));

@@ -29,7 +29,7 @@ inline std::string ask(std::uint16_t port, std::string_view request) {
 }
 
 inline std::string http_get(std::uint16_t port, const std::string& path) {
-  return ask(port, "GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n");
+  return ask(port, "GET " + path + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n");
 }
 
 }  // namespace orrery::test

@@ -193,6 +193,20 @@ TEST_F(Sessions, RulesMoveAPlayerWithTheirItemsOnOneConnectionAndLoseNoInput) {
   EXPECT_EQ(join(resuming(client.seating().session)).seating().room, "b");
 }
 
+TEST_F(Sessions, APlayerWhoIsMovedOnJoiningArrivesOnce) {
+  Game lobby = ledger_game();
+  on_join(lobby, [](World& world, Entity player) {
+    world.patch_resource([&](Outbox& outbox) { move_to_world(outbox, {player}, "b"); });
+  });
+  host.create("lobby", lobby);
+  Client client = join(named("lobby"));
+  EXPECT_EQ(client.seating().room, "b");
+  EXPECT_NE(client.seating().guest_key, "");
+  settle(client, client.send(Add{1}));
+  EXPECT_EQ(savings_of(client).visits, 0U);
+  EXPECT_EQ(count_of<PlayerSeat>(*host.find("b")), 1U);
+}
+
 TEST_F(Sessions, APausedRoomKeepsItsPlayersAndTheirInputs) {
   Client client = join(named("a"));
   host.pause("a");

@@ -95,7 +95,10 @@ void Door::take(Caller& caller, ByteView message) try {
 void Door::attempt(Caller& caller, FunctionRef<void()> step) try {
   if (caller.way && caller.is_open()) step();
 } catch (const Error& error) {
-  premises_.dismiss(caller, {Reason::refused, error.what()});
+  // What a store says of itself is not for clients.
+  const bool is_stores = error.code() == Code::unavailable || error.code() == Code::io;
+  premises_.dismiss(caller, is_stores ? Goodbye{Reason::unavailable, "the store cannot be reached. Try again"}
+                                      : Goodbye{Reason::refused, error.what()});
 }
 
 void Door::set_out(Caller& caller) {

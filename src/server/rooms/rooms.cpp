@@ -7,6 +7,8 @@ namespace {
 
 /// Below this many entities, waking other threads costs more than they would save.
 constexpr std::size_t least_entities_to_share = 8192;
+/// A standing room with nobody in it has only its card to keep up, and there may be very many.
+constexpr std::uint64_t tendings_a_visit_to_all = 10;
 
 }  // namespace
 
@@ -117,10 +119,13 @@ void Rooms::tend(Clock::time_point now) {
   open_all();
   std::vector<LiveRoom*> empty;
   std::uint64_t load = rooms_.size();
+  const bool visits_all = tendings_++ % tendings_a_visit_to_all == 0;
   for (auto& [name, room] : rooms_) {
-    room.flush(now);
-    if (room.tend(now) && room.kind().when_empty != WhenEmpty::keep) empty.push_back(&room);
     load += room.players();
+    const bool is_kept = room.kind().when_empty == WhenEmpty::keep;
+    if (is_kept && !room.has_clients() && room.players() == 0 && !visits_all) continue;
+    room.flush(now);
+    if (room.tend(now) && !is_kept) empty.push_back(&room);
   }
   for (LiveRoom* room : empty) close_empty(*room);
   premises_.commons->set_load(load);

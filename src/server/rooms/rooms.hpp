@@ -26,7 +26,7 @@ class Rooms final : private detail::Onlooker {
   /// The next `flush` sees to it.
   void touch(LiveRoom& room) { touched_.insert(&room); }
   void flush(Clock::time_point now);
-  /// What depends on time alone. It visits every room.
+  /// What depends on time alone.
   void tend(Clock::time_point now);
 
  private:
@@ -44,6 +44,7 @@ class Rooms final : private detail::Onlooker {
   std::set<std::string> unopened_;
   std::unordered_set<LiveRoom*> touched_;
   std::vector<LiveRoom*> flushing_;
+  std::uint64_t tendings_ = 0;
   std::unordered_map<std::string, std::pair<std::string, std::optional<RoomCard>>> parsed_;
 };
 

@@ -284,6 +284,7 @@ void LiveRoom::find_seats() {
                                 .entity = entity,
                                 .away_since = Clock::now(),
                                 .is_shown_away = badge && badge->is_away,
+                                .mark = premises_.commons->mark(),
                                 .received = own.last_input,
                                 .progress = {own.last_input, 0},
                                 .not_durable = {{premises_.commons->mark(), own.last_input}}});
@@ -296,8 +297,10 @@ void LiveRoom::player_went(const std::string& id) {
   if (found == seats_.end()) return;
   Seat& seat = found->second;
   if (Caller* caller = seat.caller) {
-    if (caller->stay->viewer)
-      premises_.send(*caller, feed_->update_for(*caller->stay->viewer, seat.progress));
+    if (!feed_) advance_feed();
+    // One who is moved on joining needs the session to follow. Any other may have last events.
+    caller->stay->viewer ? premises_.send(*caller, feed_->update_for(*caller->stay->viewer, seat.progress))
+                         : welcome(*caller);
     premises_.displaced.push_back(caller->shared_from_this());
     detach(*caller);
   }
