@@ -128,7 +128,13 @@ bool Keeping::resume(const std::string& name) {
   return found;
 }
 
-void Keeping::note_start() {
+void Keeping::start(const std::string& name, World&& world) {
+  try {
+    host_.add(name, std::move(world), arguments_.settings);
+  } catch (const Error& error) {
+    if (error.code() == Code::invalid_argument && arguments_.command == Command::serve) return;
+    throw;
+  }
   if (!std::exchange(is_new_, false)) return;
   store_.set_setting("game", game_.identity);
   store_.set_setting("game description", game_.description);

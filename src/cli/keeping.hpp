@@ -18,8 +18,8 @@ class Keeping {
   Store& store() { return store_; }
   /// Loads the world. False if the store lacks it.
   bool resume(const std::string& name);
-  /// The host has a world that the store did not.
-  void note_start();
+  /// Adds a world that `resume` did not find, unless another node has it.
+  void start(const std::string& name, World&& world);
   /// The host's worlds have moved to the game's new version.
   void note_reload();
 

@@ -8,6 +8,7 @@
 #include <orrery/host/rooms.hpp>
 
 #include "core/world/internals.hpp"
+#include "host/budget.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -110,8 +111,11 @@ void Session::start_world(std::uint64_t number) {
     const WorldOptions options{arguments_.seed + number, name, arguments_.parameters};
     const bool is_room = arguments_.command == Command::serve && declares_room_kinds(game_.game);
     World world = is_room ? make_room(game_.game, {}, options) : World{game_.game, options};
-    as_usage("--budget: ", [&] { host_.add(name, std::move(world), arguments_.settings); });
-    if (keeping_) keeping_->note_start();
+    as_usage("--budget: ", [&] { detail::require_valid(arguments_.settings, world); });
+    if (!keeping_)
+      host_.add(name, std::move(world), arguments_.settings);
+    else
+      keeping_->start(name, std::move(world));
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const UsageError&) {
