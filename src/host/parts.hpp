@@ -36,10 +36,10 @@ class Host::Parts {
   void catch_up();
   /// Whether the store lets worlds tick. It waits a little for that.
   bool may_tick();
-  /// Calls `advance` on each world that no store keeps, and ticks the others once, on all threads. It returns
-  /// whether the world needs to be settled.
+  /// Calls `advance` on each world that no store keeps, and ticks the others once, on all threads unless
+  /// `alone`. It returns whether the world needs to be settled.
   template <class Advance>
-  void tick_each(std::span<detail::Hosted* const> batch, const Advance& advance);
+  void tick_each(std::span<detail::Hosted* const> batch, const Advance& advance, bool alone = false);
   /// Follows the policies of the worlds that have just ticked, and carries their messages.
   void settle();
   std::vector<Failure> report() { return std::exchange(unreported_, {}); }

@@ -18,14 +18,28 @@ constexpr std::size_t prefetch_distance = 4;
 constexpr std::chrono::milliseconds longest_wait{40};
 constexpr std::chrono::milliseconds held_up_wait{2};
 
+/// Other threads spin for about this long after their share, so waking them for less doubles a round's cost.
+constexpr Seconds least_work_to_share{0.002};
+/// A world that is this late may have grown heavier than its mean says.
+constexpr Seconds longest_light_lag{0.02};
+
+bool is_light(std::span<Hosted* const> batch, Timetable::Time now) {
+  Seconds work{};
+  return std::ranges::all_of(batch, [&](const Hosted* hosted) {
+    work += hosted->timings.mean(hosted->timings.seconds);
+    return hosted->settings.real_time && hosted->timings.ticks > 0 && work < least_work_to_share &&
+           Timetable::lag(*hosted, now) < longest_light_lag;
+  });
+}
+
 constexpr auto tick_once = [](Hosted& hosted) { return hosted.tick(); };
 
 }  // namespace
 
 template <class Advance>
-void Host::Parts::tick_each(std::span<Hosted* const> batch, const Advance& advance) {
+void Host::Parts::tick_each(std::span<Hosted* const> batch, const Advance& advance, bool alone) {
   if (batch.empty()) return;
-  const std::size_t runs = std::min(batch.size(), workers.threads() * runs_per_thread);
+  const std::size_t runs = alone ? 1 : std::min(batch.size(), workers.threads() * runs_per_thread);
   Keeper* const keeper = roster.keeper;
   const auto advance_run = [&](std::size_t run) {
     const std::size_t end = (run + 1) * batch.size() / runs;
@@ -173,7 +187,7 @@ std::vector<Failure> Host::advance() {
   std::vector<Hosted*> batch;
   if (!own.roster.keeper || own.roster.keeper->has_room({}))
     timetable.choose(own.roster.now(), own.workers.threads(), batch);
-  own.tick_each(batch, tick_once);
+  own.tick_each(batch, tick_once, is_light(batch, own.roster.now()));
   const Clock::time_point now = own.roster.now();
   for (Hosted* hosted : batch) timetable.ticked(*hosted, now);
   own.settle();

@@ -106,7 +106,7 @@ void Connection::upgrade(const Asked& asked) {
   state_ = State::greeting;
   // A page cannot read an HTTP status here, so it is told inside the WebSocket.
   if (!board_.origins.allow(asked.origin, asked.host)) {
-    refuse(protocol::Reason{7},
+    refuse(protocol::Reason::unauthorised,
            std::format(
                "pages from {0} may not connect to this server. To allow them, start it with --origin {0}",
                std::string_view{asked.origin}.substr(0, 200)));
@@ -150,6 +150,7 @@ void Connection::opened() {
 }
 
 void Connection::received(ByteView message) {
+  ++board_.messages;
   if (state_ == State::greeting) {
     enter(State::open, board_.silence);
     link_->read_frugally();

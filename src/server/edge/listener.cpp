@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <thread>
 
 #include <boost/asio/ip/host_name.hpp>
 #include <boost/asio/post.hpp>
@@ -24,6 +25,11 @@ constexpr std::size_t spare_sockets = 256;
 /// How long ready sockets are served when the caller's time is up.
 constexpr auto overtime = 5ms;
 constexpr auto longest_watch_interval = 200ms;
+/// Waking costs more than a message does. So a busy listener lets them gather this long, short of its
+/// deadline.
+constexpr auto gathering_time = 5ms;
+/// It is busy at one message in this time.
+constexpr auto busy_interval = 500us;
 /// How long `close` waits for peers to hang up, once the system has taken everything for them.
 constexpr auto parting_time = 200ms;
 
@@ -145,11 +151,15 @@ class Listener::Sockets {
   /// Waits for something to happen, and deals with all that is then ready.
   void serve_once(Clock::time_point deadline) {
     loop_.flush();
+    std::this_thread::sleep_until(std::min(deadline, gather_until_));
     loop_.io.run_one_until(std::min(deadline, next_watch_));
     const auto limit = Clock::now() + overtime;
     while (loop_.io.poll_one() > 0 && Clock::now() < limit) {
     }
-    if (const auto now = Clock::now(); now >= next_watch_) {
+    const auto now = Clock::now();
+    if (is_busy_ && now < limit) gather_until_ = now + gathering_time;
+    if (now >= next_watch_) {
+      is_busy_ = std::cmp_greater(std::exchange(board.messages, 0), watch_interval_ / busy_interval);
       next_watch_ = now + watch_interval_;
       for (const auto& connection : all()) connection->watch(now);
       if (std::exchange(paused_, false)) accept_next();
@@ -195,6 +205,8 @@ class Listener::Sockets {
   std::optional<net::TlsContext> trust_;
   std::chrono::milliseconds watch_interval_;
   Clock::time_point next_watch_;
+  Clock::time_point gather_until_;
+  bool is_busy_ = false;
   std::atomic<bool> woken_ = false;
   bool paused_ = false;
 };
