@@ -228,6 +228,9 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   add_world_options(serve, arguments);
   add_serve_options(serve, arguments);
   add_duration(serve, arguments);
+  CLI::App& bots = *app.add_subcommand("bots", "Loads a server with players who send random inputs");
+  add_bots_options(bots, arguments);
+  add_duration(bots, arguments, "10");
   CLI::App& view = *app.add_subcommand("view", "Steps worlds in real time, and shows them in a window");
   add_game_options(view, takes_game, arguments);
   add_world_options(view, arguments);

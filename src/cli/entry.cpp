@@ -31,6 +31,7 @@ LoadedGame load(const OwnGame& own, const std::string& program, const Arguments&
 void execute(const OwnGame& own, const Arguments& arguments, const Console& console, Report& report) {
   const auto load_it = [&] { return load(own, console.program(), arguments); };
   if (arguments.command == Command::serve || arguments.command == Command::bots) allow_most_open_files();
+  if (arguments.command == Command::bots) return bots(arguments, console, report);
   if (arguments.command == Command::inspect) return cli::inspect(arguments, console, report);
   if (arguments.command == Command::new_game) return new_game(arguments, console, report);
   if (arguments.command == Command::check) return check(load_it, report);
