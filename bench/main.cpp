@@ -51,6 +51,7 @@ int main(int argc, char** argv) {
       {"script", move_in_lua},
       {"store", keep_worlds},
       {"cluster", share_a_store},
+      {"network", network_rows},
       {"physics", simulate_bodies},
       {"sync", sync_instances},
       {"frame", whole_frames},

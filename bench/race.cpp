@@ -26,9 +26,10 @@ double nanoseconds(Clock clock) {
 
 double sample(const Method& method, const Contender& contender) {
   if (contender.prepare) contender.prepare();
-  const double start = nanoseconds(method.clock);
+  const auto now = [&] { return contender.clock ? contender.clock() : nanoseconds(method.clock); };
+  const double start = now();
   for (int repeat = 0; repeat < method.repeats; ++repeat) contender.work();
-  return (nanoseconds(method.clock) - start) / method.repeats / method.units;
+  return (now() - start) / method.repeats / method.units;
 }
 
 void require_same_results(const std::vector<Contender>& contenders) {

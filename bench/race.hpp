@@ -16,6 +16,8 @@ struct Contender {
   std::function<std::uint64_t()> result = {};
   /// Runs before each sample, and is not timed.
   std::function<void()> prepare = {};
+  /// In nanoseconds, in place of the method's: for work that another process does.
+  std::function<double()> clock = {};
 };
 
 enum class Clock : std::uint8_t { thread, wall, children };

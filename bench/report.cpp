@@ -14,7 +14,9 @@ std::string duration(double nanoseconds) {
   return std::format("{:.3g} ns", nanoseconds);
 }
 
-std::string whole_bytes(double bytes) { return grouped(std::lround(bytes)) + " B"; }
+std::string size(double bytes) {
+  return bytes < 100 ? std::format("{:.3g} B", bytes) : grouped(std::lround(bytes)) + " B";
+}
 
 void print_row(const std::string& work, const std::string& ours, const std::string& peer,
                const std::string& ratio, const std::string& must) {
@@ -53,7 +55,7 @@ void Report::time(const std::string& work, const Figure& ours, const Figure& pee
 }
 
 void Report::bytes(const std::string& work, double ours, const Figure& peer, Must must) {
-  print_row(work, whole_bytes(ours), whole_bytes(peer.value) + " " + peer.name, times(ours / peer.value),
+  print_row(work, size(ours), size(peer.value) + " " + peer.name, times(ours / peer.value),
             verdict(ours, must, " B"));
 }
 

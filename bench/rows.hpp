@@ -34,6 +34,11 @@ void move_in_lua(Report& report);
 void keep_worlds(Report& report);
 void share_a_store(Report& report);
 
+/// Both of the next two, if Colyseus is installed.
+void network_rows(Report& report);
+void encode_moves(Report& report);
+void serve_bots(Report& report);
+
 void simulate_bodies(Report& report);
 
 void sync_instances(Report& report);
