@@ -136,6 +136,10 @@ void serve_bots(Report& report) {
   const double inputs = 1.0 * (samples + 1) * rounds_a_sample * bot_count;
   report.note(std::format("For each input, a bot got {:.2f} updates from Orrery and {:.2f} from Colyseus.",
                           our_updates / inputs, peer_updates / inputs));
+  if (std::max(our_updates, peer_updates) > 1.1 * inputs) {
+    report.note(
+        "The bots fell behind, so the servers' row is not valid. Run it on a machine with two idle cores.");
+  }
 }
 
 void network_rows(Report& report) {

@@ -12,8 +12,8 @@ namespace orrery::test {
 /// Runs the environment's `openssl` in a folder.
 inline void run_openssl(const std::filesystem::path& folder, const std::string& arguments) {
   const std::string command = "cd '" + folder.string() + "' && openssl " + arguments + " 2>openssl.log";
-  if (std::system(command.c_str()) != 0)
-    throw std::runtime_error{"failed: " + command};  // NOLINT(*-command-processor)
+  const int status = std::system(command.c_str());  // NOLINT(*-command-processor)
+  if (status != 0) throw std::runtime_error{"failed: " + command};
 }
 
 /// Makes NAME.pem and NAME.key. The certificate signs itself, so it is its own authority.

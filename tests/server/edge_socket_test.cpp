@@ -198,6 +198,18 @@ TEST(Listener, DropsAPeerThatPingsAndNeverReads) {
   EXPECT_EQ(echo.peers.at(0)->waiting_bytes(), 0);
 }
 
+TEST(Listener, StillServesEveryoneWhileItLetsMessagesGather) {
+  Echo echo;
+  WebSocket socket = echo.join();
+  echo.serving([&] {
+    for (const auto end = Clock::now() + 700ms; Clock::now() < end;) {
+      for (int i = 0; i < 200; ++i) socket.send(bytes_of(std::to_string(i)), patience);
+      for (int i = 0; i < 200; ++i) ASSERT_EQ(next_text(socket), std::to_string(i));
+    }
+  });
+  EXPECT_NO_THROW(echo.join());
+}
+
 TEST(Listener, ReturnsWhenWokenFromAnyThread) {
   Echo echo;
   const auto never = Clock::now() + patience;
@@ -205,6 +217,7 @@ TEST(Listener, ReturnsWhenWokenFromAnyThread) {
   echo.listener.serve_until(never);
   const auto waker = std::async(std::launch::async, [&] { echo.listener.wake(); });
   echo.listener.serve_until(never);
+  waker.wait();
   EXPECT_LT(Clock::now(), never);
 }
 

@@ -33,7 +33,7 @@ struct Switchboard {
   Connections passing = {};  ///< Requests, handshakes and farewells, the oldest first.
 
   std::uint64_t refused = 0;
-  std::uint64_t messages = 0;  ///< Since the last watch.
+  std::int64_t messages = 0;  ///< Since the last watch.
   Listener::Clock::time_point next_warning = {};
   bool called_handler = false;
 };

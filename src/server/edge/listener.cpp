@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <thread>
+#include <condition_variable>
+#include <mutex>
 
 #include <boost/asio/ip/host_name.hpp>
 #include <boost/asio/post.hpp>
@@ -25,9 +26,13 @@ constexpr std::size_t spare_sockets = 256;
 /// How long ready sockets are served when the caller's time is up.
 constexpr auto overtime = 5ms;
 constexpr auto longest_watch_interval = 200ms;
-/// Waking costs more than a message does. So a busy listener lets them gather this long, short of its
-/// deadline.
-constexpr auto gathering_time = 5ms;
+/// Waking costs more than a message does, and a socket that is read just before a tick is still in the cache
+/// for its update. So a busy listener lets messages gather, though never past its caller's deadline.
+constexpr auto longest_gathering = 50ms;
+/// While a relay or a request may be waiting.
+constexpr auto brief_gathering = 5ms;
+/// As many as fit in `overtime`.
+constexpr int most_gathered = 512;
 /// It is busy at one message in this time.
 constexpr auto busy_interval = 500us;
 /// How long `close` waits for peers to hang up, once the system has taken everything for them.
@@ -115,7 +120,10 @@ class Listener::Sockets {
   }
 
   void wake() {
-    if (!woken_.exchange(true)) asio::post(loop_.io, [] {});
+    const std::scoped_lock lock{waking_mutex_};
+    if (woken_.exchange(true)) return;
+    asio::post(loop_.io, [] {});
+    waking_.notify_one();
   }
 
   void close(Clock::time_point deadline) {
@@ -148,18 +156,27 @@ class Listener::Sockets {
     return connections;
   }
 
+  void gather(Clock::time_point deadline) {
+    if (message_interval_ > busy_interval) return;
+    const bool only_players = board.dialled.empty() && board.passing.empty();
+    const Clock::duration longest = only_players ? longest_gathering : brief_gathering;
+    const auto end = std::min(deadline, caught_up_at_ + std::min(longest, most_gathered * message_interval_));
+    std::unique_lock lock{waking_mutex_};
+    if (end > Clock::now()) waking_.wait_until(lock, end, [this] { return woken_.load(); });
+  }
+
   /// Waits for something to happen, and deals with all that is then ready.
   void serve_once(Clock::time_point deadline) {
     loop_.flush();
-    std::this_thread::sleep_until(std::min(deadline, gather_until_));
+    gather(deadline);
     loop_.io.run_one_until(std::min(deadline, next_watch_));
     const auto limit = Clock::now() + overtime;
     while (loop_.io.poll_one() > 0 && Clock::now() < limit) {
     }
     const auto now = Clock::now();
-    if (is_busy_ && now < limit) gather_until_ = now + gathering_time;
+    caught_up_at_ = now < limit ? now : Clock::time_point{};
     if (now >= next_watch_) {
-      is_busy_ = std::cmp_greater(std::exchange(board.messages, 0), watch_interval_ / busy_interval);
+      message_interval_ = Clock::duration{watch_interval_} / (std::exchange(board.messages, 0) + 1);
       next_watch_ = now + watch_interval_;
       for (const auto& connection : all()) connection->watch(now);
       if (std::exchange(paused_, false)) accept_next();
@@ -205,8 +222,10 @@ class Listener::Sockets {
   std::optional<net::TlsContext> trust_;
   std::chrono::milliseconds watch_interval_;
   Clock::time_point next_watch_;
-  Clock::time_point gather_until_;
-  bool is_busy_ = false;
+  Clock::time_point caught_up_at_;
+  Clock::duration message_interval_ = Clock::duration::max();
+  std::mutex waking_mutex_;
+  std::condition_variable waking_;
   std::atomic<bool> woken_ = false;
   bool paused_ = false;
 };

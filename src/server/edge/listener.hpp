@@ -79,7 +79,8 @@ class Listener {
   /// A connection to another node. It is open at once, and what is sent waits until it is made.
   /// Throws `Code::invalid_argument` for text that is no contact.
   std::shared_ptr<Peer> dial(const std::string& contact);
-  /// Returns early after `wake`, and once it has called a handler and nothing more is ready.
+  /// Returns early after `wake`, and once it has called a handler and nothing more is ready. Above 2,000
+  /// messages a second it lets them gather for up to 50 ms, or until the deadline.
   void serve_until(Clock::time_point deadline);
   /// From any thread.
   void wake();
