@@ -69,7 +69,9 @@ std::uint64_t Conversation::send(ValueView input) {
   }
   Value value{type, input.data};
   visit_entities(type, value.data(), [&](Entity& target) { target = room_->mirror.server_id(target); });
-  Kept& kept = kept_.emplace_back(durable_ + kept_.size() + 1, room_->mirror.tick(), &type);
+  Kept& kept =
+      kept_.emplace_back(durable_ + kept_.size() + 1, room_->mirror.tick(), &type,
+                         welcome().schema.input_shapes.at(static_cast<std::size_t>(own - taken.begin())));
   ByteWriter out{kept.value};
   write_value(out, type, value.data());
   return kept.number;
@@ -79,7 +81,7 @@ std::optional<Bytes> Conversation::next_to_send(Allowance::Time now) {
   if (!is_live_) return std::nullopt;
   if (!has_unsent()) {
     if (!wants_to_leave_ || std::exchange(has_sent_leave_, true)) return std::nullopt;
-    return encode_leave();
+    return encode_leave(sent_);
   }
   const Seating& seating = welcome().seating;
   sent_ = std::max(sent_, durable_);
@@ -87,7 +89,7 @@ std::optional<Bytes> Conversation::next_to_send(Allowance::Time now) {
       !allowance_.take(now, seating.input_rate, seating.input_window))
     return std::nullopt;
   const Kept& input = kept_[sent_++ - durable_];
-  return encode(Input{input.number, input.seen_tick, input.type->name, input.value});
+  return encode(Input{input.number, input.seen_tick, input.type->name, input.shape, input.value});
 }
 
 }  // namespace orrery::protocol

@@ -12,8 +12,7 @@ namespace orrery::protocol {
 /// A client's half of the protocol, over any number of connections, without the socket.
 class Conversation {
  public:
-  Conversation(Join join, const ClientOptions& options)
-      : join_(std::move(join)), known_(options.types) {}
+  Conversation(Join join, const ClientOptions& options) : join_(std::move(join)), known_(options.types) {}
 
   /// The first message of a new connection.
   Bytes begin();
@@ -43,7 +42,8 @@ class Conversation {
     std::uint64_t number;
     std::uint64_t seen_tick;
     const Type* type;
-    Bytes value;
+    std::uint32_t shape;
+    Bytes value = {};
   };
 
   void take_welcome(Welcome welcome);

@@ -138,6 +138,7 @@ Bytes encode(const Welcome& welcome) {
   write_list(out, schema.resources, write_sent_type);
   write_list(out, schema.events, write_plain_type);
   write_list(out, schema.inputs, write_plain_type);
+  for (const std::uint32_t shape : schema.input_shapes) out.fixed(shape);
   return message;
 }
 
@@ -146,6 +147,8 @@ Welcome decode_welcome(ByteView message) {
   Welcome welcome{read_seating(in),
                   {in.fixed<double>(), read_list(in, read_sent_type), read_list(in, read_sent_type),
                    read_list(in, read_plain_type), read_list(in, read_plain_type)}};
+  welcome.schema.input_shapes.resize(welcome.schema.inputs.size());
+  for (std::uint32_t& shape : welcome.schema.input_shapes) shape = in.fixed<std::uint32_t>();
   require_end(in, "a welcome");
   return welcome;
 }
@@ -161,13 +164,14 @@ Bytes encode(const Input& input) {
   out.varint(input.number);
   out.varint(input.seen_tick);
   out.text(input.type);
+  out.fixed(input.shape);
   out.raw(input.value.data(), input.value.size());
   return message;
 }
 
 Input decode_input(ByteView message) {
   ByteReader in = body_of(message, Message::input, "an input");
-  return {in.varint(), in.varint(), in.text(), in.raw(in.remaining())};
+  return {in.varint(), in.varint(), in.text(), in.fixed<std::uint32_t>(), in.raw(in.remaining())};
 }
 
 Bytes encode(const Goodbye& goodbye) {
@@ -213,6 +217,17 @@ std::vector<RoomListing> decode_rooms(ByteView message) {
   return rooms;
 }
 
-Bytes encode_leave() { return start(Message::leave); }
+Bytes encode_leave(std::uint64_t last_input) {
+  Bytes message = start(Message::leave);
+  ByteWriter{message}.varint(last_input);
+  return message;
+}
+
+std::uint64_t decode_leave(ByteView message) {
+  ByteReader in = body_of(message, Message::leave, "a leave");
+  const std::uint64_t last_input = in.varint();
+  require_end(in, "a leave");
+  return last_input;
+}
 
 }  // namespace orrery::protocol

@@ -33,7 +33,8 @@ struct Caller : std::enable_shared_from_this<Caller> {
     std::optional<Viewer> viewer = {};  ///< From its welcome on.
     InputProgress told = {};
     Clock::time_point told_at = {};
-    bool is_behind = false;  ///< It gets nothing until it has read all that waits.
+    std::size_t baseline_bytes = 0;  ///< Of its last, which may wait on top of the limit.
+    bool is_behind = false;          ///< It gets nothing until it has read all that waits.
   };
   struct Relayed {
     std::shared_ptr<Peer> node;

@@ -129,6 +129,17 @@ TEST_P(Keeping, AnEmptyRoomIsUnloadedOrErasedAndProfilesOutliveBoth) {
   EXPECT_THAT(request("GET /status.json"), HasSubstr(R"("store":{"lag_ms":)"));
 }
 
+TEST_P(Keeping, ARoomThatFailsOnAJoinIsUnloadedAndRunsAgainWithoutIt) {
+  on_join(game, [](World& world, Entity player) {
+    if (world.get<PlayerSeat>(player).name == "Jinx") throw std::runtime_error{"bad luck"};
+  });
+  start(location);
+  EXPECT_THAT([&] { join({.want = Want::new_room, .room = "home", .name = "Jinx"}); },
+              is_dismissed(Reason::room_failed, "bad luck"));
+  serve_until([&] { return host.names().empty(); });
+  EXPECT_EQ(count_of<Tally>(join(named("home")).world()), 1U);
+}
+
 TEST_P(Keeping, AGracePeriodRunsOnAfterARestart) {
   game = ledger_game({{.grace = 200ms}});
   start(location);

@@ -14,8 +14,9 @@ class Sessions : public Serving {
 
   static Tally tally_of(const Client& client) { return client.world().get<Tally>(client.player()); }
   static Savings savings_of(const Client& client) { return client.world().get<Savings>(client.player()); }
-  static void send(WebSocket& socket, std::uint64_t number, std::string_view type, const Bytes& value) {
-    socket.send(encode(protocol::Input{number, 0, type, value}), patience);
+  static void send(WebSocket& socket, std::uint64_t number, std::string_view type, const Bytes& value,
+                   const Type& shape = type_of<Add>()) {
+    socket.send(encode(protocol::Input{number, 0, type, protocol::shape_tag(shape), value}), patience);
   }
   Seating seat(WebSocket& socket) { return protocol::decode_seating(receive(socket, Message::welcome)); }
   /// Applies updates until one brings such an event.
@@ -72,9 +73,11 @@ TEST_F(Sessions, NoRuleSeesAnInputThatTheSchemaDoesNotAllow) {
   send(socket, 3, "Add", Bytes(3, std::byte{1}));
   send(socket, 4, "Add", Bytes{std::byte{1}, {}, {}, {}, {}});
   send(socket, 9, "Add", to_bytes(Add{9}));
-  send(socket, 5, "Add", to_bytes(Add{5}));
+  send(socket, 5, "Add", to_bytes(Add{8}), record_type("Add", {{"amount", type_of<float>()}}));
+  socket.send(protocol::encode_leave(6), patience);
+  send(socket, 6, "Add", to_bytes(Add{5}));
   const World& world = *host.find("a");
-  serve_until([&] { return world.get<PlayerSeat>(player).last_input == 5; });
+  serve_until([&] { return world.get<PlayerSeat>(player).last_input == 6; });
   EXPECT_EQ(world.get<Tally>(player), (Tally{1, 5}));
   EXPECT_EQ(world.get<Savings>(player).total, 5U);
 }
@@ -205,6 +208,36 @@ TEST_F(Sessions, APlayerWhoIsMovedOnJoiningArrivesOnce) {
   settle(client, client.send(Add{1}));
   EXPECT_EQ(savings_of(client).visits, 0U);
   EXPECT_EQ(count_of<PlayerSeat>(*host.find("b")), 1U);
+}
+
+TEST_F(Sessions, WhatIsSaidOnJoiningOrOnArrivingIsHeard) {
+  Game greeting = ledger_game();
+  on_join(greeting, [](World& world, Entity player) { emit(world, tell({player}, Said{"joined"})); });
+  greeting.system("greet", [](const World& world, Changes<Tally> tallies, Emit<ToPlayers> say) {
+    tallies.added([&](Entity player, const Tally&) {
+      if (world.name() == "inner") say(tell({player}, Said{"arrived"}));
+    });
+  });
+  for (const char* name : {"outer", "inner"}) host.create(name, greeting);
+  Client client = join(named("outer"));
+  EXPECT_EQ(client.mirror().events<Said>().at(0).text, "joined");
+  client.send(Go{"inner"});
+  EXPECT_EQ(next_event<Said>(client).text, "arrived");
+}
+
+TEST_F(Sessions, APausedRoomGivesAProfileBackUnlessInputsThatCouldSpendItWait) {
+  Client idle = join(named("a"));
+  settle(idle, idle.send(Add{3}));
+  Client busy = join(named("a"));
+  host.pause("a");
+  busy.send(Add{5});
+  serve_until([&] { return host.status("a").waiting == 1; });
+  EXPECT_EQ(savings_of(join(named("b", idle.seating().guest_key))).total, 3U);
+
+  WebSocket second = open(named("b", busy.seating().guest_key));
+  EXPECT_THAT([&] { follow_to_the_end(busy); }, is_dismissed(Reason::replaced, "another room"));
+  host.resume("a");
+  EXPECT_EQ(host.find("b")->get<Savings>(seat(second).entity).total, 5U);
 }
 
 TEST_F(Sessions, APausedRoomKeepsItsPlayersAndTheirInputs) {

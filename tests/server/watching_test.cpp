@@ -160,7 +160,7 @@ TEST_F(Watching, ABadMessageEndsOnlyItsOwnConnection) {
   EXPECT_EQ(goodbye.reason, Reason::wrong_version);
   EXPECT_THAT(goodbye.text, HasSubstr("version 1 of the protocol, and the client 2"));
   for (const Bytes& second :
-       {encode(protocol::Hello{}), encode(protocol::Input{1, 0, "Add", {}}), Bytes{std::byte{6}}}) {
+       {encode(protocol::Hello{}), encode(protocol::Input{1, 0, "Add", 0, {}}), Bytes{std::byte{6}}}) {
     WebSocket socket = open(watching("w0"));
     receive(socket, protocol::Message::baseline);
     socket.send(second, patience);
@@ -202,6 +202,21 @@ TEST_F(Watching, OneOfFiftyThatStopsReadingCostsBoundedMemoryAndCatchesUp) {
   follow(stalled, [&] { return stalled.tick() == world.tick(); });
   EXPECT_EQ(view_of(stalled.mirror()), view_of(world));
   EXPECT_GE(metric("orrery_catch_ups_total"), 1);
+}
+
+TEST_F(Watching, ABaselineOverTheLimitIsFollowedByDeltas) {
+  World& world = host.create("large", replicating_game());
+  world.spawn(Label{std::string(8'000'000, 'x')});
+  listen(game, {.limits = {.queued_bytes = 10'000}});
+  WebSocket socket = open(watching("large"));
+  serve_until([&] { return metric("orrery_spectators") == 1; });
+  for (int tick = 0; tick < 3; ++tick) server->tick();
+  receive(socket, protocol::Message::baseline);
+  for (std::uint64_t tick = 0; tick < 3;) {
+    const Bytes delta = receive(socket, protocol::Message::delta);
+    tick = ByteReader{ByteView{delta}.subspan(1)}.varint();
+  }
+  EXPECT_EQ(metric("orrery_catch_ups_total"), 0);
 }
 
 TEST_F(Watching, AnswersHealthAndMetricsOverHttp) {

@@ -94,7 +94,11 @@ struct Schema {
   std::vector<SentType> resources = {};
   std::vector<const Type*> events = {};
   std::vector<const Type*> inputs = {};
+  std::vector<std::uint32_t> input_shapes = {};  ///< For each of those.
 };
+
+/// What tells an input from one of its name that another version of the game took.
+inline std::uint32_t shape_tag(const Type& type) { return static_cast<std::uint32_t>(type.shape); }
 
 struct Welcome {
   Seating seating;
@@ -106,6 +110,7 @@ struct Input {
   std::uint64_t number = 0;
   std::uint64_t seen_tick = 0;
   std::string_view type;
+  std::uint32_t shape = 0;
   ByteView value;
 };
 
@@ -145,7 +150,7 @@ Bytes encode(const Welcome& welcome);
 Bytes encode(const Input& input);
 Bytes encode(const Goodbye& goodbye);
 Bytes encode(const std::vector<RoomListing>& rooms);
-Bytes encode_leave();
+Bytes encode_leave(std::uint64_t last_input);
 
 /// These throw `Code::bad_data` for a message of another kind, a cut one and one with bytes left over.
 Hello decode_hello(ByteView message);
@@ -153,6 +158,7 @@ Welcome decode_welcome(ByteView message);
 /// The start of a welcome, which declares no types.
 Seating decode_seating(ByteView message);
 Input decode_input(ByteView message);
+std::uint64_t decode_leave(ByteView message);
 Goodbye decode_goodbye(ByteView message);
 std::vector<RoomListing> decode_rooms(ByteView message);
 

@@ -34,7 +34,7 @@ Door::~Door() { dismiss_all({Reason::stopping, "the server is stopping"}); }
 void Door::listen_to_commons() {
   premises_.commons->on_release_asked([this](const std::string& id, const std::string& name) {
     LiveRoom* room = rooms_.find(name);
-    if (room && !claiming_.contains(id))
+    if (room && !claiming_->contains(id))
       room->remove(id, {Reason::replaced, "this player has joined another room"});
   });
 }

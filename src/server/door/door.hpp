@@ -30,8 +30,9 @@ class Door {
   /// A step to take later, unless the caller has gone. An `Error` from it refuses the caller.
   template <class Step>
   auto later(Caller& caller, Step step) {
-    return [this, kept = caller.shared_from_this(), step = std::move(step)](const auto&... results) {
-      attempt(*kept, [&] { step(*kept, results...); });
+    return [this, waiting = caller.weak_from_this(), step = std::move(step)](const auto&... results) {
+      if (const std::shared_ptr<Caller> kept = waiting.lock())
+        attempt(*kept, [&] { step(*kept, results...); });
     };
   }
   void attempt(Caller& caller, FunctionRef<void()> step);
@@ -53,6 +54,7 @@ class Door {
   void enter_as_spectator(Caller& caller, LiveRoom& room);
   void enter_again(Caller& caller, LiveRoom& room);
   void claim(Caller& caller, LiveRoom& room);
+  void end_claim(Caller* caller, const std::string& name, const store::PlayerRecord& record);
   void take_seat(Caller& caller, const std::string& name, const store::PlayerRecord& record);
 
   /// An empty `room` leaves it to that node to choose or make one.
@@ -66,7 +68,8 @@ class Door {
   const Identities identities_;
   std::unordered_set<std::shared_ptr<Caller>> callers_;
   std::deque<std::pair<Clock::time_point, std::shared_ptr<Caller>>> retries_;
-  std::set<std::string> claiming_;  ///< The ids of players.
+  /// The ids of players. A store may hold a claim's answer for longer than this lives.
+  const std::shared_ptr<std::set<std::string>> claiming_ = std::make_shared<std::set<std::string>>();
   /// Rooms that were given to each node since its load was last heard.
   std::map<store::NodeId, std::deque<Clock::time_point>> recent_rooms_;
 };

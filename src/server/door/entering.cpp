@@ -10,7 +10,7 @@
 namespace orrery::server {
 namespace {
 
-/// A player who is on the way from another node arrives within this many tries.
+/// A player whom a node that has stopped sent on the way arrives within this many tries.
 constexpr int most_misses = 40;
 constexpr std::size_t session_secret_bytes = 16;
 
@@ -45,7 +45,7 @@ void Door::enter(Caller& caller, LiveRoom& room) {
         {Reason::full, std::format("{} has its {} players. Join another", quoted, room.kind().capacity)});
   }
   if (!seat) caller.way->hold = room.hold();
-  if (claiming_.contains(id) || (seat && seat->phase > Seat::Phase::seated))
+  if (claiming_->contains(id) || (seat && seat->phase > Seat::Phase::seated))
     return try_again(caller, "this player is still joining or leaving");
   claim(caller, room);
 }
@@ -60,8 +60,9 @@ void Door::enter_as_spectator(Caller& caller, LiveRoom& room) {
 void Door::enter_again(Caller& caller, LiveRoom& room) {
   const std::string id = player_of_session(caller.session);
   const Seat* seat = room.seat(id);
-  if (seat && seat->phase == Seat::Phase::seated && !claiming_.contains(id)) return room.resume(caller, id);
-  if (seat ? seat->phase <= Seat::Phase::seated : ++caller.way->misses < most_misses)
+  if (seat && seat->phase == Seat::Phase::seated && !claiming_->contains(id)) return room.resume(caller, id);
+  const bool may_arrive = premises_.commons->nodes().size() > 1 || ++caller.way->misses < most_misses;
+  if (seat ? seat->phase <= Seat::Phase::seated : may_arrive)
     return try_again(caller, "the player has not yet arrived in '" + room.name() + "'");
   premises_.dismiss(caller, {Reason::expired, "the session has ended. Join again"});
 }
@@ -69,16 +70,25 @@ void Door::enter_again(Caller& caller, LiveRoom& room) {
 void Door::claim(Caller& caller, LiveRoom& room) {
   const std::string id = caller.identity->id;
   caller.session = random_text(session_secret_bytes) + "." + id;
-  claiming_.insert(id);
-  premises_.commons->claim_player(
-      id, room.name(), digest_of(caller.session),
-      [this, id, name = room.name(), kept = caller.shared_from_this()](const store::PlayerRecord& record) {
-        claiming_.erase(id);
-        attempt(*kept, [&] { take_seat(*kept, name, record); });
-        const LiveRoom* claimant = rooms_.find(name);
-        if (record.room == name && claimant && !claimant->seat(id))
-          premises_.commons->release_player(id, name, std::nullopt);
-      });
+  claiming_->insert(id);
+  premises_.commons->claim_player(id, room.name(), digest_of(caller.session),
+                                  [this, name = room.name(), life = std::weak_ptr{claiming_},
+                                   waiting = caller.weak_from_this()](const store::PlayerRecord& record) {
+                                    if (!life.expired()) end_claim(waiting.lock().get(), name, record);
+                                  });
+}
+
+void Door::end_claim(Caller* caller, const std::string& name, const store::PlayerRecord& record) {
+  claiming_->erase(record.id);
+  if (caller) attempt(*caller, [&] { take_seat(*caller, name, record); });
+  const LiveRoom* room = rooms_.find(name);
+  if (record.room != name || !room) return;
+  // A claim that seated nobody is undone.
+  const Seat* seat = room->seat(record.id);
+  if (!seat) return premises_.commons->release_player(record.id, name, std::nullopt);
+  if (seat->caller && seat->caller != caller && !seat->is_released)
+    premises_.commons->claim_player(record.id, name, digest_of(seat->caller->session),
+                                    [](const store::PlayerRecord&) {});
 }
 
 void Door::take_seat(Caller& caller, const std::string& name, const store::PlayerRecord& record) {

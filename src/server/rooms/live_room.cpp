@@ -49,7 +49,6 @@ void LiveRoom::read_kind() {
   inputs_ = input_types(game_);
   has_profiles_ = !profile_types(game_).empty();
   send_rate_ = rates_of(game_).send;
-  last_tick_ = {};
   published_.reset();
 }
 
@@ -100,12 +99,14 @@ bool LiveRoom::tend(Clock::time_point now) {
     const WorldState current = state();
     for (auto& [id, seat] : seats_) tend(seat, now, current);
   }
-  publish_card(true);
   const auto is_released = [](const auto& entry) { return entry.second.is_released; };
   const bool is_empty =
       callers_.empty() && holds_.use_count() == 1 && std::ranges::all_of(seats_, is_released);
   empty_since_ = is_empty ? std::optional{empty_since_.value_or(now)} : std::nullopt;
-  return is_empty && now - *empty_since_ >= kind_.empty_for;
+  const bool is_over = is_empty && kind_.when_empty != WhenEmpty::keep &&
+                       now - *empty_since_ >= kind_.empty_for && state() != WorldState::paused;
+  publish_card(!is_over);
+  return is_over;
 }
 
 }  // namespace orrery::server

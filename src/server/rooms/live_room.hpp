@@ -32,6 +32,8 @@ struct Seat {
   std::string id;
   Phase phase = Phase::seated;
   Entity entity = {};
+  std::optional<Viewer> inbox =
+      {};  ///< Takes its events until its client is welcomed, or is seen to be away.
   Caller* caller = nullptr;
   Clock::time_point away_since = {};
   bool is_new = false;         ///< No client has had its session.
@@ -103,9 +105,9 @@ class LiveRoom {
   /// Sees to grace periods, the card, and being empty. True if it has been empty for as long as its kind
   /// allows.
   bool tend(Clock::time_point now);
-  void publish_card(bool is_loaded);
 
  private:
+  void publish_card(bool is_loaded);
   void read_kind();
   bool queue(const detail::PlayerCommand& command);
   void attach(Caller& caller, Seat* seat);
@@ -114,11 +116,13 @@ class LiveRoom {
   void take_input(Caller& caller, Seat& seat, const protocol::Input& input);
   void begin_leaving(Seat& seat);
   void release(Seat& seat, std::optional<Bytes> profile);
+  void release_early(Seat& seat, WorldState state);
   void follow(Seat& seat);
   void end(Seat& seat);
   void tend(Seat& seat, Clock::time_point now, WorldState state);
 
   bool is_update_due() const;
+  bool has_inboxes() const;
   void hand_out_events();
   void advance_feed();
   bool is_ready_for_welcome(const Caller& caller) const;

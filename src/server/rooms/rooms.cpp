@@ -125,7 +125,7 @@ void Rooms::tend(Clock::time_point now) {
     const bool is_kept = room.kind().when_empty == WhenEmpty::keep;
     if (is_kept && !room.has_clients() && room.players() == 0 && !visits_all) continue;
     room.flush(now);
-    if (room.tend(now) && !is_kept) empty.push_back(&room);
+    if (room.tend(now)) empty.push_back(&room);
   }
   for (LiveRoom* room : empty) close_empty(*room);
   premises_.commons->set_load(load);
@@ -135,14 +135,17 @@ void Rooms::close_empty(LiveRoom& room) {
   const std::string name = room.name();
   const bool is_stored = premises_.store && premises_.host.settings(name).kept;
   const bool erases = room.kind().when_empty == WhenEmpty::erase;
-  if (erases) {
-    is_stored ? premises_.commons->erase(name) : premises_.host.destroy(name);
+  if (is_stored && erases) {
+    premises_.commons->erase(name);
+  } else if (erases || room.state() == WorldState::failed) {
+    // What waits for a failed room goes too. It would keep the room loaded, and may be why it failed.
+    premises_.host.destroy(name);
   } else if (is_stored) {
-    room.publish_card(false);
     premises_.commons->unload(name);
   }
   if (!rooms_.contains(name))
-    premises_.log.write(Level::info, erases ? "room_erased" : "room_unloaded", {{"room", name}});
+    premises_.log.write(Level::info, erases || !is_stored ? "room_erased" : "room_unloaded",
+                        {{"room", name}});
 }
 
 }  // namespace orrery::server

@@ -5,6 +5,7 @@
 
 #include <orrery/host/players.hpp>
 #include <orrery/host/profiles.hpp>
+#include <orrery/scene/hierarchy.hpp>
 
 #include "server/rooms/live_room.hpp"
 
@@ -111,9 +112,7 @@ void LiveRoom::sweep(Clock::time_point now) {
     if (callers_[at]->is_open()) continue;
     Seat* seat = callers_[at]->stay->seat;
     detach(*callers_[at]);
-    if (!seat || seat->phase > Phase::seated) continue;
-    if (seat->is_new) begin_leaving(*seat);
-    seat->away_since = now - unnoticed_absence;
+    if (seat) seat->away_since = now - unnoticed_absence;
   }
   std::erase_if(seats_,
                 [](const auto& entry) { return entry.second.phase == Phase::gone && !entry.second.caller; });
@@ -122,8 +121,9 @@ void LiveRoom::sweep(Clock::time_point now) {
 void LiveRoom::take(Caller& caller, ByteView message) {
   Seat* seat = caller.stay->seat;
   if (protocol::kind_of(message) == protocol::Message::leave) {
+    const std::uint64_t last_input = protocol::decode_leave(message);
     if (!seat) return premises_.dismiss(caller, {Reason::left, "the spectator has left"});
-    if (seat->phase == Phase::seated) begin_leaving(*seat);
+    if (seat->phase == Phase::seated && last_input <= seat->received) begin_leaving(*seat);
     return;
   }
   const protocol::Input input = protocol::decode_input(message);
@@ -142,6 +142,7 @@ void LiveRoom::take_input(Caller& caller, Seat& seat, const protocol::Input& inp
   }
   const auto type = std::ranges::find(inputs_, input.type, &Type::name);
   const bool is_known = type != inputs_.end();
+  const bool fits = is_known && input.shape == protocol::shape_tag(**type);
   // The refusal repeats the name, and must be UTF-8.
   const auto is_plain = [](char letter) { return letter >= ' ' && letter <= '~'; };
   if (!is_known && !std::ranges::all_of(input.type, is_plain))
@@ -151,8 +152,8 @@ void LiveRoom::take_input(Caller& caller, Seat& seat, const protocol::Input& inp
               {},
               input.number,
               std::string{input.type},
-              is_known ? (*type)->shape : 0,
-              as_body(is_known ? input.value : ByteView{}),
+              fits ? (*type)->shape : 0,
+              as_body(fits ? input.value : ByteView{}),
               input.seen_tick})) {
     return premises_.dismiss(caller, {Reason::unavailable, "too much waits for the room '" + name_ + "'"});
   }
@@ -193,9 +194,10 @@ void LiveRoom::release_all() {
 
 void LiveRoom::tend(Seat& seat, Clock::time_point now, WorldState state) {
   const bool is_stopped = state == WorldState::paused || state == WorldState::failed;
-  if (seat.phase == Phase::seated && !seat.caller) {
+  if (seat.phase <= Phase::seated && !seat.caller) {
+    if (now - seat.away_since >= unnoticed_absence) seat.inbox.reset();
     if (state == WorldState::paused) seat.away_since = now;
-    if (now - seat.away_since >= kind_.grace + unnoticed_absence) {
+    if (seat.is_new || now - seat.away_since >= kind_.grace + unnoticed_absence) {
       seat.phase = Phase::leaving;
     } else if (!seat.is_shown_away && !is_stopped && now - seat.away_since >= unnoticed_absence) {
       seat.is_shown_away = queue({.kind = PlayerCommand::Kind::drop, .player = seat.id});
@@ -204,19 +206,36 @@ void LiveRoom::tend(Seat& seat, Clock::time_point now, WorldState state) {
   if (seat.phase != Phase::leaving) return;
   if (!seat.is_leave_queued)
     seat.is_leave_queued = queue({.kind = PlayerCommand::Kind::leave, .player = seat.id});
-  // A room that does not tick must not keep its players from all others. Its leave hooks come too late.
-  if (seat.is_leave_queued && is_stopped && !seat.is_released) {
-    const Entity entity = find_player(world_, seat.id);
-    release(seat, entity ? std::optional{profile_of(world_, entity)} : std::nullopt);
+  if (seat.is_leave_queued && is_stopped) release_early(seat, state);
+}
+
+/// A room that does not tick must not keep its players from all others, nor spend what it has given back.
+void LiveRoom::release_early(Seat& seat, WorldState state) {
+  const bool has_failed = state == WorldState::failed;
+  if (!has_failed && (seat.is_released || seat.received > seat.progress.applied)) return;
+  const Entity entity = find_player(world_, seat.id);
+  release(seat, entity ? std::optional{profile_of(world_, entity)} : std::nullopt);
+  if (!has_failed) return;
+  if (entity) {
+    const std::vector<Entity> leaving = with_descendants(world_, {&entity, 1});
+    orrery::detach(world_, entity, Keep::transform);
+    world_.despawn_many(leaving);
   }
+  seat.phase = Phase::gone;
 }
 
 void LiveRoom::ticked(const detail::Hosted& hosted) {
   timings_ = &hosted.timings;
   if (!hosted.failures.empty() && hosted.failures.back().outcome == Failure::Outcome::stopped) return;
   if (world_.game() != game_) read_kind();
+  if (!seated_) return hand_out_events();
+  // First, so that one who has just joined hears of this tick. One who has just gone does too.
+  for (auto& [id, seat] : seats_) {
+    if (seat.phase != Phase::arriving || seat.entity) continue;
+    seat.entity = find_player(world_, id);
+    if (seat.entity) seat.inbox.emplace(seat.entity);
+  }
   hand_out_events();
-  if (!seated_) return;
   for (const detail::PlayerLeft& left : world_.events<detail::PlayerLeft>()) {
     const ByteView profile = std::as_bytes(std::span{left.profile});
     release(seats_.try_emplace(left.player, Seat{left.player}).first->second,
@@ -238,6 +257,7 @@ void LiveRoom::follow(Seat& seat) {
     if (!entity) return end(seat);
     seat.entity = entity;
     own = &world_.get<PlayerSeat>(entity);
+    seat.inbox.emplace(entity);
     if (seat.caller) seat.caller->stay->viewer.reset();
   }
   // The tick has taken all that waited, also an input that it dropped for making it fail.
@@ -282,6 +302,7 @@ void LiveRoom::find_seats() {
     const auto* badge = world_.try_get<PlayerBadge>(entity);
     seats_.emplace(own.id, Seat{.id = own.id,
                                 .entity = entity,
+                                .inbox = Viewer{entity},
                                 .away_since = Clock::now(),
                                 .is_shown_away = badge && badge->is_away,
                                 .mark = premises_.commons->mark(),

@@ -15,12 +15,20 @@ constexpr auto heartbeat = 800ms;
 
 }  // namespace
 
+bool LiveRoom::has_inboxes() const {
+  return std::ranges::any_of(seats_, [](const auto& entry) { return entry.second.inbox.has_value(); });
+}
+
 void LiveRoom::hand_out_events() {
+  if (!feed_ && has_inboxes()) advance_feed();
   if (!feed_ || feed_->snapshot().game() != world_.game()) return;
   thread_local std::vector<Viewer*> viewers;
   viewers.clear();
   for (const auto& caller : callers_) {
     if (caller->stay->viewer) viewers.push_back(&*caller->stay->viewer);
+  }
+  for (auto& [id, seat] : seats_) {
+    if (seat.inbox) viewers.push_back(&*seat.inbox);
   }
   feed_->hand_out_events(world_, viewers);
 }
@@ -41,11 +49,15 @@ void LiveRoom::advance_feed() {
   if (feed_ && feed_->snapshot().game() == world_.game() && feed_->schema().tick_rate == world_.tick_rate())
     return feed_->advance(world_.light_snapshot());
   for (const auto& caller : callers_) caller->stay->viewer.reset();
+  // Events name their types by a feed's own numbers.
+  for (auto& [id, seat] : seats_) {
+    if (seat.inbox) seat.inbox.emplace(seat.entity);
+  }
   feed_.emplace(world_.light_snapshot());
 }
 
 void LiveRoom::prepare() noexcept try {
-  if (callers_.empty() || has_news_) return;
+  if (callers_.empty() || (has_news_ && feed_->snapshot().tick() == world_.tick())) return;
   const auto is_unseen = [&](const auto& caller) {
     const Seat* seat = caller->stay->seat;
     return !caller->stay->viewer && seat && seat->entity && !feed_->snapshot().alive(seat->entity);
@@ -78,7 +90,9 @@ void LiveRoom::welcome(Caller& caller) {
     seat->is_new = false;
   }
   caller.settle(seating);
-  caller.stay->viewer.emplace(seating.entity);
+  std::optional<Viewer> inbox =
+      caller.stay->seat ? std::exchange(caller.stay->seat->inbox, std::nullopt) : std::nullopt;
+  caller.stay->viewer = inbox ? *std::move(inbox) : Viewer{seating.entity};
   premises_.send(caller, encode(protocol::Welcome{std::move(seating), feed_->schema()}));
 }
 
@@ -88,7 +102,7 @@ void LiveRoom::update(Caller& caller, Clock::time_point now, bool has_news) {
   if (stay.viewer->waiting_event_bytes() > limit)
     return premises_.dismiss(caller, {Reason::too_slow, "this client has not read its events in time"});
   const std::size_t waiting = caller.peer->waiting_bytes();
-  if (stay.is_behind ? waiting > 0 : has_news && waiting > limit) {
+  if (stay.is_behind ? waiting > 0 : has_news && waiting > limit + stay.baseline_bytes) {
     stay.is_behind = true;
     return;
   }
@@ -99,7 +113,9 @@ void LiveRoom::update(Caller& caller, Clock::time_point now, bool has_news) {
       (progress == stay.told || state() == WorldState::running))
     return;
   premises_.totals.catch_ups += std::exchange(stay.is_behind, false);
-  premises_.send(caller, feed_->update_for(*stay.viewer, progress));
+  const ByteView message = feed_->update_for(*stay.viewer, progress);
+  if (protocol::kind_of(message) == protocol::Message::baseline) stay.baseline_bytes = message.size();
+  premises_.send(caller, message);
   stay.told = progress;
   stay.told_at = now;
 }
@@ -142,7 +158,7 @@ bool LiveRoom::send_all(Clock::time_point now) {
 bool LiveRoom::flush(Clock::time_point now) try {
   sweep(now);
   if (callers_.empty()) {
-    feed_.reset();
+    if (!has_inboxes()) feed_.reset();
     has_news_ = false;
     return false;
   }
@@ -157,6 +173,7 @@ bool LiveRoom::flush(Clock::time_point now) try {
 } catch (const Error& error) {
   dismiss_all({Reason::room_failed, "the room '" + name_ + "' cannot be sent: " + error.what()});
   feed_.reset();
+  has_news_ = false;
   return false;
 }
 

@@ -58,6 +58,8 @@ export interface Welcome {
   resources: Layout[];
   events: NamedType[];
   inputs: NamedType[];
+  /** Four bytes for each input, which are sent back with it. */
+  shapes: Uint8Array[];
 }
 
 export function writeHello(hello: Hello): Uint8Array<ArrayBuffer> {
@@ -96,7 +98,9 @@ export function readWelcome(input: Reader): Welcome {
     resources: layouts(),
     events: input.list(() => readNamedType(input)),
     inputs: input.list(() => readNamedType(input)),
+    shapes: [],
   };
+  welcome.shapes = welcome.inputs.map(() => Uint8Array.of(input.u8(), input.u8(), input.u8(), input.u8()));
   input.end();
   for (const list of [welcome.components, welcome.resources]) {
     if (new Set(list.map(({ type }) => type.name)).size < list.length) badData("a type is listed twice");

@@ -29,17 +29,18 @@ export class Outbox {
   }
 
   get hasUnsent(): boolean {
-    return this.#sent < this.#last;
+    return this.#sent < this.last;
   }
 
-  get #last(): number {
+  /** The number of the newest. */
+  get last(): number {
     return this.#firstKept + this.#kept.length - 1;
   }
 
   /** Gives its number. */
   add(input: Uint8Array): number {
     this.#kept.push(input);
-    const number = this.#last;
+    const number = this.last;
     this.#flush();
     return number;
   }
@@ -48,7 +49,7 @@ export class Outbox {
   open(welcome: Welcome): void {
     const { lastInput } = welcome;
     // An earlier page may have sent inputs of which this one has no copy. They are either all there, or lost.
-    if (lastInput > this.#last) this.#kept.length = 0;
+    if (lastInput > this.last) this.#kept.length = 0;
     if (this.#kept.length === 0 || this.#firstKept > lastInput + 1) this.#firstKept = lastInput + 1;
     this.applied = this.#sent = lastInput;
     this.#limits = welcome;

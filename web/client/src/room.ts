@@ -166,7 +166,10 @@ export class Room<G extends Schema = AnySchema> extends View<G> {
       const known = welcome.inputs.map((input) => input.name).join(", ") || "none";
       throw new TypeError(`The game has no input "${name}". Its inputs are: ${known}.`);
     }
-    const out = new Writer().varint(this.#tick).text(name);
+    const out = new Writer()
+      .varint(this.#tick)
+      .text(name)
+      .raw(welcome.shapes[welcome.inputs.indexOf(type)] as Uint8Array);
     writeValue(out, type, value, name);
     const input = out.finish();
     const { messageBytes, keptInputs } = this.#settings;
@@ -251,7 +254,7 @@ export class Room<G extends Schema = AnySchema> extends View<G> {
   #leaveIfAllIsSent(): void {
     if (!this.#leaving || this.#leaving.isSent || !this.#mirror || this.#outbox.hasUnsent) return;
     this.#leaving.isSent = true;
-    this.#connection.send(Uint8Array.of(Message.leave));
+    this.#connection.send(new Writer().u8(Message.leave).varint(this.#outbox.last).finish());
   }
 
   #lose(): void {
