@@ -47,7 +47,8 @@ struct Seat {
   std::deque<Applied> not_durable = {};
 };
 
-/// A loaded world as a room: its seats (seats.cpp), and what its clients are sent (updates.cpp).
+/// A loaded world as a room: its seats (seats.cpp and following.cpp), and what its clients are sent
+/// (updates.cpp).
 class LiveRoom {
  public:
   LiveRoom(Premises& premises, std::string name);
