@@ -52,7 +52,10 @@ void NodeOffice::take(News news) {
     next_cards_ = std::move(news.cards);
   }
   for (Offer& offer : news.offers) take(offer);
-  for (Answer& answer : news.answers) waiting_.extract(answer.number).mapped()(std::move(answer));
+  for (Answer& answer : news.answers) {
+    const auto asker = waiting_.extract(answer.number);
+    asker.mapped()(std::move(answer));
+  }
   try {
     if (parts_.roster().keeper) take_mail(news);
   } catch (...) {
