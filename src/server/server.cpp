@@ -16,7 +16,7 @@ using namespace server;
 constexpr auto longest_wait = 40ms;
 constexpr auto between_tendings = 100ms;
 
-const ServerOptions& checked(const ServerOptions& options) {
+ServerOptions checked(ServerOptions options) {
   const ServerLimits& limits = options.limits;
   if (limits.input_rate == 0 || limits.input_window == 0)
     throw Error{Code::invalid_argument, "a server's input_rate and input_window must be 1 or more"};

@@ -19,7 +19,8 @@ namespace {
 
 using Touch = SentView::Touch;
 
-const Type& choose_type(const Type& sent, std::span<const Type* const> known) {
+const Type& choose_type(const Type* described, std::span<const Type* const> known) {
+  const Type& sent = *described;
   if (const auto own = std::ranges::find(known, sent.name, &Type::name); own != known.end()) {
     if ((*own)->shape == sent.shape) return **own;
     throw Error{Code::type_conflict, "the server sends " + describe(sent) + ", but this client has " +
@@ -38,7 +39,7 @@ std::vector<SentType> declare_all(const Game& game, std::vector<SentType> list,
                                   std::span<const Type* const> known) {
   std::set<const Type*> met;
   for (SentType& sent : list) {
-    sent.type = &game.declare(choose_type(*sent.type, known));
+    sent.type = &game.declare(choose_type(sent.type, known));
     if (!met.insert(sent.type).second)
       throw Error{Code::bad_data, "the server's welcome lists " + sent.type->name + " twice"};
   }
@@ -57,7 +58,7 @@ class Mirror::State {
   State(const Schema& schema, std::span<const Type* const> known)
       : view_(declare_all(world.game(), schema.components, known),
               declare_all(world.game(), schema.resources, known)) {
-    for (const Type* sent : schema.events) event_types_.push_back(&choose_type(*sent, known));
+    for (const Type* sent : schema.events) event_types_.push_back(&choose_type(sent, known));
   }
 
   void apply(ByteView update) {

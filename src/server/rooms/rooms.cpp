@@ -132,7 +132,7 @@ void Rooms::tend(Clock::time_point now) {
 }
 
 void Rooms::close_empty(LiveRoom& room) {
-  const std::string name = room.name();
+  const std::string name{std::string_view{room.name()}};  // It outlives the room.
   const bool is_stored = premises_.store && premises_.host.settings(name).kept;
   const bool erases = room.kind().when_empty == WhenEmpty::erase;
   if (is_stored && erases) {
