@@ -3,6 +3,7 @@
 #include <orrery/render/renderer.hpp>
 #include <orrery/render/wgpu.hpp>
 
+#include "inside.hpp"
 #include "readback.hpp"
 #include "sheet.hpp"
 #include "views.hpp"
@@ -173,6 +174,9 @@ Picked Renderer::pick(TargetId target, std::uint32_t x, std::uint32_t y) {
 std::size_t Renderer::count_visible() { return parts().views.count_visible(); }
 const RenderStats& Renderer::stats() const { return parts().stats; }
 const std::string& Renderer::adapter() const { return parts().gpu->adapter_name(); }
+
+render::Gpu& render::Inside::gpu(Renderer& renderer) { return *renderer.parts().gpu; }
+render::Target& render::Inside::target(Renderer& renderer, TargetId id) { return renderer.parts().views[id]; }
 
 WgpuHandles wgpu_handles(Renderer& renderer, WorldId world) {
   render::ShownWorld& shown = renderer.parts().followed(world);

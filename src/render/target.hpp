@@ -41,9 +41,16 @@ class Target {
   bool prepare();
   /// Copies as much of a view's picture as lies in this one.
   void receive(WGPUCommandEncoder encoder, WGPUTexture atlas, const Tile& from, const Tile& to);
+  /// For a caller who draws in the picture itself.
+  const Texture& paint() {
+    is_presented_ = false;
+    return picture_;
+  }
   void present();
   Image read();
 
+  [[nodiscard]] const Texture& picture() const { return picture_; }
+  [[nodiscard]] glm::uvec2 size() const { return size_; }
   [[nodiscard]] bool is_window() const { return screen_ != nullptr; }
   [[nodiscard]] const std::map<ViewId, ViewState*>& views() const { return views_; }
   /// From the bottom up. Good from a `prepare` until a view is removed.

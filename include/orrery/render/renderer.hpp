@@ -18,6 +18,9 @@ namespace orrery {
 
 class Window;
 struct WgpuHandles;
+namespace render {
+struct Inside;
+}
 
 struct RenderStats {
   // What the last frame or sync did.
@@ -119,6 +122,7 @@ class Renderer {
 
  private:
   friend WgpuHandles wgpu_handles(Renderer& renderer, WorldId world);
+  friend struct render::Inside;
   struct Parts;
   /// Throws `Code::misuse` inside a pass's parameter function, and once the renderer has been moved from.
   [[nodiscard]] Parts& parts() const;

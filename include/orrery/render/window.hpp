@@ -10,8 +10,9 @@
 namespace orrery {
 
 namespace render {
+struct Inside;
 struct NativeWindow;
-}
+}  // namespace render
 
 struct WindowEvent {
   enum class Kind : std::uint8_t { key, press, release, move, scroll };
@@ -44,6 +45,7 @@ class Window {
 
  private:
   friend class Renderer;
+  friend struct render::Inside;
   std::shared_ptr<render::NativeWindow> native_;
 };
 
