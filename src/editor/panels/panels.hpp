@@ -1,0 +1,72 @@
+#pragma once
+
+/// All that the editor's window needs of playing, previews and stored worlds.
+
+#include <memory>
+#include <optional>
+
+#include <glm/vec2.hpp>
+
+#include <orrery/core/snapshot.hpp>
+#include <orrery/scene/components.hpp>
+
+namespace orrery::editor {
+
+class Document;
+struct Context;
+
+/// What the viewport shows in place of a tab's scene while that plays. Its entities have the scene's ids.
+struct Played {
+  Snapshot world;
+  float blend = 1;               ///< For `Renderer::update`.
+  std::optional<Camera> camera;  ///< The player's, where the game has controls. Else the tab's own will do.
+};
+
+/// The viewport of a tab that plays, in this frame.
+struct PlayedViewport {
+  glm::vec2 corner;  ///< In ImGui's screen coordinates.
+  glm::vec2 size;
+  Camera camera;  ///< The one that it is drawn through.
+  bool is_hovered = false;
+};
+
+/// Call all but the constructor inside an ImGui frame, and before the renderer's frame. Each call concerns the
+/// context's current tab. Closed tabs, edits and a reloaded game are noticed without being told.
+class Panels {
+ public:
+  explicit Panels(Context& context);
+  ~Panels();
+  Panels(const Panels&) = delete;
+  Panels& operator=(const Panels&) = delete;
+
+  /// First in each frame: takes the shortcuts of play, and steps the worlds that are in sight.
+  void advance(double seconds);
+  /// Whether another frame is wanted soon, even if no event comes.
+  bool is_busy() const;
+
+  /// The menus "Play" and "Preview", inside the menu bar.
+  void menus();
+  /// The items for the "File" menu.
+  void file_menu_items();
+  /// One line of the current window, to its right edge: play, pause, step, speed and the timeline.
+  void toolbar();
+  /// Previews, the worlds panel and stored worlds, each in a floating window. Call it last, outside any window.
+  void windows();
+  /// Inside the inspector: the mailbox, goal and plan, as played if the tab plays. Nothing for a non-agent.
+  void agent_section(Entity entity);
+
+  /// Nothing unless the tab plays.
+  std::optional<Played> played();
+  /// After the picture of a tab that plays, in its window: gives the game the keys and the pointer, and draws
+  /// the controls and any error over the picture.
+  void over_viewport(const PlayedViewport& viewport);
+  /// Whether the game has the keys that are pressed without Ctrl, and the mouse buttons that it binds.
+  bool takes_keys() const;
+  bool takes_mouse_button(int imgui_button) const;
+
+ private:
+  class Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace orrery::editor
