@@ -1,0 +1,8 @@
+find_package(imgui CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+
+orrery_module(editor USES core scene agents host store render physics script
+                     PRIVATE imgui::imgui glfw nlohmann_json::nlohmann_json "${WGPU_LIBRARY}")
+target_include_directories(orrery_editor SYSTEM PRIVATE "${WGPU_INCLUDE_DIR}")
+target_compile_definitions(orrery_editor PRIVATE IMGUI_DEFINE_MATH_OPERATORS GLFW_INCLUDE_NONE)
+target_compile_options(orrery_editor PRIVATE -Wno-missing-field-initializers)
