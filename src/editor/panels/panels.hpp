@@ -12,14 +12,15 @@
 
 namespace orrery::editor {
 
-class Document;
-struct Context;
+class Context;
+class Picture;
+class Workspace;
 
 /// What the viewport shows in place of a tab's scene while that plays. Its entities have the scene's ids.
 struct Played {
   Snapshot world;
   float blend = 1;               ///< For `Renderer::update`.
-  std::optional<Camera> camera;  ///< The player's, where the game has controls. Else the tab's own will do.
+  std::optional<Camera> camera;  ///< Where the game has controls and a camera. Else the tab's own will do.
 };
 
 /// The viewport of a tab that plays, in this frame.
@@ -28,21 +29,20 @@ struct PlayedViewport {
   glm::vec2 size;
   Camera camera;  ///< The one that it is drawn through.
   bool is_hovered = false;
+  Picture* picture = nullptr;  ///< To pick from.
 };
 
 /// Call all but the constructor inside an ImGui frame, and before the renderer's frame. Each call concerns the
-/// context's current tab. Closed tabs, edits and a reloaded game are noticed without being told.
+/// active tab. Closed tabs, edits and a reloaded game are noticed without being told.
 class Panels {
  public:
-  explicit Panels(Context& context);
+  Panels(Context& context, Workspace& workspace);
   ~Panels();
   Panels(const Panels&) = delete;
   Panels& operator=(const Panels&) = delete;
 
-  /// First in each frame: takes the shortcuts of play, and steps the worlds that are in sight.
+  /// First in each frame: takes the shortcuts of play, and runs the tab's world.
   void advance(double seconds);
-  /// Whether another frame is wanted soon, even if no event comes.
-  bool is_busy() const;
 
   /// The menus "Play" and "Preview", inside the menu bar.
   void menus();
