@@ -6,7 +6,8 @@
 #include <orrery/scene/hierarchy.hpp>
 #include <orrery/scene/transforms.hpp>
 
-#include "cli/framing.hpp"
+#include "scene/framing.hpp"
+
 
 namespace orrery::cli {
 namespace {
@@ -41,9 +42,9 @@ Gallery::Gallery(Renderer& renderer, TargetId target, const Host& host, bool fra
 
 void Gallery::follow_camera(const World& world, Shown& shown) const {
   if (std::exchange(shown.tick, world.tick()) != world.tick()) shown.earlier_camera = shown.camera;
-  if (frames_worlds_ && has_camera(world)) shown.framing.reset();
+  if (frames_worlds_ && scene::has_camera(world)) shown.framing.reset();
   if (frames_worlds_ && !shown.framing) {
-    shown.framing = try_missing_camera(world);
+    shown.framing = scene::try_missing_camera(world);
     if (shown.framing) shown.earlier_camera = *shown.framing;
   }
   try {

@@ -10,8 +10,8 @@
 #include <orrery/host/measures.hpp>
 #include <orrery/physics/physics.hpp>
 
-#include "cli/framing.hpp"
 #include "cli/games.hpp"
+#include "scene/framing.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -120,7 +120,7 @@ void drag(Velocity& velocity, const Transform& transform) {
 }
 
 void frame_copies(World& world, float radius) {
-  Framing framing;
+  scene::Framing framing;
   world.each(
       [&](const Transform& transform, With<Velocity>) { framing.include(transform.position, radius); });
   world.set_resource(framing.camera());

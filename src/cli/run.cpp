@@ -7,13 +7,13 @@
 #include <orrery/render/png.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/framing.hpp"
 #include "cli/pictures.hpp"
 #include "cli/playback.hpp"
 #include "cli/progress.hpp"
 #include "cli/session.hpp"
 #include "cli/stop_signals.hpp"
 #include "cli/watcher.hpp"
+#include "scene/framing.hpp"
 #include "host/work_pacing.hpp"
 
 namespace orrery::cli {
@@ -129,7 +129,7 @@ std::uint64_t watch_worlds(Session& session, Watcher& watcher, std::uint64_t las
 /// Cameras are put in copies, so that a picture changes no hash.
 std::vector<Snapshot> framed(std::vector<Snapshot> worlds) {
   for (Snapshot& world : worlds) {
-    const std::optional<Camera> camera = world.size() > 0 ? try_missing_camera(world) : std::nullopt;
+    const std::optional<Camera> camera = world.size() > 0 ? scene::try_missing_camera(world) : std::nullopt;
     if (!camera) continue;
     World copy = world.fork();
     copy.set_resource(*camera);

@@ -2,9 +2,9 @@
 #include <orrery/physics/physics.hpp>
 #include <orrery/scene/scene.hpp>
 
-#include "cli/framing.hpp"
 #include "cli/games.hpp"
 #include "cli/report.hpp"
+#include "scene/framing.hpp"
 
 namespace orrery::cli {
 
@@ -27,7 +27,7 @@ LoadedGame scene_game(const std::filesystem::path& path) {
     if (*camera) world.set_resource(**camera);
   });
   const World trial{game};
-  *camera = missing_camera(trial);
+  *camera = scene::missing_camera(trial);
   return {game, "scene " + hex(trial.hash()), "the scene '" + path.string() + "'", scene.warnings()};
 }
 

@@ -81,22 +81,24 @@ bool steer(Camera& camera, bool left_too) {
   const float notches = ImGui::IsItemHovered() ? io.MouseWheel : 0;
   if (way == glm::vec2{0} && notches == 0) return false;
 
+  move_camera(camera, pans ? glm::vec2{0} : way, pans ? way : glm::vec2{0}, notches);
+  return true;
+}
+
+void move_camera(Camera& camera, glm::vec2 turn, glm::vec2 pan, float notches) {
   const glm::vec3 own = camera.eye - camera.target;
-  const glm::vec2 turn = pans ? glm::vec2{0} : radians_a_height * way;
+  turn *= radians_a_height;
   const float yaw = std::atan2(own.x, own.z) - turn.x;
   const float pitch = std::clamp(std::atan2(own.y, std::hypot(own.x, own.z)) + turn.y, -steepest, steepest);
   const float distance = std::clamp(glm::length(own) * std::pow(zoom_a_notch, -notches), nearest, farthest);
   const glm::vec3 back{std::sin(yaw) * std::cos(pitch), std::sin(pitch), std::cos(yaw) * std::cos(pitch)};
+  const glm::vec3 right{std::cos(yaw), 0, -std::sin(yaw)};
   camera.orthographic_height *= distance / glm::length(own);
-  if (pans) {
-    const glm::vec3 right{std::cos(yaw), 0, -std::sin(yaw)};
-    const float height = camera.orthographic_height > 0
-                             ? camera.orthographic_height
-                             : 2 * distance * std::tan(glm::radians(camera.fov_degrees) / 2);
-    camera.target += height * (way.y * glm::cross(back, right) - way.x * right);
-  }
+  const float height = camera.orthographic_height > 0
+                           ? camera.orthographic_height
+                           : 2 * distance * std::tan(glm::radians(camera.fov_degrees) / 2);
+  camera.target += height * (pan.y * glm::cross(back, right) - pan.x * right);
   camera.eye = camera.target + back * distance;
-  return true;
 }
 
 }  // namespace orrery::editor

@@ -53,6 +53,8 @@ class Picture {
 /// pans, as does the right one with Shift, and the wheel zooms. Where `left_too`, the left button is as the
 /// right. True if it moved.
 bool steer(Camera& camera, bool left_too = true);
+/// `turn` and `pan` are drags, in heights of the picture, to the right and down.
+void move_camera(Camera& camera, glm::vec2 turn, glm::vec2 pan, float notches);
 
 /// An `ImTextureID` with this bit is a renderer's `TargetId`.
 inline constexpr std::uint64_t target_texture_bit = std::uint64_t{1} << 63U;

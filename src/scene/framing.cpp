@@ -1,4 +1,4 @@
-#include "cli/framing.hpp"
+#include "scene/framing.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 #include <orrery/core/error.hpp>
 #include <orrery/scene/inspect.hpp>
 
-namespace orrery::cli {
+namespace orrery::scene {
 namespace {
 
 constexpr float fov_degrees = 30;
@@ -69,4 +69,4 @@ std::optional<Camera> try_missing_camera(const WorldView& world) try {
   return std::nullopt;
 }
 
-}  // namespace orrery::cli
+}  // namespace orrery::scene

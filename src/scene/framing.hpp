@@ -6,7 +6,7 @@
 #include <orrery/core/world_view.hpp>
 #include <orrery/scene/components.hpp>
 
-namespace orrery::cli {
+namespace orrery::scene {
 
 /// Finds the nearest camera, looking down from one corner, that shows some balls whole in a 4:3 picture.
 class Framing {
@@ -31,4 +31,4 @@ std::optional<Camera> missing_camera(const WorldView& world);
 /// The same, but leaves what is wrong with the world for the renderer to report.
 std::optional<Camera> try_missing_camera(const WorldView& world);
 
-}  // namespace orrery::cli
+}  // namespace orrery::scene
