@@ -1,7 +1,10 @@
 /// Counting what a world holds.
 
+#include <unordered_set>
+
 #include "core/storage/cells.hpp"
 #include "core/world/internals.hpp"
+#include "core/world/unshared.hpp"
 
 namespace orrery {
 
@@ -91,7 +94,50 @@ SystemUse use_of(const System& system, const State& state) {
   return {system.name, count_rows(*system.plan, state), tally.use()};
 }
 
+/// Calls `visit(address, bytes)` for each thing that states can share. `bytes()` counts it.
+template <class F>
+void each_part(const State& state, const F& visit) {
+  for (std::uint32_t id = 0; id < state.table_count; ++id) {
+    const Table* table = state.table(id);
+    if (!table) continue;
+    visit(table, [&] { return table_size(table->width, table->block_room); });
+    for (std::uint32_t block = 0; block < blocks_for(table->capacity); ++block) {
+      for (std::uint32_t column = 0; column < table->width; ++column) {
+        const std::byte* values = table->links(block)[column].get();
+        visit(values, [&] {
+          const Type& type = column_type(*table, column);
+          return bytes_of_block(values, type) + outside_bytes(type, values, rows_in_block(*table, block));
+        });
+      }
+    }
+  }
+  for (const Cell& cell : cells_of(state)) {
+    if (cell.baseline) each_part(*cell.baseline, visit);
+    if (!cell.values) continue;
+    const ValueList& list = cell.values->list;
+    visit(&list, [&] { return list.size() * cell.type->size + outside_bytes(*cell.type, list.at(0), list.size()); });
+  }
+}
+
+template <class F>
+void each_part(const Snapshot& snapshot, const F& visit) {
+  each_part(Internals::state(snapshot), visit);
+  if (const SavedSideStates* sides = Internals::side_states(snapshot)) {
+    for (const auto& side : sides->by_name) visit(side.second.get(), [&] { return side.second->size(); });
+  }
+}
+
 }  // namespace
+
+std::size_t detail::unshared_bytes(const Snapshot& snapshot, const Snapshot& kept) {
+  std::unordered_set<const void*> counted{nullptr};
+  each_part(kept, [&](const void* part, const auto&) { counted.insert(part); });
+  std::size_t sum = sizeof(State) + Internals::state(snapshot).table_count * sizeof(TableLink);
+  each_part(snapshot, [&](const void* part, const auto& bytes) {
+    if (counted.insert(part).second) sum += bytes();
+  });
+  return sum;
+}
 
 MemoryUse World::memory() const {
   Tally tally{*state_};
