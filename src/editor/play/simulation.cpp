@@ -5,19 +5,27 @@
 #include <utility>
 
 #include "core/world/internals.hpp"
+#include "editor/model/start.hpp"
 
 namespace orrery::editor {
 namespace {
-
-using detail::Internals;
 
 constexpr const char* world_name = "play";
 constexpr Seconds longest_lag{0.25};
 constexpr std::chrono::milliseconds most_work{20};
 constexpr std::uint32_t time_every = 7;
 
-bool is_same(const Snapshot& left, const Snapshot& right) {
-  return &Internals::state(left) == &Internals::state(right) && left.game() == right.game();
+/// The values of a world's parameters that `game` still has.
+std::vector<Parameter> parameters_of(const Snapshot& world, const Game& game) {
+  const Type* type = parameter_type(world.game());
+  const Type* wanted = parameter_type(game);
+  if (!type || !wanted || !world.try_resource(*type)) return {};
+  const Value values = Migration{game, DataLoss::allow}.convert({*type, world.resource(*type)}, *wanted);
+  std::vector<Parameter> parameters;
+  parameters.reserve(wanted->fields.size());
+  for (const Field& field : wanted->fields)
+    parameters.push_back({field.name, to_json(*field.type, static_cast<const std::byte*>(values.data()) + field.offset)});
+  return parameters;
 }
 
 std::string describe(const Failure& failure, std::size_t side, std::size_t sides) {
@@ -28,9 +36,14 @@ std::string describe(const Failure& failure, std::size_t side, std::size_t sides
 
 }  // namespace
 
-Simulation::Simulation(const Snapshot& scene, const SimulationOptions& options)
-    : options_{options}, scene_{scene}, timeline_{{{{scene}}, scene}, options.limits} {
-  if (options.has_player) player_.emplace(scene.game());
+const Type* parameter_type(const Game& game) { return detail::Internals::rules(game)->parameters; }
+
+Simulation::Simulation(const Document& document, const SimulationOptions& options)
+    : document_{document},
+      options_{options},
+      followed_revision_{document.revision()},
+      timeline_{{{{document.world()}}, document.world()}} {
+  restart();
 }
 
 Entity Simulation::counterpart_of(Entity in_scene, std::size_t side) const {
@@ -73,13 +86,9 @@ void Simulation::seek(std::uint64_t tick) {
   if (timeline_.now().tick() != before) hosts_are_current_ = false;
 }
 
-void Simulation::follow(const Snapshot& scene) {
-  if (is_same(scene, scene_)) return;
-  if (player_ && scene.game() != scene_.game()) player_.emplace(scene.game());
-  scene_ = scene;
-  if (!timeline_.is_at_end() || !attempt([&] { catch_up(); })) return;
-  error_.clear();
-  if (resumes_when_mended_) set_paused(false);
+void Simulation::follow() {
+  if (std::exchange(followed_revision_, document_.revision()) == document_.revision()) return;
+  if (timeline_.is_at_end() && attempt([&] { catch_up(); })) note_mended();
 }
 
 void Simulation::change(std::size_t side, FunctionRef<void(World&)> edit) {
@@ -103,22 +112,25 @@ void Simulation::keep_only(std::size_t side) {
 }
 
 void Simulation::restart() {
-  attempt([&] {
-    Moment moment{{}, scene_};
-    const Type* parameters = Internals::rules(scene_)->parameters;
-    for (const Moment::Side& side : timeline_.now().sides) {
-      World world = scene_.fork();
-      const Type* old = Internals::rules(side.world)->parameters;
-      if (sides() > 1 && parameters && old && side.world.try_resource(*old)) {
-        world.set_resource(
-            Migration{scene_.game(), DataLoss::allow}.convert({*old, side.world.resource(*old)}, *parameters));
-      }
-      moment.sides.push_back({world.snapshot()});
-    }
-    start_from(std::move(moment));
-    error_.clear();
-    if (resumes_when_mended_) set_paused(false);
-  });
+  if (attempt([&] { start(); })) note_mended();
+}
+
+void Simulation::start() {
+  const Game game = document_.world().game();
+  Moment moment{{}, document_.world(), document_.revision()};
+  for (const Moment::Side& side : timeline_.now().sides) {
+    WorldOptions options{.name = world_name};
+    if (sides() > 1) options.parameters = parameters_of(side.world, game);
+    moment.sides.push_back({runnable(document_, options).snapshot()});
+  }
+  start_from(std::move(moment));
+  if (options_.has_player) player_.emplace(game);
+  has_started_ = true;
+}
+
+void Simulation::note_mended() {
+  error_.clear();
+  if (resumes_when_mended_) set_paused(false);
 }
 
 bool Simulation::attempt(FunctionRef<void()> work) try {
@@ -157,6 +169,7 @@ void Simulation::start_from(Moment moment) {
 }
 
 void Simulation::catch_up() {
+  if (!has_started_) start();
   Moment moment = timeline_.now();
   if (!hosts_are_current_) {
     hosts_.resize(sides());
@@ -168,10 +181,11 @@ void Simulation::catch_up() {
     }
     hosts_are_current_ = true;
   }
-  if (is_same(moment.scene, scene_)) return;
+  if (std::exchange(moment.revision, document_.revision()) == document_.revision()) return;
 
-  if (moment.scene.game() != scene_.game()) move_to(scene_.game(), moment);
-  const Delta edit = diff(std::exchange(moment.scene, scene_), scene_);
+  const Snapshot& scene = document_.world();
+  if (moment.scene.game() != scene.game()) move_to(scene.game(), moment);
+  const Delta edit = diff(std::exchange(moment.scene, scene), scene);
   const bool spawns = !edit.spawned().empty();
   for (std::size_t side = 0; side < hosts_.size(); ++side) {
     std::shared_ptr<Counterparts>& counterparts = moment.sides[side].counterparts;
@@ -184,6 +198,7 @@ void Simulation::catch_up() {
 void Simulation::move_to(const Game& game, Moment& moment) {
   moment.scene = Migration{game, DataLoss::allow}.convert(moment.scene);
   for (const std::unique_ptr<Host>& host : hosts_) host->reload(all_worlds, game, DataLoss::allow);
+  if (player_) player_.emplace(game);
 }
 
 void Simulation::record(Moment moment) {

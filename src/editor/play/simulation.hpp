@@ -7,11 +7,15 @@
 
 #include <orrery/host/host.hpp>
 
+#include "editor/model/document.hpp"
 #include "editor/play/local_player.hpp"
 #include "editor/play/measure_log.hpp"
 #include "editor/play/timeline.hpp"
 
 namespace orrery::editor {
+
+/// Null if the game has no parameters.
+const Type* parameter_type(const Game& game);
 
 struct SimulationOptions {
   bool has_player = false;
@@ -27,8 +31,8 @@ class Simulation {
   static constexpr double slowest = 1.0 / 16;
   static constexpr double fastest = 16;
 
-  /// It is running.
-  explicit Simulation(const Snapshot& scene, const SimulationOptions& options = {});
+  /// It is running, from the document's `runnable` world. The document must outlive its use.
+  explicit Simulation(const Document& document, const SimulationOptions& options = {});
 
   std::size_t sides() const { return timeline_.now().sides.size(); }
   const Snapshot& world(std::size_t side = 0) const { return timeline_.now().sides.at(side).world; }
@@ -62,8 +66,8 @@ class Simulation {
   // Changes
 
   /// Takes what was edited in the scene, as `carry_edit` does, and moves to the scene's game if that is another.
-  /// Anywhere but at the end of the timeline, this waits until play goes on. Any edit ends a failure's pause.
-  void follow(const Snapshot& scene);
+  /// Anywhere but at the end of the timeline, this waits until play goes on. An edit ends a failure's pause.
+  void follow();
   /// Changes one side alone, from the present tick on.
   void change(std::size_t side, FunctionRef<void(World&)> edit);
   /// Makes side B from side A as it now is. The timeline starts anew.
@@ -77,6 +81,8 @@ class Simulation {
   /// False if `work` threw or failed, which leaves the timeline as it was.
   bool attempt(FunctionRef<void()> work);
   bool tick();
+  void start();
+  void note_mended();
   void start_from(Moment moment);
   /// Gives the hosts the present moment, with the scene's latest edits.
   void catch_up();
@@ -84,12 +90,14 @@ class Simulation {
   void record(Moment moment);
   World& live(std::size_t side) const;
 
+  const Document& document_;
   SimulationOptions options_;
-  Snapshot scene_;
+  std::uint64_t followed_revision_;
   Timeline timeline_;
   MeasureLog measure_log_;
   std::optional<LocalPlayer> player_;
   std::vector<std::unique_ptr<Host>> hosts_;
+  bool has_started_ = false;
   bool hosts_are_current_ = false;
   bool is_paused_ = false;
   bool resumes_when_mended_ = false;

@@ -24,6 +24,7 @@ struct Moment {
 
   std::vector<Side> sides;
   Snapshot scene;              ///< The sides have had the edits up to this one.
+  std::uint64_t revision = 0;  ///< Of that scene.
   std::vector<int> axes = {};  ///< What the player last sent.
 };
 
