@@ -8,7 +8,6 @@
 
 #include "scene/framing.hpp"
 
-
 namespace orrery::cli {
 namespace {
 

@@ -13,8 +13,8 @@
 #include "cli/session.hpp"
 #include "cli/stop_signals.hpp"
 #include "cli/watcher.hpp"
-#include "scene/framing.hpp"
 #include "host/work_pacing.hpp"
+#include "scene/framing.hpp"
 
 namespace orrery::cli {
 namespace {

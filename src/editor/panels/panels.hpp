@@ -32,8 +32,8 @@ struct PlayedViewport {
   Picture* picture = nullptr;  ///< To pick from.
 };
 
-/// Call all but the constructor inside an ImGui frame, and before the renderer's frame. Each call concerns the
-/// active tab. Closed tabs, edits and a reloaded game are noticed without being told.
+/// Call all but the constructor inside an ImGui frame, and before the renderer's frame. Each call concerns
+/// the active tab. Closed tabs, edits and a reloaded game are noticed without being told.
 class Panels {
  public:
   Panels(Context& context, Workspace& workspace);
@@ -50,7 +50,8 @@ class Panels {
   void file_menu_items();
   /// One line of the current window, to its right edge: play, pause, step, speed and the timeline.
   void toolbar();
-  /// Previews, the worlds panel and stored worlds, each in a floating window. Call it last, outside any window.
+  /// Previews, the worlds panel and stored worlds, each in a floating window. Call it last, outside any
+  /// window.
   void windows();
   /// Inside the inspector: the mailbox, goal and plan, as played if the tab plays. Nothing for a non-agent.
   void agent_section(Entity entity);

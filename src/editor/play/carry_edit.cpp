@@ -23,11 +23,13 @@ class Carrier {
 
   void resource(const Type& type, const void* before, const void* after) const {
     if (!after) return world_.remove_resource(type);
-    if (const auto value = merged(type, before, after, world_.try_resource(type))) world_.set_resource(*value);
+    if (const auto value = merged(type, before, after, world_.try_resource(type)))
+      world_.set_resource(*value);
   }
 
  private:
-  std::optional<Value> merged(const Type& type, const void* before, const void* after, const void* own) const {
+  std::optional<Value> merged(const Type& type, const void* before, const void* after,
+                              const void* own) const {
     if (before && !own) return std::nullopt;
     Value edited{type, after};
     visit_entities(type, edited.data(), [&](Entity& entity) { entity = counterpart(counterparts_, entity); });

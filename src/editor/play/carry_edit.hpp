@@ -6,8 +6,8 @@
 
 namespace orrery::editor {
 
-/// From a scene's entities to those of a world that was forked from it. One that is not listed has the same id
-/// in both.
+/// From a scene's entities to those of a world that was forked from it. One that is not listed has the same
+/// id in both.
 using Counterparts = std::unordered_map<Entity, Entity>;
 
 Entity counterpart(const Counterparts& counterparts, Entity in_scene);

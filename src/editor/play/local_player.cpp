@@ -1,16 +1,15 @@
 #include "editor/play/local_player.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <format>
 #include <utility>
 
-#include <glm/geometric.hpp>
-
 #include <orrery/host/players.hpp>
+#include <orrery/scene/transforms.hpp>
 
 #include "core/schema/json.hpp"
 #include "host/player_hooks.hpp"
+#include "scene/framing.hpp"
 
 namespace orrery::editor {
 namespace {
@@ -21,27 +20,15 @@ bool lists(const std::vector<std::string>& keys, std::string_view key) {
 
 }  // namespace
 
-std::optional<glm::vec3> ground_at(const Camera& camera, glm::vec2 point, glm::vec2 view_size) {
-  const glm::vec3 ahead = glm::normalize(camera.target - camera.eye);
-  const glm::vec3 level = glm::cross(ahead, glm::vec3{0, 1, 0});
-  const glm::vec3 right = glm::length(level) > 1e-4F ? glm::normalize(level) : glm::vec3{1, 0, 0};
-  const glm::vec2 off_centre = (point - view_size / 2.0F) / view_size.y;
-  const glm::vec3 aside = off_centre.x * right - off_centre.y * glm::cross(right, ahead);
-  const float spread = camera.orthographic_height > 0 ? 0 : 2 * std::tan(glm::radians(camera.fov_degrees) / 2);
-  const glm::vec3 from = camera.eye + aside * camera.orthographic_height;
-  const glm::vec3 way = ahead + aside * spread;
-  const float distance = -from.y / way.y;
-  if (!std::isfinite(distance) || distance < 0) return std::nullopt;
-  return glm::vec3{from.x + distance * way.x, 0, from.z + distance * way.z};
-}
-
 LocalPlayer::LocalPlayer(const Game& game)
     : controls_{controls_of(game)},
       joins_{game.service<detail::PlayerHooks>() != nullptr},
       seconds_unsent_(controls_.bindings.size()) {}
 
 bool LocalPlayer::binds(std::string_view key) const {
-  const auto on_axis = [&](const KeyAxis& axis) { return lists(axis.negative, key) || lists(axis.positive, key); };
+  const auto on_axis = [&](const KeyAxis& axis) {
+    return lists(axis.negative, key) || lists(axis.positive, key);
+  };
   return std::ranges::any_of(controls_.bindings, [&](const Control& control) {
     return lists(control.keys, key) || std::ranges::any_of(control.axes, on_axis);
   });
@@ -53,6 +40,33 @@ bool LocalPlayer::needs_target() const {
     if (!control.target.empty() && (due_.contains(at) || is_held(control) || asking_ == at)) return true;
   }
   return false;
+}
+
+std::optional<Camera> LocalPlayer::camera(const WorldView& world) const try {
+  if (controls_.bindings.empty() || !scene::has_camera(world)) return std::nullopt;
+  Camera camera = active_camera(world);
+  const Entity player =
+      joins_ && controls_.camera == PlayerCamera::follow ? find_player(world, id) : Entity{};
+  if (!player || !world.has<Transform>(player)) return camera;
+  const glm::vec3 place = world_matrix(world, player)[3];
+  camera.eye += place - camera.target;
+  camera.target = place;
+  return camera;
+} catch (const Error&) {
+  return std::nullopt;  // The renderer reports what is wrong with the world.
+}
+
+std::optional<std::string> LocalPlayer::score(const WorldView& world) const {
+  const Entity player = joins_ && controls_.score ? find_player(world, id) : Entity{};
+  if (!player) return std::nullopt;
+  for (const Type* type : world.types_of(player)) {
+    if (type->name != controls_.score->component) continue;
+    for (const Field& field : type->fields) {
+      if (field.name == controls_.score->field)
+        return to_json(*field.type, static_cast<const std::byte*>(world.get(player, *type)) + field.offset);
+    }
+  }
+  return std::nullopt;
 }
 
 void LocalPlayer::set_key(const std::string& key, bool is_down) {
@@ -95,7 +109,8 @@ bool LocalPlayer::is_held(const Control& control) const {
          std::ranges::any_of(control.axes, [&](const KeyAxis& axis) { return direction(axis) != 0; });
 }
 
-std::optional<Value> LocalPlayer::input(const Game& game, const Control& control, const std::string& text) const {
+std::optional<Value> LocalPlayer::input(const Game& game, const Control& control,
+                                        const std::string& text) const {
   const Type& type = game.type(control.input);
   Value value{type};
   const auto set = [&](const std::string& field, const std::string& json) {

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include <glm/vec2.hpp>
 #include <glm/vec3.hpp>
 
 #include <orrery/host/controls.hpp>
@@ -19,9 +18,6 @@ struct Aim {
   std::optional<glm::vec3> ground = {};
   Entity target = {};
 };
-
-/// Where the plane y = 0 is seen at a point of a view, in pixels from its top left corner. Nothing for the sky.
-std::optional<glm::vec3> ground_at(const Camera& camera, glm::vec2 point, glm::vec2 view_size);
 
 /// Turns keys and the pointer into a player's inputs, as the game binds them.
 class LocalPlayer {
@@ -37,20 +33,23 @@ class LocalPlayer {
   /// Whether an input that is about to be sent needs `Aim::target`, which is costly to find.
   bool needs_target() const;
 
+  /// Nothing unless the game has controls, and the world a camera.
+  std::optional<Camera> camera(const WorldView& world) const;
+  /// As JSON. Nothing unless the game shows a score, and the player has one.
+  std::optional<std::string> score(const WorldView& world) const;
+
   void set_key(const std::string& key, bool is_down);
   void release_all() { held_.clear(); }
   void note_pointer_moved();
   void aim(const Aim& aim) { aim_ = aim; }
-  /// For presses that no tick has taken in good time.
-  void forget_presses() { due_.clear(); }
 
   /// The control whose key was pressed, and which waits for its text. Null if there is none.
   const Control* asking() const { return asking_ ? &controls_.bindings[*asking_] : nullptr; }
   /// Empty text sends nothing.
   void answer(std::string text);
 
-  /// For the tick after `world`'s. The player joins if it is not there. `axes` is what that world was last told
-  /// of them, and is brought up to date.
+  /// For the tick after `world`'s. The player joins if it is not there. `axes` is what that world was last
+  /// told of them, and is brought up to date.
   std::vector<Value> inputs(const WorldView& world, std::vector<int>& axes);
 
  private:
@@ -62,7 +61,7 @@ class LocalPlayer {
   bool joins_;
   std::set<std::string> held_;
   Aim aim_;
-  std::set<std::size_t> due_;          ///< Controls, by their place.
+  std::set<std::size_t> due_;           ///< Controls, by their place.
   std::vector<double> seconds_unsent_;  ///< Of the world's time, for each control that is held.
   std::optional<std::size_t> asking_;
   std::vector<std::pair<std::size_t, std::string>> answers_;

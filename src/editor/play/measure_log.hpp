@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -10,7 +11,8 @@
 
 namespace orrery::editor {
 
-/// A game's measures on each side of a simulation, over the ticks. When it is full it drops every other sample.
+/// A game's measures on each side of a simulation, over the ticks. When it is full it drops every other
+/// sample.
 class MeasureLog {
  public:
   static constexpr std::size_t most_samples = 1024;

@@ -4,8 +4,13 @@
 #include <format>
 #include <utility>
 
+#include <orrery/core/notes.hpp>
+#include <orrery/render/view.hpp>
+#include <orrery/scene/hierarchy.hpp>
+
 #include "core/world/internals.hpp"
 #include "editor/model/start.hpp"
+#include "editor/play/wording.hpp"
 
 namespace orrery::editor {
 namespace {
@@ -15,22 +20,25 @@ constexpr Seconds longest_lag{0.25};
 constexpr std::chrono::milliseconds most_work{20};
 constexpr std::uint32_t time_every = 7;
 
-/// The values of a world's parameters that `game` still has.
-std::vector<Parameter> parameters_of(const Snapshot& world, const Game& game) {
-  const Type* type = parameter_type(world.game());
-  const Type* wanted = parameter_type(game);
-  if (!type || !wanted || !world.try_resource(*type)) return {};
-  const Value values = Migration{game, DataLoss::allow}.convert({*type, world.resource(*type)}, *wanted);
-  std::vector<Parameter> parameters;
-  parameters.reserve(wanted->fields.size());
-  for (const Field& field : wanted->fields)
-    parameters.push_back({field.name, to_json(*field.type, static_cast<const std::byte*>(values.data()) + field.offset)});
-  return parameters;
+/// Those that are of parameters which `game` still has.
+std::vector<SideChange> lasting(std::vector<SideChange> changes, const Game& game) {
+  const Type* type = parameter_type(game);
+  std::erase_if(changes, [&](const SideChange& change) {
+    return !change.is_parameter || !type ||
+           std::ranges::count(type->fields, change.subject, &Field::name) == 0;
+  });
+  return changes;
+}
+
+SideChange change_of(const WorldView& world, Entity entity, const Value& value, const std::string& name) {
+  const Field& field = value.type().field(name);
+  std::string json = to_json(*field.type, static_cast<const std::byte*>(value.data()) + field.offset);
+  if (!entity && &value.type() == parameter_type(world.game())) return {name, std::move(json), true};
+  return {(entity ? label_of(world, entity) + ": " : "") + value.type().name + "." + name, std::move(json)};
 }
 
 std::string describe(const Failure& failure, std::size_t side, std::size_t sides) {
-  return std::format("Tick {} failed{}{}: {}", failure.tick,
-                     sides > 1 ? std::format(" on side {}", static_cast<char>('A' + side)) : "",
+  return std::format("Tick {} failed{}{}: {}", failure.tick, sides > 1 ? " on side " + side_name(side) : "",
                      failure.system.empty() ? "" : " in system '" + failure.system + "'", failure.message);
 }
 
@@ -48,6 +56,12 @@ Simulation::Simulation(const Document& document, const SimulationOptions& option
 
 Entity Simulation::counterpart_of(Entity in_scene, std::size_t side) const {
   return counterpart(*timeline_.now().sides.at(side).counterparts, in_scene);
+}
+
+std::optional<Camera> Simulation::player_camera() const {
+  const std::optional<Camera> now = player_ ? player_->camera(world()) : std::nullopt;
+  if (!now || is_paused_ || earlier_.tick() + 1 != world().tick()) return now;
+  return between(player_->camera(earlier_).value_or(*now), *now, blend());
 }
 
 Usage Simulation::usage(std::size_t side) const {
@@ -91,12 +105,26 @@ void Simulation::follow() {
   if (timeline_.is_at_end() && attempt([&] { catch_up(); })) note_mended();
 }
 
-void Simulation::change(std::size_t side, FunctionRef<void(World&)> edit) {
-  attempt([&] {
+void Simulation::set(std::size_t side, Entity entity, const Value& value, const std::string& field) {
+  require_in_range(world(side).game(), value);
+  const SideChange change = change_of(world(side), entity, value, field);
+  const bool was_set = attempt([&] {
     catch_up();
-    edit(live(side));
-    record(timeline_.now());
+    World& changed = live(side);
+    if (entity) {
+      const Snapshot before = changed.light_snapshot();
+      changed.set(entity, value);
+      if (changed.game().knows(type_of<Parent>())) update_hierarchy(changed, before);
+    } else {
+      changed.set_resource(value);
+    }
+    Moment moment = timeline_.now();
+    std::vector<SideChange>& changes = moment.sides[side].changes;
+    std::erase_if(changes, [&](const SideChange& earlier) { return earlier.subject == change.subject; });
+    changes.push_back(change);
+    record(std::move(moment));
   });
+  if (was_set) note_mended();
 }
 
 void Simulation::split() {
@@ -119,9 +147,10 @@ void Simulation::start() {
   const Game game = document_.world().game();
   Moment moment{{}, document_.world(), document_.revision()};
   for (const Moment::Side& side : timeline_.now().sides) {
+    std::vector<SideChange> changes = lasting(side.changes, game);
     WorldOptions options{.name = world_name};
-    if (sides() > 1) options.parameters = parameters_of(side.world, game);
-    moment.sides.push_back({runnable(document_, options).snapshot()});
+    for (const SideChange& change : changes) options.parameters.push_back({change.subject, change.value});
+    moment.sides.push_back({.world = runnable(document_, options).snapshot(), .changes = std::move(changes)});
   }
   start_from(std::move(moment));
   if (options_.has_player) player_.emplace(game);
@@ -156,12 +185,17 @@ bool Simulation::tick() {
       for (const Failure& failure : hosts_[side]->step(world_name))
         throw Error{Code::tick_failed, describe(failure, side, hosts_.size())};
     }
+    earlier_ = world();
     record(std::move(moment));
+    take_notices();
     error_.clear();
   });
 }
 
 void Simulation::start_from(Moment moment) {
+  earlier_ = moment.sides.front().world;
+  agent_failures_ = {};
+  feed_ = {};
   measure_log_ = {};
   if (moment.sides.size() > 1) measure_log_.record(moment);
   timeline_ = Timeline{std::move(moment), options_.limits};
@@ -205,6 +239,19 @@ void Simulation::record(Moment moment) {
   for (std::size_t side = 0; side < hosts_.size(); ++side) moment.sides[side].world = live(side).snapshot();
   if (moment.sides.size() > 1) measure_log_.record(moment);
   timeline_.record(std::move(moment));
+}
+
+void Simulation::take_notices() {
+  const std::uint64_t now = world().tick();
+  std::vector<Notice> failures;
+  for (std::size_t side = 0; side < sides(); ++side) {
+    for (Notice& failure : agent_failures_in(world(side))) {
+      if (sides() > 1) failure.text = side_name(side) + ": " + failure.text;
+      failures.push_back(std::move(failure));
+    }
+  }
+  agent_failures_.record(now, std::move(failures));
+  if (player_) feed_.record(now, told_to(world(), LocalPlayer::id));
 }
 
 World& Simulation::live(std::size_t side) const {

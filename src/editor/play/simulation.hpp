@@ -10,12 +10,16 @@
 #include "editor/model/document.hpp"
 #include "editor/play/local_player.hpp"
 #include "editor/play/measure_log.hpp"
+#include "editor/play/notices.hpp"
 #include "editor/play/timeline.hpp"
 
 namespace orrery::editor {
 
 /// Null if the game has no parameters.
 const Type* parameter_type(const Game& game);
+
+/// "A" or "B".
+inline std::string side_name(std::size_t side) { return {static_cast<char>('A' + side)}; }
 
 struct SimulationOptions {
   bool has_player = false;
@@ -43,12 +47,17 @@ class Simulation {
   const Timeline& timeline() const { return timeline_; }
   /// Empty until it is split.
   const MeasureLog& measure_log() const { return measure_log_; }
+  /// The game's own camera, as its player has it. Nothing unless the game has controls and a camera.
+  std::optional<Camera> player_camera() const;
   /// Null if it has none. It is replaced when the game is.
   LocalPlayer* player() { return player_ ? &*player_ : nullptr; }
   /// With the times of the ticks since the last seek or reload.
   Usage usage(std::size_t side = 0) const;
   /// Empty again once a tick has succeeded, or the game has been reloaded.
   const std::string& error() const { return error_; }
+  /// The latest of the agents' failures, which do not stop a world, and of what the player was told.
+  const NoticeLog& agent_failures() const { return agent_failures_; }
+  const NoticeLog& feed() const { return feed_; }
 
   // Time
 
@@ -65,16 +74,18 @@ class Simulation {
 
   // Changes
 
-  /// Takes what was edited in the scene, as `carry_edit` does, and moves to the scene's game if that is another.
-  /// Anywhere but at the end of the timeline, this waits until play goes on. An edit ends a failure's pause.
+  /// Takes what was edited in the scene, as `carry_edit` does, and moves to the scene's game if that is
+  /// another. Anywhere but at the end of the timeline, this waits until play goes on. An edit ends a
+  /// failure's pause.
   void follow();
-  /// Changes one side alone, from the present tick on.
-  void change(std::size_t side, FunctionRef<void(World&)> edit);
+  /// Gives an entity on one side a component, from the present tick on. A null entity stands for the
+  /// resource. `field` is the one that differs. Throws for a number that is out of its range.
+  void set(std::size_t side, Entity entity, const Value& value, const std::string& field);
   /// Makes side B from side A as it now is. The timeline starts anew.
   void split();
   /// Ends the other side. The timeline starts anew.
   void keep_only(std::size_t side);
-  /// Back to the scene as it now is. Each side of a split keeps its own values of the game's parameters.
+  /// Back to the scene as it now is. Each side keeps the parameters that were set on it.
   void restart();
 
  private:
@@ -88,13 +99,17 @@ class Simulation {
   void catch_up();
   void move_to(const Game& game, Moment& moment);
   void record(Moment moment);
+  void take_notices();
   World& live(std::size_t side) const;
 
   const Document& document_;
   SimulationOptions options_;
   std::uint64_t followed_revision_;
   Timeline timeline_;
+  Snapshot earlier_;  ///< Side A before the last tick.
   MeasureLog measure_log_;
+  NoticeLog agent_failures_;
+  NoticeLog feed_;
   std::optional<LocalPlayer> player_;
   std::vector<std::unique_ptr<Host>> hosts_;
   bool has_started_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <orrery/scene/assets.hpp>
 #include <orrery/scene/components.hpp>
 
 namespace orrery::editor {
@@ -11,10 +12,12 @@ namespace {
 std::uint64_t length_of(const Epoch& epoch) { return epoch.last_tick - epoch.first_tick + 1; }
 
 /// The same state, in a game with no rules that has the engine's own types for what is drawn.
-Snapshot drawable(const Snapshot& stored) {
-  const Game game;
-  for (const Type* type : {&type_of<Name>(), &type_of<Transform>(), &type_of<Parent>(), &type_of<WorldTransform>(),
-                           &type_of<Drawn>(), &type_of<Camera>(), &type_of<Light>()})
+Snapshot drawable(const Snapshot& stored, const Game& editors) {
+  Game game;
+  if (const auto assets = editors.service<Assets>()) game.provide(assets);
+  for (const Type* type :
+       {&type_of<Name>(), &type_of<Transform>(), &type_of<Parent>(), &type_of<WorldTransform>(),
+        &type_of<Drawn>(), &type_of<Camera>(), &type_of<Light>()})
     game.declare(*type);
   return Snapshot::decode(game, stored.encode());
 }
@@ -44,6 +47,12 @@ std::uint64_t place_of(std::span<const Epoch> epochs, const When& when) {
     place += length_of(epoch);
   }
   return std::max<std::uint64_t>(place, 1) - 1;
+}
+
+bool may_hold_password(const std::string& location) {
+  const std::size_t scheme = location.find("://");
+  return location.find("password") != std::string::npos ||
+         (scheme != std::string::npos && location.find(':', scheme + 1) != std::string::npos);
 }
 
 StoreReader::StoreReader(std::string location, const Game& game)
@@ -92,7 +101,8 @@ void StoreReader::answer(const Request& request, StoreView& view) {
   if (looks_again || view.epochs.empty()) view.epochs = archive_->epochs(world);
   if (view.epochs.empty()) throw Error{Code::not_found, "the world '" + world + "' has no history yet"};
 
-  const When when = request.when.tick ? request.when : when_at(view.epochs, place_of(view.epochs, request.when));
+  const When when =
+      request.when.tick ? request.when : when_at(view.epochs, place_of(view.epochs, request.when));
   view.state = read(request, world, when);
   view.when = when;
 }
@@ -101,7 +111,7 @@ Snapshot StoreReader::read(const Request& request, const std::string& world, con
   return archive_->read(world, when, request.game);
 } catch (const Error& error) {
   if (error.code() == Code::unavailable || error.code() == Code::not_found) throw;
-  return drawable(archive_->read(world, when));
+  return drawable(archive_->read(world, when), request.game);
 }
 
 }  // namespace orrery::editor

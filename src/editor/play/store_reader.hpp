@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <thread>
 #include <vector>
@@ -16,6 +17,9 @@ std::uint64_t count_places(std::span<const Epoch> epochs);
 /// The last, for a place past the end. There must be an epoch.
 When when_at(std::span<const Epoch> epochs, std::uint64_t place);
 std::uint64_t place_of(std::span<const Epoch> epochs, const When& when);
+
+/// Also of a location that is only partly typed.
+bool may_hold_password(const std::string& location);
 
 /// What a `StoreReader` has found so far.
 struct StoreView {

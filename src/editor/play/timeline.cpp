@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "core/world/unshared.hpp"
 
@@ -33,7 +34,8 @@ void Timeline::weigh(std::size_t at) {
   Entry& entry = entries_[at];
   bytes_ -= std::exchange(entry.bytes, 0);
   for (std::size_t side = 0; side < entry.moment.sides.size(); ++side)
-    entry.bytes += detail::unshared_bytes(entry.moment.sides[side].world, entries_[at - 1].moment.sides[side].world);
+    entry.bytes +=
+        detail::unshared_bytes(entry.moment.sides[side].world, entries_[at - 1].moment.sides[side].world);
   bytes_ += entry.bytes;
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include <orrery/core/snapshot.hpp>
@@ -12,12 +13,20 @@
 
 namespace orrery::editor {
 
+/// A field that was set on one side alone.
+struct SideChange {
+  std::string subject;  ///< "Wolf 12v1: Legs.speed", or a parameter's name.
+  std::string value;    ///< JSON.
+  bool is_parameter = false;
+};
+
 /// All that a simulation needs to go on from one tick.
 struct Moment {
   struct Side {
     Snapshot world;  ///< Exact.
     /// Moments share it, so copy it before adding to it.
     std::shared_ptr<Counterparts> counterparts = std::make_shared<Counterparts>();
+    std::vector<SideChange> changes = {};  ///< The last for each subject.
   };
 
   std::uint64_t tick() const { return sides.front().world.tick(); }
@@ -33,8 +42,8 @@ struct TimelineLimits {
   std::size_t moments = 2048;
 };
 
-/// A simulation's past, and a place in it. At its limits it thins out the past, the more the older that is. It
-/// always keeps the first moment and the last.
+/// A simulation's past, and a place in it. At its limits it thins out the past, the more the older that is.
+/// It always keeps the first moment and the last.
 class Timeline {
  public:
   explicit Timeline(Moment first, TimelineLimits limits = {});

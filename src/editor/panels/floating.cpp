@@ -1,0 +1,52 @@
+#include "editor/panels/floating.hpp"
+
+#include <orrery/scene/transforms.hpp>
+
+#include "editor/ui/widgets.hpp"
+#include "scene/framing.hpp"
+
+namespace orrery::editor {
+
+std::string labelled(std::string words, const std::string& id) {
+  for (std::size_t at = words.find("##"); at != std::string::npos; at = words.find("##", at))
+    words.insert(++at, " ");
+  return words + " ###" + id;
+}
+
+bool begin_floating(const std::string& title, const std::string& id, bool& is_open, glm::vec2 size,
+                    int number, int imgui_flags) {
+  const glm::vec2 display = to_glm(ImGui::GetIO().DisplaySize);
+  const glm::vec2 first_size = glm::min(size * em(), display);
+  const glm::vec2 step = glm::vec2{em(2)} * static_cast<float>(number % 6);
+  ImGui::SetNextWindowSize(to_imgui(first_size), ImGuiCond_FirstUseEver);
+  ImGui::SetNextWindowPos(to_imgui((display - first_size) / 2.0F + step), ImGuiCond_FirstUseEver);
+  ImGui::SetNextWindowSizeConstraints({em(22), em(7)}, to_imgui(glm::max(display, em(22))));
+  const bool is_shown = ImGui::Begin(labelled(title, id).c_str(), &is_open, imgui_flags);
+  const glm::vec2 place = to_glm(ImGui::GetWindowPos());
+  const glm::vec2 inside = glm::max(glm::min(place, display - to_glm(ImGui::GetWindowSize())), 0.0F);
+  if (inside != place && !ImGui::IsMouseDown(ImGuiMouseButton_Left)) ImGui::SetWindowPos(to_imgui(inside));
+  return is_shown;
+}
+
+void grow_window(glm::vec2 size) {
+  const glm::vec2 now = to_glm(ImGui::GetWindowSize());
+  const glm::vec2 wanted = glm::max(now, size * em());
+  ImGui::SetWindowSize(to_imgui(wanted));
+  ImGui::SetWindowPos(ImGui::GetWindowPos() - to_imgui((wanted - now) / 2.0F));
+}
+
+Camera camera_for(const WorldView& world) try {
+  if (scene::has_camera(world)) return active_camera(world);
+  return world.game().service<Assets>() ? scene::missing_camera(world).value_or(Camera{}) : Camera{};
+} catch (const Error&) {
+  return {};  // The renderer reports what is wrong with the world.
+}
+
+std::optional<Entity> clicked_in(Picture& picture) {
+  const ImGuiIO& io = ImGui::GetIO();
+  const bool is_click = ImGui::IsItemDeactivated() && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+                        io.MouseDragMaxDistanceSqr[0] < io.MouseDragThreshold * io.MouseDragThreshold;
+  return is_click ? std::optional{picture.pick(to_glm(io.MouseClickedPos[0]))} : std::nullopt;
+}
+
+}  // namespace orrery::editor
