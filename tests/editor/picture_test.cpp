@@ -5,6 +5,9 @@
 
 #include <orrery/core/world.hpp>
 
+#include "editor/model/workspace.hpp"
+#include "support/files.hpp"
+
 namespace orrery::editor {
 namespace {
 
@@ -13,7 +16,9 @@ TEST(Picture, IsDrawnOnlyWhileAPanelShowsIt) {
   World world{game};
   const Entity box = world.spawn(Transform{}, Drawn{});
   Renderer renderer{std::make_shared<Assets>()};
-  Context context{renderer};
+  const test::TempDir folder;
+  Workspace workspace{{.game = game, .folder = folder.path(), .state_folder = folder / "state"}};
+  Context context{renderer, workspace};
   Picture picture{context};
   const std::unique_ptr<ImGuiContext, void (*)(ImGuiContext*)> imgui{ImGui::CreateContext(),
                                                                      ImGui::DestroyContext};

@@ -10,6 +10,7 @@
 namespace orrery::editor {
 
 class Picture;
+class Workspace;
 
 /// What every panel shares. It outlives them all.
 class Context {
@@ -22,7 +23,7 @@ class Context {
     Clock::time_point time;
   };
 
-  explicit Context(Renderer& shared_renderer) : renderer{shared_renderer} {}
+  Context(Renderer& shared_renderer, Workspace& tabs) : renderer{shared_renderer}, workspace{tabs} {}
 
   /// These show in the status bar, and stay in the list of messages.
   void say(std::string text) { note(std::move(text), false); }
@@ -39,6 +40,8 @@ class Context {
   bool end_frame();
 
   Renderer& renderer;
+  Workspace& workspace;  ///< Its `active` document is the current tab.
+  std::string search;    ///< Of the list that a field has opened.
 
  private:
   friend class Picture;
