@@ -22,7 +22,8 @@ Lens::Lens(const Camera& camera, glm::vec2 corner, glm::vec2 size)
 
 float Lens::pixel_size(glm::vec3 point) const {
   if (camera_.orthographic_height > 0) return camera_.orthographic_height / height_;
-  return 2 * glm::dot(point - camera_.eye, ahead_) * std::tan(glm::radians(camera_.fov_degrees) / 2) / height_;
+  return 2 * glm::dot(point - camera_.eye, ahead_) * std::tan(glm::radians(camera_.fov_degrees) / 2) /
+         height_;
 }
 
 std::optional<glm::vec2> Lens::to_screen(glm::vec3 point) const {

@@ -42,7 +42,8 @@ std::span<const std::byte> bytes_of(const ImVector<T>& items) {
 std::size_t hash_of(const ImDrawData& data) {
   std::size_t hash = 0;
   const auto add = [&](std::span<const std::byte> bytes) {
-    hash = hash * 31 + std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    hash = hash * 31 +
+           std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   };
   for (const ImDrawList* list : data.CmdLists) {
     add(bytes_of(list->VtxBuffer));
@@ -61,7 +62,8 @@ void fill(render::Gpu& gpu, render::Buffer& buffer, WGPUBufferUsage usage, std::
 }  // namespace
 
 PanelPainter::PanelPainter(Renderer& renderer) : renderer_{renderer}, gpu_{render::Inside::gpu(renderer)} {
-  ImGui::GetIO().BackendFlags |= ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
+  ImGui::GetIO().BackendFlags |=
+      ImGuiBackendFlags_RendererHasTextures | ImGuiBackendFlags_RendererHasVtxOffset;
   layout_ = gpu_.layout(
       {{.visibility = WGPUShaderStage_Vertex, .buffer = {.type = WGPUBufferBindingType_Uniform}},
        render::texture_entry(),
@@ -72,9 +74,10 @@ PanelPainter::PanelPainter(Renderer& renderer) : renderer_{renderer}, gpu_{rende
   sampler_ = render::Sampler{wgpuDeviceCreateSampler(gpu_.device(), &smooth)};
 
   const render::Shader shader = gpu_.bare_shader(shader_source);
-  const std::array<WGPUVertexAttribute, 3> attributes{{{WGPUVertexFormat_Float32x2, offsetof(ImDrawVert, pos), 0},
-                                                       {WGPUVertexFormat_Float32x2, offsetof(ImDrawVert, uv), 1},
-                                                       {WGPUVertexFormat_Unorm8x4, offsetof(ImDrawVert, col), 2}}};
+  const std::array<WGPUVertexAttribute, 3> attributes{
+      {{WGPUVertexFormat_Float32x2, offsetof(ImDrawVert, pos), 0},
+       {WGPUVertexFormat_Float32x2, offsetof(ImDrawVert, uv), 1},
+       {WGPUVertexFormat_Unorm8x4, offsetof(ImDrawVert, col), 2}}};
   const WGPUVertexBufferLayout vertex{.stepMode = WGPUVertexStepMode_Vertex,
                                       .arrayStride = sizeof(ImDrawVert),
                                       .attributeCount = attributes.size(),
@@ -86,11 +89,13 @@ PanelPainter::PanelPainter(Renderer& renderer) : renderer_{renderer}, gpu_{rende
       .format = render::colour_format, .blend = &over, .writeMask = WGPUColorWriteMask_All};
   const WGPUFragmentState fragment{
       .module = shader, .entryPoint = render::to_wgpu("fill"), .targetCount = 1, .targets = &colour};
-  pipeline_ = gpu_.render_pipeline(
-      {.vertex = {.module = shader, .entryPoint = render::to_wgpu("place"), .bufferCount = 1, .buffers = &vertex},
-       .primitive = {.topology = WGPUPrimitiveTopology_TriangleList},
-       .fragment = &fragment},
-      std::array<WGPUBindGroupLayout, 1>{layout_});
+  pipeline_ = gpu_.render_pipeline({.vertex = {.module = shader,
+                                               .entryPoint = render::to_wgpu("place"),
+                                               .bufferCount = 1,
+                                               .buffers = &vertex},
+                                    .primitive = {.topology = WGPUPrimitiveTopology_TriangleList},
+                                    .fragment = &fragment},
+                                   std::array<WGPUBindGroupLayout, 1>{layout_});
 }
 
 PanelPainter::~PanelPainter() {
@@ -108,7 +113,8 @@ void PanelPainter::update(ImTextureData& texture) {
     texture.SetStatus(ImTextureStatus_Destroyed);
     return;
   }
-  const WGPUExtent3D size{static_cast<std::uint32_t>(texture.Width), static_cast<std::uint32_t>(texture.Height), 1};
+  const WGPUExtent3D size{static_cast<std::uint32_t>(texture.Width),
+                          static_cast<std::uint32_t>(texture.Height), 1};
   if (texture.Status == ImTextureStatus_WantCreate) {
     texture.SetTexID(++last_texture_);
     textures_[texture.TexID] =
@@ -153,8 +159,9 @@ void PanelPainter::paint(const ImDrawData& data, TargetId target) {
 
   const render::Encoder encoder = gpu_.encoder();
   const WGPUColor between_panels{0.006, 0.007, 0.009, 1};
-  const render::RenderPass pass = render::begin_pass(
-      encoder, std::array{render::cleared(canvas.paint().view, between_panels)}, nullptr, canvas.size(), nullptr);
+  const render::RenderPass pass =
+      render::begin_pass(encoder, std::array{render::cleared(canvas.paint().view, between_panels)}, nullptr,
+                         canvas.size(), nullptr);
   wgpuRenderPassEncoderSetPipeline(pass, pipeline_);
   wgpuRenderPassEncoderSetVertexBuffer(pass, 0, vertices_, 0, WGPU_WHOLE_SIZE);
   wgpuRenderPassEncoderSetIndexBuffer(pass, indices_, WGPUIndexFormat_Uint16, 0, WGPU_WHOLE_SIZE);

@@ -25,7 +25,8 @@ void set_colours(ImGuiStyle& style) {
   };
   set(0xE2E5EA, {ImGuiCol_Text});
   set(0x858C99, {ImGuiCol_TextDisabled});
-  set(0x121418, {ImGuiCol_MenuBarBg, ImGuiCol_Tab, ImGuiCol_TabDimmed, ImGuiCol_TitleBg, ImGuiCol_TitleBgCollapsed});
+  set(0x121418,
+      {ImGuiCol_MenuBarBg, ImGuiCol_Tab, ImGuiCol_TabDimmed, ImGuiCol_TitleBg, ImGuiCol_TitleBgCollapsed});
   set(0x20232A, {ImGuiCol_WindowBg, ImGuiCol_TabSelected, ImGuiCol_TabDimmedSelected});
   set(0x272B33, {ImGuiCol_PopupBg, ImGuiCol_TableHeaderBg});
   set(0x15171C, {ImGuiCol_FrameBg});
@@ -35,9 +36,11 @@ void set_colours(ImGuiStyle& style) {
   set(0x464D5C, {ImGuiCol_ButtonHovered, ImGuiCol_ScrollbarGrab});
   set(0x2B4A78, {ImGuiCol_Header});
   set(0x36507A, {ImGuiCol_HeaderHovered});
-  set(0x2F68B8, {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TextSelectedBg, ImGuiCol_PlotHistogram});
-  set(0x569CF5, {ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_TabSelectedOverline,
-                 ImGuiCol_SeparatorHovered, ImGuiCol_SeparatorActive, ImGuiCol_DragDropTarget, ImGuiCol_NavCursor});
+  set(0x2F68B8,
+      {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TextSelectedBg, ImGuiCol_PlotHistogram});
+  set(0x569CF5,
+      {ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_TabSelectedOverline,
+       ImGuiCol_SeparatorHovered, ImGuiCol_SeparatorActive, ImGuiCol_DragDropTarget, ImGuiCol_NavCursor});
   set(0x000000, {ImGuiCol_ScrollbarBg}, 0);
   set(0xFFFFFF, {ImGuiCol_TableRowBgAlt}, 2);
   set(0x000000, {ImGuiCol_ModalWindowDimBg}, 170);

@@ -140,7 +140,8 @@ void edit_row(const ValuePlace& place, const std::string& label, FunctionRef<voi
     const auto [least, most] = lengths_of(place);
     if (type.kind == Kind::list) {
       if (ImGui::Button("Add"))
-        place.change([&type](void* value) { type.sequence.resize(type, value, type.sequence.size(value) + 1); });
+        place.change(
+            [&type](void* value) { type.sequence.resize(type, value, type.sequence.size(value) + 1); });
       ImGui::SameLine();
     }
     text(least == most ? std::format("{} item{}", most, most == 1 ? "" : "s")
@@ -197,8 +198,9 @@ std::optional<ValueEdit> edit_values(Context& context, const WorldView& world, c
   if (ImGui::BeginTable("fields", 2)) {
     ImGui::TableSetupColumn("field", ImGuiTableColumnFlags_WidthStretch, 0.35F);
     ImGui::TableSetupColumn("value", ImGuiTableColumnFlags_WidthStretch, 0.65F);
-    edit_fields(
-        {&context, &world, &edit, &type, {records.begin(), records.end()}, [](void* record) { return record; }});
+    edit_fields({&context, &world, &edit, &type, {records.begin(), records.end()}, [](void* record) {
+                   return record;
+                 }});
     ImGui::EndTable();
   }
   ImGui::PopID();

@@ -1,3 +1,4 @@
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include <algorithm>
@@ -26,7 +27,8 @@ const T& first_as(const ValuePlace& place) {
 template <class T>
 T limited(std::optional<double> bound, T otherwise) {
   if (!bound) return otherwise;
-  if (*bound <= static_cast<double>(std::numeric_limits<T>::lowest())) return std::numeric_limits<T>::lowest();
+  if (*bound <= static_cast<double>(std::numeric_limits<T>::lowest()))
+    return std::numeric_limits<T>::lowest();
   if (*bound >= static_cast<double>(std::numeric_limits<T>::max())) return std::numeric_limits<T>::max();
   return static_cast<T>(*bound);
 }
@@ -40,7 +42,8 @@ void drag_number(const ValuePlace& place, ImGuiDataType kind) {
   if (notes.min && notes.max) speed = static_cast<float>((*notes.max - *notes.min) / 200);
   const char* format = std::is_integral_v<T> ? nullptr : sizeof(T) == 4 ? "%g" : "%.12g";
   T number = first_as<T>(place);
-  if (!ImGui::DragScalar("##number", kind, &number, speed, nullptr, nullptr, place.is_mixed() ? mixed : format))
+  if (!ImGui::DragScalar("##number", kind, &number, speed, nullptr, nullptr,
+                         place.is_mixed() ? mixed : format))
     return;
   number = std::clamp(number, least, most);
   if (std::isfinite(static_cast<double>(number))) place.set({*place.type, &number});
@@ -48,17 +51,28 @@ void drag_number(const ValuePlace& place, ImGuiDataType kind) {
 
 void edit_number(const ValuePlace& place) {
   switch (place.type->kind) {
-    case Kind::i8: return drag_number<std::int8_t>(place, ImGuiDataType_S8);
-    case Kind::i16: return drag_number<std::int16_t>(place, ImGuiDataType_S16);
-    case Kind::i32: return drag_number<std::int32_t>(place, ImGuiDataType_S32);
-    case Kind::i64: return drag_number<std::int64_t>(place, ImGuiDataType_S64);
-    case Kind::u8: return drag_number<std::uint8_t>(place, ImGuiDataType_U8);
-    case Kind::u16: return drag_number<std::uint16_t>(place, ImGuiDataType_U16);
-    case Kind::u32: return drag_number<std::uint32_t>(place, ImGuiDataType_U32);
-    case Kind::u64: return drag_number<std::uint64_t>(place, ImGuiDataType_U64);
-    case Kind::f32: return drag_number<float>(place, ImGuiDataType_Float);
-    case Kind::f64: return drag_number<double>(place, ImGuiDataType_Double);
-    default: break;
+    case Kind::i8:
+      return drag_number<std::int8_t>(place, ImGuiDataType_S8);
+    case Kind::i16:
+      return drag_number<std::int16_t>(place, ImGuiDataType_S16);
+    case Kind::i32:
+      return drag_number<std::int32_t>(place, ImGuiDataType_S32);
+    case Kind::i64:
+      return drag_number<std::int64_t>(place, ImGuiDataType_S64);
+    case Kind::u8:
+      return drag_number<std::uint8_t>(place, ImGuiDataType_U8);
+    case Kind::u16:
+      return drag_number<std::uint16_t>(place, ImGuiDataType_U16);
+    case Kind::u32:
+      return drag_number<std::uint32_t>(place, ImGuiDataType_U32);
+    case Kind::u64:
+      return drag_number<std::uint64_t>(place, ImGuiDataType_U64);
+    case Kind::f32:
+      return drag_number<float>(place, ImGuiDataType_Float);
+    case Kind::f64:
+      return drag_number<double>(place, ImGuiDataType_Double);
+    default:
+      break;
   }
   bool is_on = first_as<bool>(place);
   if (checkbox("##flag", is_on, place.is_mixed())) place.set({*place.type, &is_on});
@@ -93,7 +107,8 @@ void colour_button(const ValuePlace& place) {
 void edit_vector(const ValuePlace& place) {
   const Type& element = *place.type->element;
   if (place.is_colour && element.kind == Kind::f32 && place.type->length >= 3) colour_button(place);
-  side_by_side(place.type->length, [&](std::size_t axis) { edit_number(place.part(element, axis * element.size)); });
+  side_by_side(place.type->length,
+               [&](std::size_t axis) { edit_number(place.part(element, axis * element.size)); });
 }
 
 /// Degrees about x, y and z, applied in the order z, x, y: so a turn about the vertical is y alone.
@@ -101,7 +116,8 @@ glm::vec3 angles_of(const void* rotation) {
   const glm::mat3 axes = glm::mat3_cast(glm::normalize(*static_cast<const glm::quat*>(rotation)));
   const float level = std::hypot(axes[2].x, axes[2].z);
   glm::vec3 radians{std::atan2(-axes[2].y, level), std::atan2(-axes[0].z, axes[0].x), 0};
-  if (level > 1e-4F) radians = {radians.x, std::atan2(axes[2].x, axes[2].z), std::atan2(axes[0].y, axes[1].y)};
+  if (level > 1e-4F)
+    radians = {radians.x, std::atan2(axes[2].x, axes[2].z), std::atan2(axes[0].y, axes[1].y)};
   return glm::round(glm::degrees(radians) * 100.0F) / 100.0F + 0.0F;
 }
 
@@ -111,7 +127,8 @@ void edit_rotation(const ValuePlace& place) {
   const std::array keys{ImGui::GetID("x"), ImGui::GetID("y"), ImGui::GetID("z")};
   const ImGuiID dragging = ImGui::GetID("dragging");
   glm::vec3 angles = angles_of(place.first());
-  if (kept.GetBool(dragging)) angles = {kept.GetFloat(keys[0]), kept.GetFloat(keys[1]), kept.GetFloat(keys[2])};
+  if (kept.GetBool(dragging))
+    angles = {kept.GetFloat(keys[0]), kept.GetFloat(keys[1]), kept.GetFloat(keys[2])};
   const bool is_mixed = place.is_mixed();
   bool is_active = false;
   side_by_side(3, [&](std::uint32_t index) {
@@ -144,8 +161,9 @@ void edit_text(const ValuePlace& place) {
 
 void edit_enumeration(const ValuePlace& place) {
   const auto& all = place.type->enumerators;
-  const auto current = std::ranges::find_if(
-      all, [&](const Enumerator& one) { return std::memcmp(&one.value, place.first(), place.type->size) == 0; });
+  const auto current = std::ranges::find_if(all, [&](const Enumerator& one) {
+    return std::memcmp(&one.value, place.first(), place.type->size) == 0;
+  });
   const std::string shown = current != all.end() ? current->name : to_json(*place.type, place.first());
   if (!ImGui::BeginCombo("##choice", place.is_mixed() ? mixed : shown.c_str())) return;
   for (const Enumerator& one : all)
@@ -205,14 +223,22 @@ void edit_asset(const ValuePlace& place) {
 void edit_leaf(const ValuePlace& place) {
   ImGui::SetNextItemWidth(-1);
   switch (place.type->kind) {
-    case Kind::text: return edit_text(place);
-    case Kind::entity: return edit_entity(place);
-    case Kind::enumeration: return edit_enumeration(place);
-    case Kind::vector: return edit_vector(place);
-    case Kind::quaternion: return place.type->element->kind == Kind::f32 ? edit_rotation(place) : edit_vector(place);
-    case Kind::record: return edit_asset(place);
-    case Kind::opaque: return text("cannot be shown", colours::dim);
-    default: return edit_number(place);
+    case Kind::text:
+      return edit_text(place);
+    case Kind::entity:
+      return edit_entity(place);
+    case Kind::enumeration:
+      return edit_enumeration(place);
+    case Kind::vector:
+      return edit_vector(place);
+    case Kind::quaternion:
+      return place.type->element->kind == Kind::f32 ? edit_rotation(place) : edit_vector(place);
+    case Kind::record:
+      return edit_asset(place);
+    case Kind::opaque:
+      return text("cannot be shown", colours::dim);
+    default:
+      return edit_number(place);
   }
 }
 

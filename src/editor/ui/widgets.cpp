@@ -83,14 +83,17 @@ void badge(glm::vec2 corner, const std::string& words) {
   const ImVec2 start = ImFloor(to_imgui(corner));
   const ImVec2 padding = ImFloor({em(0.45F), em(0.25F)});
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  list.AddRectFilled(start, start + ImGui::CalcTextSize(words.c_str()) + padding * 2, IM_COL32(18, 20, 24, 235), em(0.25F));
+  list.AddRectFilled(start, start + ImGui::CalcTextSize(words.c_str()) + padding * 2,
+                     IM_COL32(18, 20, 24, 235), em(0.25F));
   list.AddText(start + padding, ImGui::GetColorU32(ImGuiCol_Text), words.c_str());
 }
 
 bool begin_panel(const char* id, ImVec2 size, ImGuiChildFlags flags, ImU32 background) {
-  ImGui::PushStyleColor(ImGuiCol_ChildBg, background != 0 ? background : ImGui::GetColorU32(ImGuiCol_WindowBg));
-  const bool is_visible = ImGui::BeginChild(id, size, flags | ImGuiChildFlags_AlwaysUseWindowPadding,
-                                            ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+  ImGui::PushStyleColor(ImGuiCol_ChildBg,
+                        background != 0 ? background : ImGui::GetColorU32(ImGuiCol_WindowBg));
+  const bool is_visible =
+      ImGui::BeginChild(id, size, flags | ImGuiChildFlags_AlwaysUseWindowPadding,
+                        ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
   ImGui::PopStyleColor();
   return is_visible;
 }
@@ -109,7 +112,8 @@ void splitter(const char* id, Splits splits, float& ems, float sign, float most_
   ImGui::InvisibleButton(id, size);
   if (ImGui::IsItemHovered() || ImGui::IsItemActive()) {
     ImGui::SetMouseCursor(axis == 0 ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
-    ImGui::GetWindowDrawList()->AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(), colours::accent);
+    ImGui::GetWindowDrawList()->AddRectFilled(ImGui::GetItemRectMin(), ImGui::GetItemRectMax(),
+                                              colours::accent);
   }
   if (ImGui::IsItemActive() && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
     const float way = ImGui::GetMousePos()[axis] - ImGui::GetItemRectMin()[axis] - splitter_width() / 2;
