@@ -70,7 +70,7 @@ void show_agent(const WorldView& world, Entity entity) {
   line(agent->behaviour);
   if (agent->parent) {
     begin_row("parent");
-    line(label_of(world, agent->parent));
+    line(name_and_id(world, agent->parent));
   }
   if (agent->restarts > 0 || agent->backing_off) {
     begin_row("restarts");
@@ -80,7 +80,7 @@ void show_agent(const WorldView& world, Entity entity) {
   show_plan(agent->plan);
 
   const auto sender = [&](const AgentView::Waiting& signal) {
-    return signal.from ? " from " + label_of(world, signal.from) : "";
+    return signal.from ? " from " + name_and_id(world, signal.from) : "";
   };
   const auto due = [&](const AgentView::Waiting& waiting) {
     if (waiting.tick < world.tick()) return std::string{};

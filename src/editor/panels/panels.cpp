@@ -195,7 +195,7 @@ void Panels::windows() {
 
 void Panels::agent_section(Entity entity) {
   if (const Simulation* play = parts_->play()) {
-    show_agent(play->world(), play->counterpart_of(entity));
+    show_agent(play->world(), entity);
   } else if (const Document* document = parts_->document()) {
     show_agent(document->world(), entity);
   }
@@ -204,6 +204,16 @@ void Panels::agent_section(Entity entity) {
 std::optional<Played> Panels::played() {
   const Simulation* play = parts_->play();
   return play ? std::optional{Played{play->world(), play->blend(), play->player_camera()}} : std::nullopt;
+}
+
+Entity Panels::in_play(Entity in_scene) const {
+  const Simulation* play = parts_->play();
+  return play ? play->counterpart_of(in_scene) : in_scene;
+}
+
+Entity Panels::in_scene(Entity in_play) const {
+  const Simulation* play = parts_->play();
+  return play ? play->original_of(in_play) : in_play;
 }
 
 void Panels::over_viewport(const PlayedViewport& viewport) {

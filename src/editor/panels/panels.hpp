@@ -16,7 +16,7 @@ class Context;
 class Picture;
 class Workspace;
 
-/// What the viewport shows in place of a tab's scene while that plays. Its entities have the scene's ids.
+/// What the viewport shows in place of a tab's scene while that plays.
 struct Played {
   Snapshot world;
   float blend = 1;               ///< For `Renderer::update`.
@@ -53,11 +53,16 @@ class Panels {
   /// Previews, the worlds panel and stored worlds, each in a floating window. Call it last, outside any
   /// window.
   void windows();
-  /// Inside the inspector: the mailbox, goal and plan, as played if the tab plays. Nothing for a non-agent.
+  /// Inside the inspector: the mailbox, goal and plan. Nothing for a non-agent. While the tab plays, the entity
+  /// is the played world's.
   void agent_section(Entity entity);
 
   /// Nothing unless the tab plays.
   std::optional<Played> played();
+  /// From the scene's ids to the played world's, and back. They differ for what was added during play, and what
+  /// the rules made is null in the scene. Unless the tab plays, these change nothing.
+  Entity in_play(Entity in_scene) const;
+  Entity in_scene(Entity in_play) const;
   /// After the picture of a tab that plays, in its window: gives the game the keys and the pointer, and draws
   /// the controls and any error over the picture.
   void over_viewport(const PlayedViewport& viewport);

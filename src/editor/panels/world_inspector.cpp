@@ -70,7 +70,7 @@ void WorldInspector::choose_entity(const WorldView& world) {
         for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
           const Entity offered = entities[static_cast<std::size_t>(row)];
           ImGui::PushID(static_cast<int>(offered.index));
-          if (selectable(label_of(world, offered), offered == entity)) chosen = offered;
+          if (selectable(name_and_id(world, offered), offered == entity)) chosen = offered;
           ImGui::PopID();
         }
       }
@@ -83,7 +83,7 @@ void WorldInspector::choose_entity(const WorldView& world) {
     ImGui::EndCombo();
   }
   if (!ImGui::BeginComboPreview()) return;
-  text(entity ? label_of(world, entity) : whole_world);
+  text(entity ? name_and_id(world, entity) : whole_world);
   ImGui::EndComboPreview();
 }
 

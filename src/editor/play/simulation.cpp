@@ -34,7 +34,7 @@ SideChange change_of(const WorldView& world, Entity entity, const Value& value, 
   const Field& field = value.type().field(name);
   std::string json = to_json(*field.type, static_cast<const std::byte*>(value.data()) + field.offset);
   if (!entity && &value.type() == parameter_type(world.game())) return {name, std::move(json), true};
-  return {(entity ? label_of(world, entity) + ": " : "") + value.type().name + "." + name, std::move(json)};
+  return {(entity ? name_and_id(world, entity) + ": " : "") + value.type().name + "." + name, std::move(json)};
 }
 
 std::string describe(const Failure& failure, std::size_t side, std::size_t sides) {
@@ -54,8 +54,17 @@ Simulation::Simulation(const Document& document, const SimulationOptions& option
   restart();
 }
 
-Entity Simulation::counterpart_of(Entity in_scene, std::size_t side) const {
-  return counterpart(*timeline_.now().sides.at(side).counterparts, in_scene);
+Entity Simulation::counterpart_of(Entity in_scene) const {
+  const Moment& now = timeline_.now();
+  return now.scene.alive(in_scene) ? counterpart(*now.sides.front().counterparts, in_scene) : Entity{};
+}
+
+Entity Simulation::original_of(Entity played) const {
+  Entity original = played;
+  for (const auto& [in_scene, in_play] : *timeline_.now().sides.front().counterparts) {
+    if (in_play == played) original = in_scene;
+  }
+  return counterpart_of(original) == played ? original : Entity{};
 }
 
 std::optional<Camera> Simulation::player_camera() const {

@@ -40,8 +40,9 @@ class Simulation {
 
   std::size_t sides() const { return timeline_.now().sides.size(); }
   const Snapshot& world(std::size_t side = 0) const { return timeline_.now().sides.at(side).world; }
-  /// The id that one of the scene's entities has on a side.
-  Entity counterpart_of(Entity in_scene, std::size_t side = 0) const;
+  /// From the scene's ids to side A's, and back. Null where the other has not had that entity.
+  Entity counterpart_of(Entity in_scene) const;
+  Entity original_of(Entity played) const;
   /// For `Renderer::update`.
   float blend() const { return is_paused_ ? 1 : static_cast<float>(progress_); }
   const Timeline& timeline() const { return timeline_; }

@@ -7,7 +7,7 @@
 
 namespace orrery::editor {
 
-std::string label_of(const WorldView& world, Entity entity) {
+std::string name_and_id(const WorldView& world, Entity entity) {
   if (!world.alive(entity)) return entity ? to_string(entity) : "nobody";
   const Name* name = world.game().knows(type_of<Name>()) ? world.try_get<Name>(entity) : nullptr;
   if (name && !name->text.empty()) return name->text + " " + to_string(entity);
@@ -23,7 +23,7 @@ std::string fields_in_words(const WorldView& world, const Type& record, const vo
     if (field.type->kind == Kind::text) {
       words += *static_cast<const std::string*>(part);
     } else if (field.type->kind == Kind::entity) {
-      words += label_of(world, *static_cast<const Entity*>(part));
+      words += name_and_id(world, *static_cast<const Entity*>(part));
     } else {
       words += field.name + " " + to_json(*field.type, part);
     }

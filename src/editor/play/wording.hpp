@@ -10,7 +10,7 @@
 namespace orrery::editor {
 
 /// Its name, or else its kind of agent, and its id: "Wolf 12v1".
-std::string label_of(const WorldView& world, Entity entity);
+std::string name_and_id(const WorldView& world, Entity entity);
 /// "Ann, points 3". Text and entities speak for themselves.
 std::string fields_in_words(const WorldView& world, const Type& record, const void* value);
 
