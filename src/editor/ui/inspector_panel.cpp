@@ -151,7 +151,8 @@ void InspectorPanel::add_menu(const Subject& subject, std::span<const Type* cons
   ImGui::EndPopup();
 }
 
-void InspectorPanel::draw(Document& document, const std::optional<Played>& played, Entity played_pick) {
+void InspectorPanel::draw(Document& document, const std::optional<Played>& played,
+                          std::vector<Entity> in_play) {
   heading("Inspector");
   if (played) {
     const float half = (ImGui::GetContentRegionAvail().x - em(0.1F)) / 2;
@@ -163,7 +164,7 @@ void InspectorPanel::draw(Document& document, const std::optional<Played>& playe
   }
   const bool is_played = played && shows_played_;
   Subject subject{document, is_played ? played->world : document.world(), document.selection(), is_played};
-  if (is_played && played_pick) subject.entities = {played_pick};
+  if (is_played) subject.entities = std::move(in_play);
   if (is_played &&
       std::erase_if(subject.entities, [&](Entity entity) { return !subject.world.alive(entity); }) > 0 &&
       subject.entities.empty())
@@ -173,7 +174,8 @@ void InspectorPanel::draw(Document& document, const std::optional<Played>& playe
   ImGui::PushID(static_cast<int>(document.id()));
   title(subject);
   if (ImGui::BeginChild("components")) {
-    if (subject.entities.size() == 1 && !subject.is_scene()) panels_.agent_section(subject.entities.front());
+    if (const Entity first = subject.entities.front(); first && subject.entities.size() == 1)
+      panels_.agent_section(is_played ? first : panels_.in_play(first));
     const std::vector<const Type*> types =
         subject.is_scene() ? resources_of(subject.world) : common_components(subject.world, subject.entities);
     for (const Type* type : types) section(subject, *type);

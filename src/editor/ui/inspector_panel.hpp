@@ -13,8 +13,8 @@ class InspectorPanel {
  public:
   InspectorPanel(Context& context, Panels& panels) : context_{context}, panels_{panels} {}
 
-  /// `played_pick` is an entity that only the played world has.
-  void draw(Document& document, const std::optional<Played>& played, Entity played_pick);
+  /// `in_play` is what is selected in the played world.
+  void draw(Document& document, const std::optional<Played>& played, std::vector<Entity> in_play);
   /// In each frame, shown or not: ends the undo step of a field that has been let go.
   void finish_gesture();
 

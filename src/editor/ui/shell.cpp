@@ -157,7 +157,9 @@ void Shell::draw_panels(Document& document) {
     panels_.toolbar();
   });
   splitter("right edge", Splits::columns, layout_.inspector_width, -1, room.x * widest_side);
-  panel("inspector", {0, 0}, [&] { inspector_.draw(document, played, viewport_.played_pick()); });
+  panel("inspector", {0, 0}, [&] {
+    inspector_.draw(document, played, played ? viewport_.played_selection(document) : std::vector<Entity>{});
+  });
 }
 
 void Shell::draw_body() {

@@ -133,6 +133,13 @@ void Viewport::show_scene(Document& document, glm::vec2 size) {
   accept_drop(document, lens);
 }
 
+std::vector<Entity> Viewport::played_selection(const Document& document) const {
+  if (played_pick_) return {played_pick_};
+  std::vector<Entity> entities = document.selection();
+  for (Entity& entity : entities) entity = panels_.in_play(entity);
+  return entities;
+}
+
 void Viewport::show_played(Document& document, const Played& played, glm::vec2 size) {
   const Camera camera = played.camera.value_or(camera_of(document));
   picture_.show(played.world, camera, {.size = size, .blend = played.blend});
@@ -140,8 +147,9 @@ void Viewport::show_played(Document& document, const Played& played, glm::vec2 s
   const bool takes_left = panels_.takes_mouse_button(ImGuiMouseButton_Left);
   if (!takes_left && is_clicked()) {
     const Entity entity = picture_.pick(to_glm(ImGui::GetMousePos()));
-    select_clicked(document, entity);
-    played_pick_ = document.world().alive(entity) ? Entity{} : entity;
+    const Entity own = panels_.in_scene(entity);
+    select_clicked(document, own);
+    played_pick_ = document.world().alive(own) ? Entity{} : entity;
   }
   if (!played.camera) steer(camera_of(document), !takes_left);
   if (!document.selection().empty()) played_pick_ = {};
@@ -150,8 +158,7 @@ void Viewport::show_played(Document& document, const Played& played, glm::vec2 s
   const ImVec2 end = corner + to_imgui(picture_.size());
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.PushClipRect(corner, end, true);
-  outline(played.world, played_pick_ ? Entities{&played_pick_, 1} : Entities{document.selection()},
-          {camera, picture_.corner(), picture_.size()});
+  outline(played.world, played_selection(document), {camera, picture_.corner(), picture_.size()});
   list.AddRect(corner, end, colours::good, 0.0F, em(0.25F));
   list.PopClipRect();
   panels_.over_viewport({picture_.corner(), picture_.size(), camera, is_hovered, &picture_});

@@ -30,8 +30,8 @@ class Viewport {
   void frame(Document& document);
   /// A command that puts it on the ground, where the camera looks.
   void place_in_view(Document& document, const LibraryItem& item);
-  /// What was clicked in the played world, if the scene does not have it.
-  [[nodiscard]] Entity played_pick() const { return played_pick_; }
+  /// In the played world: the selection, or what was clicked there if the scene does not have it.
+  [[nodiscard]] std::vector<Entity> played_selection(const Document& document) const;
 
   Handles handles;
 
