@@ -77,6 +77,13 @@ struct Contents {
   std::set<std::filesystem::path> prefab_files;  ///< Real. Also those that other prefabs' files name.
   std::shared_ptr<const Assets> assets;
   std::vector<std::string> warnings;
+  std::filesystem::path file;  ///< Real. Empty unless it was loaded from one.
+};
+
+/// A service of one world. It is asked before a scene from a file is spawned there, and returns the entities
+/// that take its place, or nothing.
+struct StandIn {
+  std::function<std::optional<std::vector<Handle>>(World&, const std::filesystem::path& file)> spawn;
 };
 
 /// The game's, or else a library that knows the built-in shapes.

@@ -79,7 +79,11 @@ Reading::Reading(const Game& game, std::stop_token stop, std::atomic<double>* pr
   for (const Type* type : game.types()) types_.emplace(type->name, type);
 }
 
-Contents Reading::load(const fs::path& file) { return finish(open(file)); }
+Contents Reading::load(const fs::path& file) {
+  Contents contents = finish(open(file));
+  contents.file = real_path(file);
+  return contents;
+}
 
 Contents Reading::parse(std::string_view json, const fs::path& folder) {
   return finish(parse_source("the scene", real_path(folder), [&] { return std::string{json}; }));

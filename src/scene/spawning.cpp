@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "core/schema/names.hpp"
+#include "core/world/internals.hpp"
 #include "scene/ancestors.hpp"
 #include "scene/contents.hpp"
 
@@ -77,6 +78,12 @@ std::vector<Handle> spawn_tree(World& world, const Tree& tree, const Node& overr
   return spawned;
 }
 
+std::shared_ptr<const StandIn> stand_in_of(const World& world) {
+  const detail::Locals* locals = detail::Internals::existing_locals(world);
+  if (!locals) return nullptr;
+  return std::static_pointer_cast<const StandIn>(locals->services.find(detail::service_name<StandIn>()));
+}
+
 }  // namespace
 
 const Prefabs& scene::prefabs_of(const Game& game) {
@@ -86,6 +93,9 @@ const Prefabs& scene::prefabs_of(const Game& game) {
 }
 
 std::vector<Handle> Scene::spawn(World& world) const {
+  if (const auto stand_in = stand_in_of(world); stand_in && !contents_->file.empty()) {
+    if (auto others = stand_in->spawn(world, contents_->file)) return std::move(*others);
+  }
   std::vector<Handle> spawned = spawn_tree(world, contents_->entities, {}, true);
   for (Value resource : contents_->resources.components) {
     resolve(resource, spawned);
