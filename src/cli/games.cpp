@@ -6,6 +6,7 @@
 #include <orrery/script/script.hpp>
 
 #include "cli/report.hpp"
+#include "script/game_files.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -15,13 +16,7 @@ bool has_extension(const std::filesystem::path& path, const char* extension) {
 }
 
 LoadedGame lua_game(const std::filesystem::path& path) {
-  // Each version of the game has the same `Assets`, since a renderer keeps to one.
-  const auto make = [path, assets = std::make_shared<Assets>()] {
-    Game game;
-    game.provide(assets);
-    add_script(game, path);
-    return game;
-  };
+  const auto make = script::maker_of(path);
   return {make(), "Lua", "the Lua game '" + path.string() + "'", {}, make, true};
 }
 
@@ -34,11 +29,7 @@ std::string title_of(const std::filesystem::path& game) {
   return std::filesystem::is_regular_file(path, ignored) ? path.stem() : path.filename();
 }
 
-bool names_script(const std::filesystem::path& path) {
-  std::error_code ignored;  // Whatever reads the path reports one that cannot be examined.
-  return std::filesystem::is_directory(path, ignored) ? std::filesystem::exists(path / "game.lua", ignored)
-                                                      : has_extension(path, ".lua");
-}
+bool names_script(const std::filesystem::path& path) { return script::names_game(path); }
 
 bool names_scene(const std::filesystem::path& path) {
   const std::string name = "'" + path.string() + "'";

@@ -9,11 +9,9 @@
 #include <orrery/host/players.hpp>
 #include <orrery/host/profiles.hpp>
 #include <orrery/host/rooms.hpp>
-#include <orrery/physics/components.hpp>
 #include <orrery/scene/assets.hpp>
 
-#include "core/world/internals.hpp"
-#include "scene/contents.hpp"
+#include "script/roles.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -24,31 +22,6 @@ bool is_letter(char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_';
 }
 bool is_letter_or_digit(char letter) { return is_letter(letter) || (letter >= '0' && letter <= '9'); }
-
-/// The engine keeps its private types in namespaces within its own.
-bool is_engines_own(const Type& type) {
-  const auto is_in = [&](std::string_view scope) { return type.cpp_name.starts_with(scope); };
-  return scene::is_bookkeeping(type) || is_in("orrery::detail::") || is_in("orrery::physics::") ||
-         is_in("orrery::agents::") || is_in("orrery::script::");
-}
-
-/// A type without notes is what the game's systems take it for.
-Role role_of(const Game& game, const Type& type) {
-  using detail::Use;
-  const detail::Rules& rules = *detail::Internals::rules(game);
-  if (&type == rules.parameters) return Role::parameters;
-  if (const TypeNotes* notes = notes_of(game, type)) return notes->role;
-  if (is_engines_own(type) || &type == &type_of<Room>()) return Role::internal;
-  if (&type == &type_of<Gravity>()) return Role::resource;
-  for (const detail::System& system : rules.systems) {
-    for (const detail::Term& term : system.extras) {
-      if (term.type != &type) continue;
-      if (term.use == Use::read_resource || term.use == Use::write_resource) return Role::resource;
-      if (term.use == Use::read_events || term.use == Use::emit) return Role::event;
-    }
-  }
-  return Role::component;
-}
 
 std::string default_json(const Game& game, const Type& type, const void* value) try {
   std::string json;
@@ -68,7 +41,7 @@ std::string default_json(const Game& game, const Type& type, const void* value) 
 
 Catalogue::Catalogue(const Game& game) : game_(game) {
   for (const Type* type : game.types()) {
-    const Role role = role_of(game, *type);
+    const Role role = script::role_of(game, *type);
     if (role != Role::internal && type->kind == Kind::record) add(*type, role);
   }
   for (std::size_t at = 0; at < entries_.size(); ++at) {  // NOLINT(modernize-loop-convert): it grows.
