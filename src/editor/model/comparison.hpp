@@ -30,8 +30,8 @@ class Comparison {
   Entity entity(Side side, const Difference& difference) const;
 
   /// A command that makes `into`, which is the other side's document, agree with `from` in these. An entity
-  /// comes with the ancestors and the referents that it needs, and goes with its descendants. Throws if
-  /// `into` has changed since the comparison was made.
+  /// comes with the ancestors and the referents that it needs, and goes with its descendants. A prefab's
+  /// definition is taken whole. Throws if `into` has changed since the comparison was made.
   void take(std::span<const Difference> taken, Side from, Document& into) const;
 
  private:

@@ -82,6 +82,7 @@ class Document {
   /// With `Pick::only`, a null entity selects nothing.
   void select(Entity entity, Pick how = Pick::only);
   void select(std::vector<Entity> entities);
+  /// During a search, all that it finds.
   void select_all();
 
   /// Up to date with `world`.
@@ -97,15 +98,16 @@ class Document {
   void end_gesture();
   void cancel_gesture();
   bool in_gesture() const { return gesture_.has_value(); }
-  /// Outside a gesture, `world`.
-  const Snapshot& world_before_gesture() const { return gesture_ ? gesture_->start.world : state_.world; }
+  /// As the gesture found it, or as it left it when it last made or removed entities. Outside one, `world`.
+  const Snapshot& world_before_gesture() const { return gesture_ ? gesture_->base : state_.world; }
 
   bool can_undo() const { return history_.last_done() != nullptr; }
   bool can_redo() const { return history_.last_undone() != nullptr; }
   /// "Move", or empty if there is no such step.
   std::string undo_label() const { return can_undo() ? history_.last_done()->label : ""; }
   std::string redo_label() const { return can_redo() ? history_.last_undone()->label : ""; }
-  /// They bring back the selection too, and do nothing if there is no such step.
+  /// They bring back the selection too, and do nothing if there is no such step. They throw, and change
+  /// nothing, for a step from before a reload that holds a value which the game can no longer take.
   void undo();
   void redo();
   const History& history() const { return history_; }
@@ -118,10 +120,15 @@ class Document {
 
   struct Gesture {
     State start;
+    Snapshot base;
     std::string label = {};
   };
 
   void show(State state);
+  /// Forgets the history.
+  void start_from(State state);
+  void fail(std::string error);
+  void give_file(const std::filesystem::path& file);
   void require_ready() const;
 
   DocumentId id_;

@@ -23,7 +23,7 @@ struct HistoryLimits {
   std::size_t bytes = std::size_t{256} << 20U;
 };
 
-/// The steps that can be undone and redone.
+/// The steps that can be undone and redone. Each is of the game as it was then.
 class History {
  public:
   struct Step {
@@ -40,15 +40,15 @@ class History {
   /// The step that the next undo or redo would take, or null.
   const Step* last_done() const { return done_ > 0 ? &steps_[done_ - 1] : nullptr; }
   const Step* last_undone() const { return done_ < steps_.size() ? &steps_[done_] : nullptr; }
-  /// These need such a step, and return the state to go to.
-  const State& undo() { return steps_[--done_].before; }
-  const State& redo() { return steps_[done_++].after; }
+  /// These need such a step.
+  void undo() { --done_; }
+  void redo() { ++done_; }
+
+  void clear() { *this = History{limits_}; }
 
   /// Done and undone.
   std::size_t size() const { return steps_.size(); }
   std::size_t bytes() const { return bytes_; }
-  /// From the oldest.
-  void each_state(FunctionRef<void(State&)> visit);
 
  private:
   HistoryLimits limits_;

@@ -5,7 +5,6 @@
 #include <set>
 #include <span>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include <orrery/core/snapshot.hpp>
@@ -14,6 +13,9 @@ namespace orrery::editor {
 
 /// Its `Name`, or else its id in the scene file, or else its number.
 std::string label_of(const WorldView& world, Entity entity);
+
+/// In the order of their ids, which is also that of `Scene::of`.
+std::vector<Entity> all_entities(const WorldView& world);
 
 /// A world's hierarchy as a list of the rows that are visible. Siblings are in the order of their ids. It
 /// keeps no record for each row, so following an edit costs what the edit did, and not what the world holds.
@@ -67,7 +69,7 @@ class Outline {
   Snapshot world_;
   bool has_world_ = false;
   std::string search_;
-  std::string folded_search_;
+  std::u32string folded_search_;
   std::vector<Entity> top_;  ///< The roots, or the matches of a search. Sorted.
   std::set<Entity> expanded_;
   std::vector<Run> runs_;

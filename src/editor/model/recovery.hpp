@@ -52,6 +52,8 @@ class Recovery {
 
   /// The newest first.
   std::vector<Recoverable> left_behind() const;
+  /// Removes a copy that was left behind, if it is still there.
+  static void discard(const Recoverable& work);
   /// Makes a copy this editor's own for a document, and returns its new path. Throws if another was first.
   std::filesystem::path claim(const Recoverable& work, DocumentId document);
 
@@ -59,6 +61,7 @@ class Recovery {
   using Orders = std::map<DocumentId, std::optional<Work>>;
 
   std::filesystem::path copy_of(DocumentId document) const;
+  void order(DocumentId document, std::optional<Work> work);
   void hold_lock();
   void carry_out(DocumentId document, const std::optional<Work>& work);
   void run();
@@ -67,7 +70,7 @@ class Recovery {
   std::string game_;
   std::string editor_;  ///< Starts the names of its files.
   std::chrono::milliseconds period_;
-  std::once_flag locked_;
+  std::mutex locking_;
   int lock_ = -1;
 
   mutable std::mutex mutex_;

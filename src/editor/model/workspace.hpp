@@ -78,7 +78,8 @@ class Workspace {
 
   Document& create();
   /// Returns at once, and a failure is the document's. A scene file that is open gives its document, which
-  /// loads again if it had failed. A model gives a new scene that holds it.
+  /// loads again if it had failed. A model gives a new scene that holds it. A relative path starts from the
+  /// game's folder.
   Document& open(const std::filesystem::path& file);
   /// The world that the game starts with, as a scene with no file that is `AlreadyStarted`.
   Document& open_start();
@@ -122,8 +123,9 @@ class Workspace {
 
   // Reloading
 
-  /// Moves every document and its history to another version of the game, or throws and moves none. A
-  /// component that the game no longer knows is kept as an unknown one, and the reverse.
+  /// Moves every document to another version of the game, or throws and moves none. Undo goes on working.
+  /// Fields that were left at their default or their prefab's value follow it. A component that the game no
+  /// longer knows is kept as an unknown one, and the reverse. Entities may get other ids.
   void reload(const Game& game);
   /// Grows at each reload. Worlds of the game from before go on under the old rules.
   std::uint64_t game_version() const { return game_version_; }
@@ -139,7 +141,9 @@ class Workspace {
   void become_start(Document& document);
   std::filesystem::path scene_path(const std::filesystem::path& file) const;
   Document* document_of(const std::filesystem::path& file) const;
+  std::filesystem::path free_path(const std::filesystem::path& file, Overwrite overwrite) const;
   void write(Document& document, const std::filesystem::path& file);
+  void read_recent();
   void note_recent(const std::filesystem::path& file);
   void keep_unsaved_work();
   bool follow_files();
@@ -156,6 +160,7 @@ class Workspace {
   std::map<DocumentId, std::uint64_t> kept_revisions_;  ///< Of the documents that have a recovery file.
   std::unique_ptr<script::Watch> watch_;
   std::uint64_t game_version_ = 0;
+  std::uint64_t watched_revisions_ = 0;  ///< The documents' sum.
   std::vector<Mistake> mistakes_;
 };
 
