@@ -18,9 +18,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// In the order of `Command`.
-constexpr std::string_view command_names[] = {"run",    "serve",   "view",   "sweep", "inspect", "check",
-                                              "schema", "new",     "bots",   "dump",  "log",     "replay",
-                                              "rewind", "migrate", "verify", "copy",  "delete"};
+constexpr std::string_view command_names[] = {"run",    "serve",  "view",    "edit",   "sweep", "inspect",
+                                              "check",  "schema", "new",     "bots",   "dump",  "log",
+                                              "replay", "rewind", "migrate", "verify", "copy",  "delete"};
 
 constexpr std::uint64_t max_worlds = 1'000'000;
 constexpr std::uint64_t max_ticks = 1'000'000'000;
@@ -125,7 +125,7 @@ void add_sweep_options(CLI::App& app, Arguments& arguments) {
   add_json(app, arguments);
 }
 
-void add_view_options(CLI::App& app, Arguments& arguments) {
+void add_size(CLI::App& app, Arguments& arguments, const std::string& help) {
   const auto size = [&arguments](const std::string& text) {
     const auto sides = read_pair(text, 'x');
     if (!sides || std::min(sides->first, sides->second) < 1 ||
@@ -133,9 +133,23 @@ void add_view_options(CLI::App& app, Arguments& arguments) {
       throw UsageError{"--size takes two numbers from 1 to " + std::to_string(max_side) +
                        ", such as 1280x800, not '" + text + "'"};
     }
-    arguments.window_size = {sides->first, sides->second};
+    arguments.window_size = glm::uvec2{sides->first, sides->second};
   };
-  add_text(app, "--size", "WIDTHxHEIGHT", "Of the window (default 1280x800)", size);
+  add_text(app, "--size", "WIDTHxHEIGHT", help, size);
+}
+
+void add_edit_options(CLI::App& app, bool takes_game, Arguments& arguments) {
+  if (takes_game) {
+    add_file(app, "GAME", "", arguments.game,
+             "A folder with a game.lua, or a Lua file; a scene file; or a glTF or GLB model")
+        ->required();
+  }
+  app.add_option("FILE", arguments.files, "Scene files and models to open, each in a tab")->type_name("");
+  add_size(app, arguments, "Of the window (default: as it last was)");
+}
+
+void add_view_options(CLI::App& app, Arguments& arguments) {
+  add_size(app, arguments, "Of the window (default 1280x800)");
   add_switch(app, "--paused", arguments.paused, "Waits for the space bar before the first tick");
 }
 
@@ -236,6 +250,8 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   add_world_options(view, arguments);
   add_view_options(view, arguments);
   add_duration(view, arguments);
+  add_edit_options(*app.add_subcommand("edit", "Opens the editor, with a tab for each scene"), takes_game,
+                   arguments);
   CLI::App& sweep =
       *app.add_subcommand("sweep", "Runs a grid of parameters and seeds, and writes a table and a plot");
   add_game_options(sweep, takes_game, arguments);
@@ -246,7 +262,7 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   add_json(inspect, arguments);
   add_store_commands(app, takes_game, arguments);
   const std::string choices = std::string{takes_game ? "new, " : ""} +
-                              "check, schema, run, serve, view, bots, sweep, inspect, dump, log, "
+                              "check, schema, run, serve, view, edit, bots, sweep, inspect, dump, log, "
                               "replay, rewind, migrate, verify, copy or delete";
 
   try {

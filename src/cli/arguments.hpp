@@ -37,6 +37,7 @@ enum class Command : std::uint8_t {
   run,
   serve,
   view,
+  edit,
   sweep,
   inspect,
   check,
@@ -98,7 +99,8 @@ struct Arguments {
   BotArguments bots;
   std::optional<double> seconds;
 
-  glm::uvec2 window_size{1280, 800};
+  std::optional<glm::uvec2> window_size;
+  std::vector<std::string> files;  ///< For the editor to open.
   bool paused = false;
 
   SweepOptions sweep;  ///< What only a sweep takes.

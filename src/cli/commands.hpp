@@ -11,6 +11,8 @@ namespace orrery::cli {
 void run(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
 void serve(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
 void view(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
+/// `own_game` is a C++ program's. The editor loads any other by itself.
+void edit(const std::optional<LoadedGame>& own_game, const Arguments& arguments, const Console& console);
 void sweep(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
 void schema(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report);
 /// What `load` throws is a part of its result.

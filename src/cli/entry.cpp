@@ -35,6 +35,8 @@ void execute(const OwnGame& own, const Arguments& arguments, const Console& cons
   if (arguments.command == Command::inspect) return cli::inspect(arguments, console, report);
   if (arguments.command == Command::new_game) return new_game(arguments, console, report);
   if (arguments.command == Command::check) return check(load_it, report);
+  if (arguments.command == Command::edit)
+    return cli::edit(own.exists() ? std::optional{load_it()} : std::nullopt, arguments, console);
   if (arguments.command >= Command::dump)
     return use_store(own.exists() || arguments.game ? std::optional{load_it()} : std::nullopt, arguments,
                      console, report);

@@ -9,7 +9,8 @@ namespace orrery::cli {
 namespace {
 
 Window open_window(const Arguments& arguments) try {
-  return Window{"Orrery", arguments.window_size.x, arguments.window_size.y};
+  const glm::uvec2 size = arguments.window_size.value_or(glm::uvec2{1280, 800});
+  return Window{"Orrery", size.x, size.y};
 } catch (const Error& error) {
   throw Error{error.code(),
               error.what() + std::string{". To draw into a file, use run with --picture FILE.png"}};

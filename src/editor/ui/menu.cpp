@@ -28,7 +28,8 @@ bool Menu::keys(ImGuiKeyChord keys, bool is_allowed) const {
   // ImGui grants a key to those who asked for it in the frame before, so ask even while it is not allowed.
   const bool is_pressed =
       ImGui::Shortcut(keys, ImGuiInputFlags_RouteGlobal | (repeats ? ImGuiInputFlags_Repeat : 0));
-  return is_pressed && is_allowed && (has_control || pass_ == Pass::all_keys);
+  return is_pressed && is_allowed &&
+         (pass_ == Pass::all_keys || (has_control && pass_ == Pass::control_keys));
 }
 
 void Menu::submenu(const char* label, FunctionRef<void()> items, bool is_allowed) const {

@@ -14,6 +14,7 @@ class Menu {
     drawing,
     all_keys,
     control_keys,  ///< While a game or a text box has the others.
+    no_keys,       ///< During a dialog or a drag.
   };
 
   explicit Menu(Pass pass) : pass_{pass} {}

@@ -176,7 +176,8 @@ void Shell::take_keys() {
   const bool is_in_popup = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
   if (is_in_popup && ImGui::GetTopMostPopupModal() == nullptr && ImGui::IsKeyPressed(ImGuiKey_Escape, false))
     ImGui::ClosePopupsExceptModals();
-  if (is_in_popup || files_.is_asking() || viewport_.handles.has_mouse()) return;
+  if (is_in_popup || files_.is_asking() || viewport_.handles.has_mouse())
+    return menus(Menu{Menu::Pass::no_keys});
   const bool are_taken = ImGui::GetIO().WantTextInput || ImGui::IsAnyItemActive() || panels_.takes_keys();
   menus(Menu{are_taken ? Menu::Pass::control_keys : Menu::Pass::all_keys});
 }
