@@ -18,6 +18,13 @@ bool differ(const State& before, const State& after) {
          !delta.spawned().empty();
 }
 
+/// A step's state, which may be from before a reload and hold a field that has gone since.
+State revived(const State& state, const Game& game) try {
+  return move_state(state, game, DataLoss::refuse).state;
+} catch (const Error&) {
+  return move_state(state, game, DataLoss::allow).state;
+}
+
 }  // namespace
 
 Document::Document(DocumentId id, const Game& game, std::string title, std::filesystem::path folder,
@@ -120,14 +127,14 @@ void Document::cancel_gesture() {
 void Document::undo() {
   end_gesture();
   if (!can_undo()) return;
-  show(move_state(history_.last_done()->before, world().game(), DataLoss::allow).state);
+  show(revived(history_.last_done()->before, world().game()));
   history_.undo();
 }
 
 void Document::redo() {
   end_gesture();
   if (!can_redo()) return;
-  show(move_state(history_.last_undone()->after, world().game(), DataLoss::allow).state);
+  show(revived(history_.last_undone()->after, world().game()));
   history_.redo();
 }
 
