@@ -55,6 +55,7 @@ int main(int argc, char** argv) {
       {"physics", simulate_bodies},
       {"sync", sync_instances},
       {"frame", whole_frames},
+      {"editor", editor_rows},
   };
   const std::vector<std::string> wanted(argv + 1, argv + argc);
   for (const std::string& name : wanted) {

@@ -44,4 +44,9 @@ void simulate_bodies(Report& report);
 void sync_instances(Report& report);
 void whole_frames(Report& report);
 
+/// Both of the next two.
+void editor_rows(Report& report);
+void edit_scenes(Report& report);
+void frames_with_tabs(Report& report);
+
 }  // namespace bench
