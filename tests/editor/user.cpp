@@ -75,7 +75,8 @@ std::vector<User::Words> User::screen() const {
         // A letter's first triangle starts along its top edge.
         const auto letter = letters.find({vertex(0).uv.x, vertex(0).uv.y});
         if (letter == letters.end() || vertex(1).uv.y != vertex(0).uv.y) continue;
-        if (ImRect{command.ClipRect}.Contains(vertex(0).pos)) append(all, letter->second, vertex(0).pos);
+        const ImVec2 centre = ImLerp(vertex(0).pos, vertex(2).pos, 0.5F);
+        if (ImRect{command.ClipRect}.Contains(centre)) append(all, letter->second, vertex(0).pos);
       }
     }
   }

@@ -12,7 +12,7 @@ namespace {
 constexpr int most_lines_a_side = 60;
 constexpr int pieces_of_a_line = 12;
 constexpr glm::vec4 grey{0.2F, 0.22F, 0.25F, 1};
-constexpr glm::vec4 axis_colours[] = {{0.7F, 0.06F, 0.05F, 1}, {}, {0.04F, 0.18F, 0.8F, 1}};
+constexpr glm::vec4 axis_colours[] = {{0.5F, 0.12F, 0.1F, 1}, {}, {0.1F, 0.2F, 0.5F, 1}};
 
 /// A disc of lines around the camera's target. Each is a ribbon that faces the camera, about a pixel wide,
 /// and fades by getting thinner.
@@ -31,7 +31,7 @@ Mesh lines_for(const Camera& camera, glm::vec2 size, float spacing) {
       const float aside = number * spacing - centre[across];
       if (std::abs(aside) >= radius) continue;
       const float half_length = std::sqrt(radius * radius - aside * aside);
-      const float pixels = number == 0 ? 1.6F : std::fmod(number, 5.0F) == 0 ? 1 : 0.5F;
+      const float pixels = number == 0 ? 1.3F : std::fmod(number, 5.0F) == 0 ? 1 : 0.5F;
       for (int piece = 0; piece <= pieces_of_a_line; ++piece) {
         glm::vec3 point = centre;
         point[across] += aside;

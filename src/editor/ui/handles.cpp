@@ -12,8 +12,9 @@
 namespace orrery::editor {
 namespace {
 
-constexpr float length_in_ems = 6;
 constexpr float reach_in_ems = 0.55F;
+constexpr float length_in_ems = 6;
+constexpr float ring_radius = 0.85F;  // Of that length.
 constexpr int pieces_of_a_ring = 48;
 constexpr ImU32 axis_colours[] = {IM_COL32(240, 62, 62, 255), IM_COL32(64, 192, 72, 255),
                                   IM_COL32(56, 120, 250, 255)};
@@ -24,6 +25,23 @@ float cross(glm::vec2 first, glm::vec2 second) { return first.x * second.y - fir
 
 float snapped(float amount, float step) {
   return step > 0 ? std::round(amount / step) * step + 0.0F : amount;
+}
+
+/// In radians about an axis, for the pointer's way between two points of the screen. The pivot is in view.
+float turn_between(const Lens& lens, glm::vec3 pivot, glm::vec3 axis, glm::vec2 from, glm::vec2 to) {
+  const glm::vec2 middle = *lens.to_screen(pivot);
+  const glm::vec3 sight = lens.ray(middle).direction;
+  if (std::abs(glm::dot(axis, sight)) < 0.3F) {
+    // A ring that is seen from its edge is rolled by its near side.
+    const glm::vec3 tangent = glm::normalize(glm::cross(sight, axis)) * lens.pixel_size(pivot);
+    return glm::dot(to - from, lens.to_screen(pivot + tangent).value_or(middle) - middle) /
+           em(ring_radius * length_in_ems);
+  }
+  const std::optional<glm::vec3> start = lens.ray(from).meets(pivot, axis);
+  const std::optional<glm::vec3> end = lens.ray(to).meets(pivot, axis);
+  if (!start || !end) return 0;
+  return std::atan2(glm::dot(axis, glm::cross(*start - pivot, *end - pivot)),
+                    glm::dot(*start - pivot, *end - pivot));
 }
 
 }  // namespace
@@ -77,7 +95,7 @@ std::vector<Handles::Shape> Handles::shapes_of(const Pose& pose, const Lens& len
       std::vector<glm::vec3> ring;
       for (int piece = 0; piece <= pieces_of_a_ring; ++piece) {
         const float angle = 2 * std::numbers::pi_v<float> * static_cast<float>(piece) / pieces_of_a_ring;
-        ring.push_back(0.85F * (std::cos(angle) * u + std::sin(angle) * v));
+        ring.push_back(ring_radius * (std::cos(angle) * u + std::sin(angle) * v));
       }
       add({Grip::Kind::ring, axis}, ring);
       continue;
@@ -135,9 +153,7 @@ void Handles::follow_mouse(Document& document, const Lens& lens, const Layout& l
   const glm::vec3 sight = lens.ray(*middle).direction;
 
   if (drag.tool == Tool::rotate) {
-    const float clockwise =
-        std::atan2(cross(last - *middle, mouse - *middle), glm::dot(last - *middle, mouse - *middle));
-    drag.degrees += glm::degrees(glm::dot(axis, sight) > 0 ? clockwise : -clockwise);
+    drag.degrees += glm::degrees(turn_between(lens, drag.pose.pivot, axis, last, mouse));
     drag.amount = std::format("{:.1f}°", snapped(drag.degrees, snaps * layout.snap_degrees));
     return rotate(document, entities, axis, drag.degrees, snaps * layout.snap_degrees);
   }

@@ -65,6 +65,7 @@ void Shell::guarded(FunctionRef<void()> part) {
 void Shell::draw_tabs() {
   ImGui::PushStyleVar(ImGuiStyleVar_FramePadding, {em(0.7F), em(0.4F)});
   Document* closed = nullptr;
+  ImGui::SetCursorPosX(em(0.4F));
   if (ImGui::BeginTabBar("tabs", ImGuiTabBarFlags_DrawSelectedOverline | ImGuiTabBarFlags_TabListPopupButton |
                                      ImGuiTabBarFlags_NoTooltip)) {
     const Document* active = workspace_.active();

@@ -4,6 +4,7 @@
 #include <format>
 #include <orrery/scene/asset_id.hpp>
 
+#include "editor/model/values.hpp"
 #include "editor/ui/value_place.hpp"
 #include "editor/ui/widgets.hpp"
 
@@ -15,11 +16,6 @@ constexpr std::size_t longest_run = 100;
 
 std::byte* element_of(const Type& list, const void* value, std::size_t index) {
   return static_cast<std::byte*>(list.sequence.data(value)) + index * list.element->size;
-}
-
-void assign(const Type& type, void* to, Value from) {
-  type.lifecycle.destroy(type, to);
-  type.lifecycle.move(type, to, from.data());
 }
 
 std::string help_for(const ValuePlace& place, std::string_view label) {
@@ -64,7 +60,7 @@ void remove_button(const ValuePlace& list, std::size_t index) {
       const std::size_t size = type.sequence.size(value);
       if (index >= size) return;
       for (std::size_t at = index; at + 1 < size; ++at)
-        assign(*type.element, element_of(type, value, at), {*type.element, element_of(type, value, at + 1)});
+        assign(*type.element, element_of(type, value, at), element_of(type, value, at + 1));
       type.sequence.resize(type, value, size - 1);
     });
   }
@@ -187,7 +183,7 @@ void ValuePlace::change(std::function<void(void*)> how) const {
 }
 
 void ValuePlace::set(Value value) const {
-  change([&own = *type, value = std::move(value)](void* to) { assign(own, to, value); });
+  change([&own = *type, value = std::move(value)](void* to) { assign(own, to, value.data()); });
 }
 
 std::optional<ValueEdit> edit_values(Context& context, const WorldView& world, const Type& type,

@@ -87,8 +87,18 @@ void Viewport::place_on(Document& document, const LibraryItem& item, glm::vec3 g
   const float step = layout_.snaps ? layout_.snap_metres : 0.01F;
   ground = {std::round(ground.x / step) * step, std::round(ground.y * 1000) / 1000,
             std::round(ground.z / step) * step};
-  if (item.kind == LibraryItem::Kind::shape && item.name != "plane") ground.y += 0.5F;
-  context_.attempt([&] { place(document, item, ground + 0.0F); });
+  context_.attempt([&] {
+    // A trial shows how far it reaches below its origin. Its snapshot keeps the models loaded.
+    document.begin_gesture();
+    const Entity entity = place(document, item);
+    const Snapshot trial = document.world();
+    document.cancel_gesture();
+    const Extent extent = extent_of(trial, entity);
+    float lowest = 0;
+    for (int corner = 0; corner < 8; ++corner) lowest = std::min(lowest, extent.corner(corner).y);
+    place(document, item, ground + glm::vec3{0, -lowest, 0});
+  });
+  document.cancel_gesture();
 }
 
 void Viewport::place_in_view(Document& document, const LibraryItem& item) {
@@ -99,8 +109,10 @@ void Viewport::place_in_view(Document& document, const LibraryItem& item) {
 void Viewport::accept_drop(Document& document, const Lens& lens) {
   if (!ImGui::BeginDragDropTarget()) return;
   const ImGuiPayload* dropped = ImGui::AcceptDragDropPayload(item_payload);
+  const LibraryItem* item =
+      dropped != nullptr ? *static_cast<const LibraryItem* const*>(dropped->Data) : nullptr;
   ImGui::EndDragDropTarget();
-  if (dropped == nullptr) return;
+  if (item == nullptr) return;
   const glm::vec2 mouse = to_glm(ImGui::GetMousePos());
   const Lens::Ray ray = lens.ray(mouse);
   const Entity under = pick(mouse);
@@ -108,7 +120,7 @@ void Viewport::accept_drop(Document& document, const Lens& lens) {
   if (document.world().alive(under)) point = extent_of(document.world(), under).entry(ray);
   if (!point) point = ray.meets({0, 0, 0}, {0, 1, 0});
   if (!point) point = ray.meets(document.camera->target, lens.ahead());
-  place_on(document, **static_cast<const LibraryItem* const*>(dropped->Data), point.value_or(glm::vec3{0}));
+  place_on(document, *item, point.value_or(glm::vec3{0}));
 }
 
 void Viewport::show_scene(Document& document, glm::vec2 size) {
