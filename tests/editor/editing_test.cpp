@@ -524,6 +524,24 @@ TEST_F(ModelLibrary, GainsASelectionThatIsSavedAsAPrefab) {
   EXPECT_EQ(lost_in_a_file(document), "");
 }
 
+TEST_F(ModelLibrary, HasInstancesFollowTheirFileWhenItIsSavedInAnotherTab) {
+  Document& lamp = open("lamp.json", R"({"entities": [{"name": "Lamp", "children": [{"name": "Bulb"}]}]})");
+  Document& street = open("street.json", R"({"entities": [{"prefab": "lamp.json"}]})");
+  Document& porch = open(
+      "porch.json", R"({"entities": [{"prefab": "lamp.json", "overrides": {"Bulb": {"name": "Wick"}}}]})");
+  add_entity(lamp, "Shade", named(lamp, "Lamp"));
+  workspace->save(lamp);
+  EXPECT_TRUE(named(street, "Lamp/Shade") && named(porch, "Lamp/Shade") && named(porch, "Lamp/Wick"));
+  EXPECT_FALSE(street.unsaved() || porch.unsaved());
+
+  erase(lamp, all_named(lamp, "Bulb"));
+  workspace->save(lamp);
+  EXPECT_FALSE(named(street, "Bulb"));
+  EXPECT_TRUE(named(porch, "Lamp/Wick") && porch.unsaved());
+  EXPECT_THAT(porch.warnings(), ElementsAre(HasSubstr("no longer follows")));
+  EXPECT_EQ(lost_in_a_file(porch), "");
+}
+
 TEST_F(ModelLibrary, DoesNotLetTwoScenesBeSavedInsideEachOther) {
   Document& first = open("a.json");
   Document& second = open("b.json");

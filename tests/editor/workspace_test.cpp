@@ -462,6 +462,19 @@ TEST_F(ModelLua, ReloadsDefaultsPrefabsAndTypesIntoDocumentsAndTheirHistory) {
   EXPECT_EQ(lost_in_a_file(document), "");
 }
 
+TEST_F(ModelLua, LetsADragGoOnThroughAReload) {
+  Document& document = open_orcs();
+  const std::vector<Entity> dragged{add_entity(document, "Rock")};
+  document.begin_gesture();
+  move(document, dragged, {1, 0, 0});
+  change_to(rules + std::string{"-- A comment"});
+  move(document, dragged, {2, 0, 0});
+  document.end_gesture();
+  EXPECT_THAT(position_of(document, dragged[0]), near(2, 0, 0));
+  document.undo();
+  EXPECT_THAT(position_of(document, dragged[0]), near(0, 0, 0));
+}
+
 TEST_F(ModelLua, CarriesARenamedFieldOver) {
   Document& document = open_orcs();
   change_to(

@@ -155,6 +155,15 @@ void Document::start_from(State state) {
   error_.clear();
 }
 
+std::optional<Document::Gesture> Document::gesture_under(const Game& game) try {
+  if (!gesture_) return std::nullopt;
+  const State base{gesture_->base, state_.prefabs};
+  return Gesture{revived(gesture_->start, game), revived(base, game).world, gesture_->label};
+} catch (const Error&) {
+  end_gesture();
+  return std::nullopt;
+}
+
 void Document::fail(std::string error) {
   saved_serial_ = 0;
   start_from(blank_state(world().game()));

@@ -127,6 +127,8 @@ class Document {
   void show(State state);
   /// Forgets the history.
   void start_from(State state);
+  /// So that a drag goes on through a reload. One that cannot is ended.
+  std::optional<Gesture> gesture_under(const Game& game);
   void fail(std::string error);
   void give_file(const std::filesystem::path& file);
   void require_ready() const;

@@ -4,9 +4,9 @@
 #include <format>
 
 #include "editor/model/loading.hpp"
+#include "editor/model/prefabs.hpp"
 #include "editor/model/states.hpp"
 #include "editor/model/workspace.hpp"
-#include "scene/contents.hpp"
 #include "scene/scene_files.hpp"
 
 namespace orrery::editor {
@@ -44,6 +44,13 @@ void save_scene(const Game& game, const Scene& scene, const fs::path& file) {
   std::error_code failure;  // Saving says so.
   fs::create_directories(file.parent_path(), failure);
   scene.save(file);
+}
+
+void unpack(Draft& draft, const fs::path& file) {
+  draft.world.each([&](Entity entity, const PrefabInstance& instance) {
+    const scene::Prefab* prefab = find_prefab(draft.prefabs.contents().prefabs, instance.prefab);
+    if (prefab && scene::real_path(prefab->file) == file) draft.world.remove<PrefabInstance>(entity);
+  });
 }
 
 void require_file(const Document& document) {
@@ -92,7 +99,21 @@ void Workspace::write(Document& document, const fs::path& file) {
   document.saved_serial_ = document.state_.serial;
   note_recent(file);
   refresh_library();
+  follow_prefab(file);
   keep_unsaved_work();
+}
+
+void Workspace::follow_prefab(const fs::path& file) {
+  for (const auto& document : documents_) {
+    if (!document->prefabs().contents().prefab_files.contains(file)) continue;
+    document->end_gesture();
+    try {
+      document->show(read_again(document->state_, document->scene(), game()));
+    } catch (const Error& error) {
+      document->edit("Unpack " + file.filename().string(), [&](Draft& draft) { unpack(draft, file); });
+      document->warnings_.push_back("it no longer follows '" + file.string() + "': " + error.what());
+    }
+  }
 }
 
 bool Workspace::changed_on_disk(const Document& document) const try {
@@ -123,6 +144,7 @@ LibraryItem Workspace::save_prefab(const Document& document, Entities entities, 
   const fs::path path = free_path(file, overwrite);
   save_scene(game(), prefab, path);
   refresh_library();
+  follow_prefab(path);
   return {LibraryItem::Kind::prefab_file, path.lexically_relative(folder()).string(), path};
 }
 

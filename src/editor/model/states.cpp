@@ -140,6 +140,13 @@ std::vector<Entity> same_selection(const State& old, const Snapshot& fresh) {
   return selection;
 }
 
+State read_again(const State& old, const Scene& scene, const Game& game) {
+  State state = state_of(game, Scene::parse(game, scene.to_json("/"), "/"));
+  state.selection = same_selection(old, state.world);
+  state.serial = old.serial;
+  return state;
+}
+
 MovedState move_state(const State& old, const Game& game, DataLoss loss) {
   if (old.world.game() == game) return {old};
   introduce_native_types(old.world.game(), game);
@@ -150,10 +157,7 @@ MovedState move_state(const State& old, const Game& game, DataLoss loss) {
   scene::Contents contents = Scene::of(old.world, {old.prefabs}).contents();
   Translation translation{game, loss};
   translation.translate(contents);
-  State state = state_of(game, Scene::parse(game, scene_of(std::move(contents)).to_json("/"), "/"));
-  state.selection = same_selection(old, state.world);
-  state.serial = old.serial;
-  return {std::move(state), translation.changed()};
+  return {read_again(old, scene_of(std::move(contents)), game), translation.changed()};
 }
 
 }  // namespace orrery::editor

@@ -14,6 +14,9 @@ State state_of(const Game& game, const Scene& scene);
 /// The entities of `fresh`, which was spawned from a scene, that have the ids of those that `old` selects.
 std::vector<Entity> same_selection(const State& old, const Snapshot& fresh);
 
+/// The state as `scene`, which was captured from it, would load under `game` now.
+State read_again(const State& old, const Scene& scene, const Game& game);
+
 struct MovedState {
   State state;
   /// A name changed or a prefab went, so a file that was saved from the old state no longer means this one.

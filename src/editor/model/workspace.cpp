@@ -204,8 +204,9 @@ void Workspace::reload(const Game& game) {
   if (Game next = game; !next.service<Assets>()) next.provide(options_.game.service<Assets>());
   const State blank = blank_state(game);
   std::vector<MovedState> moved;
+  std::vector<std::optional<Document::Gesture>> gestures;
   for (const auto& document : documents_) {
-    document->end_gesture();
+    gestures.push_back(document->gesture_under(game));
     try {
       const bool is_made_again = document->status_ != Status::ready || document->is_untouched_start();
       moved.push_back(is_made_again ? MovedState{blank}
@@ -227,6 +228,7 @@ void Workspace::reload(const Game& game) {
       continue;
     }
     if (document.status_ != Status::ready) moved[at].state.serial = document.state_.serial;
+    document.gesture_ = std::move(gestures[at]);
     document.show(std::move(moved[at].state));
     if (moved[at].outdates_file) document.saved_serial_.reset();
     if (document.status_ == Status::failed && !document.file_.empty()) load(document, document.file_);

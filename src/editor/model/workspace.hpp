@@ -88,7 +88,8 @@ class Workspace {
   /// Scene files and models of this game, the newest first. They last between runs.
   const std::vector<std::filesystem::path>& recent_files() const { return recent_; }
 
-  // Saving replaces a file whole or not at all.
+  // Saving replaces a file whole or not at all. Its instances in other tabs follow it, and entities there may
+  // get other ids. Those whose overrides no longer fit become plain entities, by a command.
 
   /// Throws `FileConflict` if the file has changed on disk, and an `Error` if the document has no file.
   void save(Document& document, Overwrite overwrite = Overwrite::no);
@@ -105,7 +106,7 @@ class Workspace {
   /// See `library_of`. It is read again after a save or a reload.
   const std::vector<LibraryItem>& library();
   void refresh_library() { library_.clear(); }
-  /// Writes `prefab_of` the entities to a file, which is named as for `save_as`. The document stays as it is.
+  /// Writes `prefab_of` the entities to a file, which is named as for `save_as`. It replaces none of them.
   LibraryItem save_prefab(const Document& document, Entities entities, const std::filesystem::path& file,
                           Overwrite overwrite = Overwrite::no);
 
@@ -143,6 +144,7 @@ class Workspace {
   Document* document_of(const std::filesystem::path& file) const;
   std::filesystem::path free_path(const std::filesystem::path& file, Overwrite overwrite) const;
   void write(Document& document, const std::filesystem::path& file);
+  void follow_prefab(const std::filesystem::path& file);
   void read_recent();
   void note_recent(const std::filesystem::path& file);
   void keep_unsaved_work();
