@@ -302,6 +302,44 @@ TEST_F(Views, APrecisionRoundsAndAChangeBelowItIsNotSent) {
   EXPECT_EQ(x_after(std::numeric_limits<float>::quiet_NaN()), std::pair(0.0F, true));
 }
 
+TEST_F(Views, ARunOfNeighboursIsRoundedAsASingleRowIs) {
+  annotate<Place>(game, {.seen_by = SeenBy::all, .fields = {{.name = "x", .precision = 0.25}}});
+  World& world = start();
+  world.spawn_many(100, Place{7});
+  Feed feed{world.light_snapshot()};
+  Watcher watcher{feed, {}};
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  const std::array xs{0.125F, 0.375F,   -0.125F,   7.1F,
+                      -1e20F, infinity, -infinity, std::numeric_limits<float>::quiet_NaN(),
+                      3e8F};
+  for (std::uint32_t turn = 0; turn < 3; ++turn) {
+    world.each([&](Entity entity, Place& place) {
+      place = {xs.at((entity.index + turn) % xs.size()), place.y + 1, 0,
+               static_cast<std::uint16_t>(place.heading - entity.index)};
+    });
+    feed.advance(world.light_snapshot());
+    watcher.look(feed);
+    EXPECT_EQ(view_of(watcher.mirror), view_of(Watcher(feed, {}).mirror));
+  }
+}
+
+TEST_F(Views, InAWideWorldAPlayerSeesExactlyWhatIsNear) {
+  set_view_distance(game, 4.5F, &type_of<Place>());
+  World& world = start();
+  const Entity player = world.spawn(PlayerSeat{"a", {}}, Place{});
+  world.spawn_many(3000, Place{});
+  Feed feed{world.light_snapshot()};
+  Watcher watcher{feed, player};
+  Random random{1};
+  for (int look = 0; look < 10; ++look) {
+    const auto along = [&] { return static_cast<float>(random.below(60)) - 30; };
+    world.each([&](Place& place) { place = {along(), along(), along()}; });
+    feed.advance(world.light_snapshot());
+    watcher.look(feed);
+    ASSERT_EQ(view_of(watcher.mirror), expected_view(world, player, 4.5F));
+  }
+}
+
 TEST_F(Views, AResourceThatAllSeeComesChangesAndGoes) {
   annotate<Weather>(game, {Role::resource, "", SeenBy::all});
   World& world = start();

@@ -1,10 +1,16 @@
 #include "net/feed/block.hpp"
 
+#include <immintrin.h>
+
+#include <array>
+
 namespace orrery::protocol {
 namespace {
 
 /// A row of up to this many bytes is copied in one move.
 constexpr std::size_t short_row = 16;
+/// So many neighbours are encoded a slot at a time.
+constexpr std::uint32_t run_rows = 32;
 
 std::uint32_t hash_of(const Layout& layout, Entity entity, const std::byte* value) {
   std::uint32_t hash = row_seed(layout.place, entity);
@@ -34,9 +40,24 @@ std::uint32_t mask_of(const Layout& layout, const std::byte* before, const std::
   return mask;
 }
 
-bool is_plain(const Layout& layout) {
-  return layout.slots.size() <= last_masked_slot &&
-         std::ranges::count(layout.slots, Slot::Form::whole, &Slot::form) == 0;
+using Words = std::array<std::uint32_t, run_rows>;
+
+/// As `Slot::word`, for each row of a run.
+void read_words(const Slot& slot, const std::byte* values, std::size_t stride, Words& words) {
+  if (slot.form != Slot::Form::four_bytes && slot.form != Slot::Form::rounded_f32) {
+    for (std::size_t row = 0; row < run_rows; ++row) words[row] = slot.word(values + row * stride);
+    return;
+  }
+  for (std::size_t row = 0; row < run_rows; ++row)
+    words[row] = slot.load<std::uint32_t>(values + row * stride);
+  if (slot.form == Slot::Form::four_bytes) return;
+  for (std::size_t row = 0; row < run_rows; row += 4) {
+    auto* four = reinterpret_cast<__m128i*>(&words[row]);
+    const __m256d multiples = _mm256_cvtps_pd(_mm_castsi128_ps(_mm_loadu_si128(four))) * slot.per_unit;
+    const __m256d numbers = _mm256_and_pd(multiples, _mm256_cmp_pd(multiples, multiples, _CMP_ORD_Q));
+    // What is too low converts to the lowest by itself.
+    _mm_storeu_si128(four, _mm256_cvtpd_epi32(_mm256_min_pd(numbers, _mm256_set1_pd(2147483647.0))));
+  }
 }
 
 const std::byte* value_at(const void* column, std::size_t offset) {
@@ -70,7 +91,15 @@ void Block::add_row(Entity entity, std::uint32_t mask, std::uint32_t hash) {
 }
 
 void Block::take(const ChangedRows& rows) {
-  if (change_ == Change::edit && is_plain(*layout_)) return take_plain_edits(rows);
+  if (change_ == Change::edit && layout_->is_plain) {
+    std::uint32_t row = 0;
+    const auto at = [&](const void* column) {
+      return value_at(column, std::size_t{row} * layout_->type->size);
+    };
+    for (; row + run_rows <= rows.size; row += run_rows)
+      take_run(rows.entities + row, at(rows.before), at(rows.after));
+    return take_plain_edits({rows.entities + row, at(rows.before), at(rows.after), rows.size - row});
+  }
   for (std::size_t row = 0; row < rows.size; ++row) {
     const Entity entity = rows.entities[row];
     const std::size_t offset = layout_->slots.empty() ? 0 : row * layout_->type->size;
@@ -98,7 +127,40 @@ void Block::take_edit(Entity entity, const std::byte* before, const std::byte* a
   add_row(entity, mask, hash_of(*layout_, entity, after) - hash_of(*layout_, entity, before));
 }
 
-/// As `take_edit`, in one pass over each row: this is most of what a server encodes.
+/// As `take_plain_edits`, in loops that take eight rows at once.
+void Block::take_run(const Entity* entities, const std::byte* before, const std::byte* after) {
+  Words old_hashes;
+  for (std::size_t row = 0; row < run_rows; ++row) old_hashes[row] = row_seed(layout_->place, entities[row]);
+  Words new_hashes = old_hashes;
+  Words masks{};
+  std::array<Words, last_masked_slot> changes;
+  const std::size_t slots = layout_->slots.size();
+  for (std::size_t at = 0; at < slots; ++at) {
+    Words old;
+    Words now;
+    read_words(layout_->slots[at], before, layout_->type->size, old);
+    read_words(layout_->slots[at], after, layout_->type->size, now);
+    for (std::size_t row = 0; row < run_rows; ++row) {
+      old_hashes[row] = mix(old_hashes[row], old[row]);
+      new_hashes[row] = mix(new_hashes[row], now[row]);
+      changes[at][row] = zigzag(now[row] - old[row]);
+      masks[row] |= old[row] != now[row] ? 1U << at : 0U;
+    }
+  }
+
+  std::byte* out = bytes_.room(slots * run_rows * 5 + varint_room + short_row);
+  const std::byte* const start = bytes_.data();
+  for (std::size_t row = 0; row < run_rows; ++row) {
+    if (masks[row] == 0) continue;
+    for (std::uint32_t left = masks[row]; left != 0; left &= left - 1)
+      out = put_varint(out, changes[static_cast<std::size_t>(std::countr_zero(left))][row]);
+    rows_.push_back({entities[row].index, masks[row], new_hashes[row] - old_hashes[row],
+                     static_cast<std::uint32_t>(out - start)});
+  }
+  bytes_.end_at(out);
+}
+
+/// As `take_edit`, in one pass over each row.
 void Block::take_plain_edits(const ChangedRows& rows) {
   const std::span<const Slot> slots = layout_->slots;
   const std::size_t stride = layout_->type->size;

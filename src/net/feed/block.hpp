@@ -50,6 +50,7 @@ class Block {
   };
 
   void take_plain_edits(const ChangedRows& rows);
+  void take_run(const Entity* entities, const std::byte* before, const std::byte* after);
   void take_edit(Entity entity, const std::byte* before, const std::byte* after);
   void add_row(Entity entity, std::uint32_t mask, std::uint32_t hash);
   template <class RowNumber>

@@ -49,6 +49,8 @@ Layout::Layout(const SentType& sent, std::size_t place_in_list) : type(sent.type
     slots.push_back({form_of(part, precision), offset, &part, precision, precision > 0 ? 1 / precision : 0});
   };
   each_slot(*type, 0, nullptr, 0, add);
+  is_plain =
+      slots.size() <= last_masked_slot && std::ranges::count(slots, Slot::Form::whole, &Slot::form) == 0;
   if (!is_sound || floats != sent.precisions.size())
     throw Error{Code::bad_data, "the precisions of " + type->name + " do not fit its floats"};
 }

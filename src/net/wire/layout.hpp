@@ -56,6 +56,7 @@ struct Layout {
   const Type* type;
   std::size_t place;
   std::vector<Slot> slots;
+  bool is_plain = false;  ///< Each slot has a word, and a bit of its own in a mask.
 };
 
 /// With the precisions that the game's notes give.
