@@ -444,6 +444,25 @@ TEST(Overload, ALowerPriorityGetsOnlyTheThreadsThatWouldBeIdle) {
   }
 }
 
+TEST(Overload, WorldsThatWereLightGetEveryThreadOnceTheyAreLate) {
+  Meeting meeting;
+  Game game;
+  game.on_start([](World& world) { world.spawn(Wanderer{}); });
+  game.system("meet", [&meeting](const Wanderer&, const Tick& tick) {
+    if (tick.number == 2) meeting.attend();
+  });
+  Host::Clock::time_point now;
+  Host host{{.threads = 2, .clock = [&] { return now; }}};
+  add_worlds(host, game, 2);
+  while (host.find("w0")->tick() + host.find("w1")->tick() < 2) {
+    now = host.next_due();
+    host.advance();
+  }
+  now += 100ms;
+  host.advance();
+  EXPECT_EQ(meeting.threads.size(), 2U);
+}
+
 TEST(Pacer, MakesUpForAShortDelayWithoutDrift) {
   const Pacer::Clock::time_point start;
   Pacer pacer{50, start};

@@ -340,6 +340,31 @@ TEST_F(Views, InAWideWorldAPlayerSeesExactlyWhatIsNear) {
   }
 }
 
+TEST_F(Views, APlayerWhoStandsStillSeesAFewOthersComeMoveAndGo) {
+  set_view_distance(game, 4.5F, &type_of<Place>());
+  World& world = start();
+  const Entity player = world.spawn(PlayerSeat{"a", {}}, Place{});
+  Random random{2};
+  const auto along = [&] { return static_cast<float>(random.below(14)) - 7; };
+  const auto anywhere = [&] { return Place{along(), along(), along()}; };
+  std::vector<Entity> others(500);
+  for (Entity& other : others) other = world.spawn(anywhere());
+  Feed feed{world.light_snapshot()};
+  Watcher watcher{feed, player};
+  for (int look = 0; look < 60; ++look) {
+    for (int change = 0; change < look % 4 * 12; ++change) {
+      Entity& other = others[random.below(500)];
+      if (change % 3 == 0) world.despawn(std::exchange(other, world.spawn(anywhere())));
+      world.set(other, anywhere());
+    }
+    if (look % 7 == 0) world.set(player, anywhere());
+    feed.advance(world.light_snapshot());
+    if (look % 11 == 0) continue;
+    watcher.look(feed);
+    ASSERT_EQ(view_of(watcher.mirror), expected_view(world, player, 4.5F)) << look;
+  }
+}
+
 TEST_F(Views, AResourceThatAllSeeComesChangesAndGoes) {
   annotate<Weather>(game, {Role::resource, "", SeenBy::all});
   World& world = start();

@@ -68,6 +68,7 @@ class Echo {
  private:
   static server::Page describe(const server::Request& request) {
     if (request.path == "/throw") throw std::runtime_error{"a page's fault"};
+    if (request.path == "/large") return {200, std::string(std::size_t{64} << 20U, 'x')};
     std::string text = request.method + " " + request.path;
     for (const auto& [name, value] : request.query) text += " [" + name + "=" + value + "]";
     return {

@@ -59,6 +59,24 @@ TEST(Http, KeepsAConnectionForMoreRequestsHoweverTheyAreCut) {
   });
 }
 
+TEST(Http, HoldsOnlySoManyDownloadsThatNobodyReads) {
+  Echo echo;
+  std::list<RawSocket> readers;
+  const auto start_download = [&] {
+    return echo.serving([&] {
+      const RawSocket& socket = readers.emplace_back(echo.port());
+      socket.send("GET /large HTTP/1.1\r\n\r\n");
+      return socket.read("\r\n").substr(0, 12);
+    });
+  };
+  for (int reader = 0; reader < 4; ++reader) ASSERT_EQ(start_download(), "HTTP/1.1 200");
+  EXPECT_THAT(ask(echo, "GET /large HTTP/1.1\r\n\r\n").substr(0, 400),
+              AllOf(StartsWith("HTTP/1.1 503"), HasSubstr("limit of 256 MiB")));
+  EXPECT_THAT(ask(echo, "GET /small HTTP/1.1\r\n\r\n"), StartsWith("HTTP/1.1 200"));
+  readers.clear();
+  echo.serve_until([&] { return start_download() == "HTTP/1.1 200"; });
+}
+
 TEST(Http, RefusesABadRequestWithASentence) {
   Echo echo;
   const std::string cases[][3] = {

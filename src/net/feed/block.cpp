@@ -42,6 +42,29 @@ std::uint32_t mask_of(const Layout& layout, const std::byte* before, const std::
 
 using Words = std::array<std::uint32_t, run_rows>;
 
+std::uint32_t all_if(bool condition) { return 0 - std::uint32_t{condition}; }
+
+/// The varints of a run, in a form that vector instructions can make. A zero takes no bytes.
+struct Varints {
+  void set(std::size_t row, std::uint32_t number) {
+    const auto more = [number](unsigned groups) { return std::uint32_t{number >> 7U * groups != 0}; };
+    first_four[row] = (number & 0x7fU) | (number << 1U & 0x7f00U) | (number << 2U & 0x7f0000U) |
+                      (number << 3U & 0x7f000000U) | more(1) << 7U | more(2) << 15U | more(3) << 23U |
+                      more(4) << 31U;
+    fifth[row] = number >> 28U;
+    sizes[row] = more(0) + more(1) + more(2) + more(3) + more(4);
+  }
+  std::byte* put(std::byte* out, std::size_t row) const {
+    std::memcpy(out, &first_four[row], 4);
+    out[4] = static_cast<std::byte>(fifth[row]);
+    return out + sizes[row];
+  }
+
+  Words first_four;
+  Words fifth;
+  Words sizes;
+};
+
 /// As `Slot::word`, for each row of a run.
 void read_words(const Slot& slot, const std::byte* values, std::size_t stride, Words& words) {
   if (slot.form != Slot::Form::four_bytes && slot.form != Slot::Form::rounded_f32) {
@@ -133,30 +156,33 @@ void Block::take_run(const Entity* entities, const std::byte* before, const std:
   for (std::size_t row = 0; row < run_rows; ++row) old_hashes[row] = row_seed(layout_->place, entities[row]);
   Words new_hashes = old_hashes;
   Words masks{};
-  std::array<Words, last_masked_slot> changes;
+  std::array<Varints, last_masked_slot> changes;
   const std::size_t slots = layout_->slots.size();
   for (std::size_t at = 0; at < slots; ++at) {
     Words old;
     Words now;
     read_words(layout_->slots[at], before, layout_->type->size, old);
     read_words(layout_->slots[at], after, layout_->type->size, now);
+    const std::uint32_t bit = 1U << at;
     for (std::size_t row = 0; row < run_rows; ++row) {
       old_hashes[row] = mix(old_hashes[row], old[row]);
       new_hashes[row] = mix(new_hashes[row], now[row]);
-      changes[at][row] = zigzag(now[row] - old[row]);
-      masks[row] |= old[row] != now[row] ? 1U << at : 0U;
+      changes[at].set(row, zigzag(now[row] - old[row]));
+      masks[row] |= all_if(old[row] != now[row]) & bit;
     }
   }
 
   std::byte* out = bytes_.room(slots * run_rows * 5 + varint_room + short_row);
   const std::byte* const start = bytes_.data();
+  std::array<Row, run_rows> rows;
+  std::size_t count = 0;
   for (std::size_t row = 0; row < run_rows; ++row) {
-    if (masks[row] == 0) continue;
-    for (std::uint32_t left = masks[row]; left != 0; left &= left - 1)
-      out = put_varint(out, changes[static_cast<std::size_t>(std::countr_zero(left))][row]);
-    rows_.push_back({entities[row].index, masks[row], new_hashes[row] - old_hashes[row],
-                     static_cast<std::uint32_t>(out - start)});
+    for (std::size_t at = 0; at < slots; ++at) out = changes[at].put(out, row);
+    rows[count] = {entities[row].index, masks[row], new_hashes[row] - old_hashes[row],
+                   static_cast<std::uint32_t>(out - start)};
+    count += masks[row] != 0;
   }
+  rows_.insert(rows_.end(), rows.data(), rows.data() + count);
   bytes_.end_at(out);
 }
 
@@ -209,11 +235,7 @@ void Block::write(Body& out, std::size_t count, RowNumber number_of) const {
     const Row row = rows[number];
     const bool is_new_mask = row.mask != mask;
     const std::uint64_t step = std::uint64_t{zigzag(row.index - index)} << is_edit | unsigned{is_new_mask};
-    if (step < 0x80) {
-      *end++ = static_cast<std::byte>(step);
-    } else {
-      end = put_varint(end, step);
-    }
+    end = put_small_varint(end, step);
     if (is_new_mask) end = put_varint(end, row.mask);
     const std::uint32_t start = number == 0 ? 0 : rows[number - 1].end;
     const std::size_t size = row.end - start;
@@ -232,7 +254,7 @@ void Block::write_all(Body& out) const {
 }
 
 void Block::index_rows(std::size_t indices) {
-  chosen_.resize(rows_.size());
+  chosen_.resize(rows_.size() + list_step);
   if (rows_.size() * 32 < indices) return row_at_.clear();
   present_.make_room(indices);
   present_.fill(false);
@@ -245,16 +267,15 @@ void Block::index_rows(std::size_t indices) {
 
 void Block::write_some(Body& out, const IndexSet& wanted) {
   std::uint32_t* const chosen = chosen_.data();
+  if (!row_at_.empty()) {
+    const std::size_t count = list_common(present_, wanted, chosen);
+    return write(out, count,
+                 [chosen, row_at = row_at_.data()](std::size_t at) { return row_at[chosen[at]]; });
+  }
   std::size_t count = 0;
-  if (row_at_.empty()) {
-    for (std::uint32_t number = 0; number < rows_.size(); ++number) {
-      chosen[count] = number;
-      count += wanted.has(rows_[number].index);
-    }
-  } else {
-    each_index(
-        present_.words.size(), [&](std::size_t at) { return present_.words[at] & wanted.words[at]; },
-        [&](std::uint32_t index) { chosen[count++] = row_at_[index]; });
+  for (std::uint32_t number = 0; number < rows_.size(); ++number) {
+    chosen[count] = number;
+    count += wanted.has(rows_[number].index);
   }
   write(out, count, [chosen](std::size_t at) { return chosen[at]; });
 }

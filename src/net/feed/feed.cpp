@@ -16,7 +16,8 @@ struct Viewer::State {
   Entity player;
   std::uint64_t edition = 0;  ///< Of the snapshot that it has, or 0.
   std::uint32_t hash = 0;
-  IndexSet seen = {};              ///< Only if its view is limited.
+  IndexSet seen = {};  ///< Only if its view is limited.
+  Nearby nearby = {};
   std::vector<Entity> owned = {};  ///< Those of its belongings that it sees, in order.
   Bytes events = {};
   std::uint64_t event_count = 0;
@@ -143,7 +144,8 @@ class Feed::Parts {
     const bool is_limited = sight.limits(viewer.player);
     if (is_limited) {
       seen_.make_room(indices_);
-      sight.find(now, belongings_, viewer.player, seen_);
+      if (is_baseline) viewer.nearby = {};
+      sight.find(now, belongings_, viewer.player, viewer.nearby, seen_);
     }
     if (is_baseline) viewer.owned.clear();
     for (Blocks& blocks : own_) blocks.clear();

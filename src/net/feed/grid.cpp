@@ -15,12 +15,30 @@ constexpr std::size_t sweep_speed = 16;
 
 }  // namespace
 
-void Grid::make_room(std::size_t indices) {
+void Grid::begin_round(std::size_t indices) {
+  ++round_;
+  changed_.make_room(indices);
+  changed_.fill(false);
   placed_.make_room(indices);
   const std::size_t room = placed_.words.size() * 64;
   for (std::vector<float>& axis : axes_) axis.resize(room, nowhere);
   keys_.resize(room);
   entries_.resize(room);
+}
+
+void Grid::end_round() {
+  std::size_t count = 0;
+  for (const std::uint64_t word : changed_.words) count += static_cast<std::size_t>(std::popcount(word));
+  has_few_changes_ = count * 3 < std::min(cost_of_cells(), keys_.size());
+  if (!has_few_changes_) return;
+  changes_.clear();
+  each_index(
+      changed_.words.size(), [&](std::size_t at) { return changed_.words[at]; },
+      [&](std::uint32_t index) { changes_.push_back(index); });
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    changed_axes_[axis].assign((count + 63) / 64 * 64, nowhere);
+    for (std::size_t at = 0; at < count; ++at) changed_axes_[axis][at] = axes_[axis][changes_[at]];
+  }
 }
 
 void Grid::change_cell(std::uint32_t index, std::uint64_t key) {
@@ -47,6 +65,7 @@ void Grid::leave_cell(std::uint32_t index) {
 
 void Grid::remove(std::uint32_t index) {
   leave_cell(index);
+  changed_.add(index);
   axes_[0][index] = nowhere;
 }
 
@@ -55,10 +74,29 @@ std::optional<glm::vec3> Grid::place_of(std::uint32_t index) const {
   return glm::vec3{axes_[0][index], axes_[1][index], axes_[2][index]};
 }
 
-void Grid::add_near(const glm::vec3& point, IndexSet& found) const {
-  // Where the cells around a point hold much of the world, they save nothing.
-  const std::size_t likely_near = count_ * neighbourhood / std::max(cells_.size(), neighbourhood);
-  likely_near* sweep_speed >= keys_.size() ? sweep(point, found) : search_cells(point, found);
+/// In entities swept.
+std::size_t Grid::cost_of_cells() const {
+  return count_ * neighbourhood / std::max(cells_.size(), neighbourhood) * sweep_speed;
+}
+
+void Grid::find(const glm::vec3& point, Nearby& nearby) const {
+  IndexSet& found = nearby.found;
+  found.make_room(keys_.size());
+  if (has_few_changes_ && nearby.round + 1 == round_ && nearby.point == point) {
+    for (std::size_t at = 0; at < found.words.size(); ++at) found.words[at] &= ~changed_.words[at];
+    each_index(
+        changed_axes_[0].size() / 64,
+        [&](std::size_t at) { return near_of_64(changed_axes_, at * 64, point); },
+        [&](std::uint32_t change) { found.add(changes_[change]); });
+  } else if (cost_of_cells() >= keys_.size()) {
+    for (std::size_t at = 0; at < found.words.size(); ++at)
+      found.words[at] = near_of_64(axes_, at * 64, point);
+  } else {
+    found.fill(false);
+    search_cells(point, found);
+  }
+  nearby.point = point;
+  nearby.round = round_;
 }
 
 void Grid::search_cells(glm::vec3 point, IndexSet& found) const {
@@ -79,22 +117,17 @@ void Grid::search_cells(glm::vec3 point, IndexSet& found) const {
   }
 }
 
-void Grid::sweep(glm::vec3 point, IndexSet& found) const {
-  const float* const xs = axes_[0].data();
-  const float* const ys = axes_[1].data();
-  const float* const zs = axes_[2].data();
+std::uint64_t Grid::near_of_64(const Axes& axes, std::size_t first, glm::vec3 point) const {
   const __m256 squared = _mm256_set1_ps(distance_ * distance_);
-  for (std::size_t word = 0; word < placed_.words.size(); ++word) {
-    std::uint64_t near = 0;
-    for (std::size_t bit = 0; bit < 64; bit += 8) {
-      const __m256 x = _mm256_loadu_ps(xs + word * 64 + bit) - point.x;
-      const __m256 y = _mm256_loadu_ps(ys + word * 64 + bit) - point.y;
-      const __m256 z = _mm256_loadu_ps(zs + word * 64 + bit) - point.z;
-      const int within = _mm256_movemask_ps(_mm256_cmp_ps(x * x + y * y + z * z, squared, _CMP_LE_OQ));
-      near |= static_cast<std::uint64_t>(within) << bit;
-    }
-    found.words[word] |= near;
+  std::uint64_t near = 0;
+  for (std::size_t bit = 0; bit < 64; bit += 8) {
+    const __m256 x = _mm256_loadu_ps(&axes[0][first + bit]) - point.x;
+    const __m256 y = _mm256_loadu_ps(&axes[1][first + bit]) - point.y;
+    const __m256 z = _mm256_loadu_ps(&axes[2][first + bit]) - point.z;
+    const int within = _mm256_movemask_ps(_mm256_cmp_ps(x * x + y * y + z * z, squared, _CMP_LE_OQ));
+    near |= static_cast<std::uint64_t>(within) << bit;
   }
+  return near;
 }
 
 }  // namespace orrery::protocol

@@ -10,14 +10,23 @@
 
 namespace orrery::protocol {
 
+/// What was near a point when a grid was last asked.
+struct Nearby {
+  IndexSet found;
+  glm::vec3 point{};
+  std::uint64_t round = 0;
+};
+
 /// Finds the entities within one distance of a point. A move within a cell touches no cell.
 class Grid {
  public:
   explicit Grid(float distance) : distance_(distance), cells_a_unit_(1 / static_cast<double>(distance)) {}
 
-  /// Before any index below this is used.
-  void make_room(std::size_t indices);
+  /// Changes come in rounds, which are between these two. Each index in one is below `indices`.
+  void begin_round(std::size_t indices);
+  void end_round();
   void place(std::uint32_t index, const glm::vec3& at) {
+    changed_.add(index);
     axes_[0][index] = at.x;
     axes_[1][index] = at.y;
     axes_[2][index] = at.z;
@@ -29,9 +38,12 @@ class Grid {
 
   const IndexSet& placed() const { return placed_; }
   std::optional<glm::vec3> place_of(std::uint32_t index) const;
-  void add_near(const glm::vec3& point, IndexSet& found) const;
+  /// For the same point as in the round before, it looks only at what has changed.
+  void find(const glm::vec3& point, Nearby& nearby) const;
 
  private:
+  using Axes = std::array<std::vector<float>, 3>;
+
   static constexpr unsigned axis_bits = 21;
 
   /// The outermost cells hold all that is further out, and what is not a number. A neighbour's key never
@@ -46,8 +58,10 @@ class Grid {
   }
   void change_cell(std::uint32_t index, std::uint64_t key);
   void leave_cell(std::uint32_t index);
+  std::size_t cost_of_cells() const;
   void search_cells(glm::vec3 point, IndexSet& found) const;
-  void sweep(glm::vec3 point, IndexSet& found) const;
+  /// A bit for each of the 64 places from `first` on.
+  std::uint64_t near_of_64(const Axes& axes, std::size_t first, glm::vec3 point) const;
 
   float distance_;
   double cells_a_unit_;
@@ -55,10 +69,17 @@ class Grid {
   std::size_t count_ = 0;
 
   // By index
-  std::array<std::vector<float>, 3> axes_;  ///< x is NaN where nothing is placed.
+  Axes axes_;  ///< x is NaN where nothing is placed.
   std::vector<std::uint64_t> keys_;
   std::vector<std::uint32_t> entries_;  ///< In the cell.
   IndexSet placed_;
+  IndexSet changed_;
+
+  std::uint64_t round_ = 1;
+  /// Those of `changed_` and their places, filled up to a multiple of 64. Only while they are few.
+  std::vector<std::uint32_t> changes_;
+  Axes changed_axes_;
+  bool has_few_changes_ = false;
 };
 
 }  // namespace orrery::protocol

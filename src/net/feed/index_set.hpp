@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace orrery::protocol {
@@ -29,6 +30,23 @@ void each_index(std::size_t words, WordAt word_at, Visit visit) {
     for (std::uint64_t word = word_at(at); word != 0; word &= word - 1)
       visit(static_cast<std::uint32_t>(at * 64 + static_cast<std::size_t>(std::countr_zero(word))));
   }
+}
+
+inline constexpr std::size_t list_step = 4;
+
+/// Lists the indices that both have, in order, and counts them. To spare a branch for each, it writes up to
+/// `list_step` more.
+inline std::size_t list_common(const IndexSet& one, const IndexSet& other, std::uint32_t* list) {
+  std::uint32_t* end = list;
+  for (std::size_t at = 0; at < one.words.size(); ++at) {
+    std::uint64_t word = one.words[at] & other.words[at];
+    std::uint32_t* next = std::exchange(end, end + std::popcount(word));
+    do {
+      for (std::size_t step = 0; step < list_step; ++step, word &= word - 1)
+        *next++ = static_cast<std::uint32_t>(at * 64 + static_cast<std::size_t>(std::countr_zero(word)));
+    } while (word != 0);
+  }
+  return static_cast<std::size_t>(end - list);
 }
 
 }  // namespace orrery::protocol

@@ -18,9 +18,10 @@ Sight::Sight(const Game& game) : limits_(view_limits(game)) {
 
 void Sight::follow(const Delta& delta, std::size_t indices) {
   if (!grid_) return;
-  grid_->make_room(indices);
+  grid_->begin_round(indices);
   in_trees_.make_room(indices);
   limits_.place ? follow_own_places(delta) : follow_transforms(delta);
+  grid_->end_round();
 }
 
 void Sight::follow_own_places(const Delta& delta) {
@@ -69,11 +70,15 @@ bool Sight::ask(const ViewRule& rule, const Snapshot& world, Entity player, Enti
   return false;
 }
 
-void Sight::find(const Snapshot& world, const Belongings& belongings, Entity player, IndexSet& seen) {
+void Sight::find(const Snapshot& world, const Belongings& belongings, Entity player, Nearby& nearby,
+                 IndexSet& seen) {
   if (grid_ && player) {
     std::ranges::transform(grid_->placed().words, seen.words.begin(), std::bit_not{});
     const auto place = world.alive(player) ? grid_->place_of(player.index) : std::nullopt;
-    if (place) grid_->add_near(*place, seen);
+    if (place) {
+      grid_->find(*place, nearby);
+      std::ranges::transform(seen.words, nearby.found.words, seen.words.begin(), std::bit_or{});
+    }
     for (const Entity owned : belongings.of(player)) seen.add(owned.index);
   } else {
     seen.fill(true);

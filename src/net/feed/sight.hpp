@@ -18,8 +18,10 @@ class Sight {
 
   /// Every index of both snapshots is below `indices`.
   void follow(const Delta& delta, std::size_t indices);
-  /// `seen` has that room. It gets indices that no entity has, too.
-  void find(const Snapshot& world, const Belongings& belongings, Entity player, IndexSet& seen);
+  /// `seen` has that room. It gets indices that no entity has, too. `nearby` is the player's own, from this
+  /// sight.
+  void find(const Snapshot& world, const Belongings& belongings, Entity player, Nearby& nearby,
+            IndexSet& seen);
 
   /// What the first rule that threw said, since the last call.
   std::string take_fault() { return std::exchange(fault_, {}); }

@@ -20,6 +20,15 @@ inline std::byte* put_varint(std::byte* out, std::uint64_t number) {
   return out + last + 1;
 }
 
+/// The same, and quicker where most numbers are below 2^14.
+inline std::byte* put_small_varint(std::byte* out, std::uint64_t number) {
+  if (number >= 0x4000) return put_varint(out, number);
+  const std::uint64_t more = (number + 0x3f80) >> 14U;
+  const auto bytes = static_cast<std::uint16_t>(number + (number & 0x3f80U) + (more << 7U));
+  std::memcpy(out, &bytes, sizeof bytes);
+  return out + 1 + more;
+}
+
 /// Bytes that are written through a pointer. It keeps its memory.
 class Buffer {
  public:

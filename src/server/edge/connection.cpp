@@ -13,6 +13,10 @@ constexpr auto dialling_time = 2s;
 constexpr auto closing_time = 5s;
 /// Between two lines about refusals, so that a flood of them does not fill the log.
 constexpr auto warning_interval = 1s;
+/// An answer stays in memory for as long as its client takes to read it.
+constexpr std::size_t most_answer_bytes = std::size_t{256} << 20U;
+/// The system takes such an answer at once.
+constexpr std::size_t small_answer_bytes = std::size_t{64} << 10U;
 
 double in_seconds(std::chrono::milliseconds time) { return std::chrono::duration<double>{time}.count(); }
 
@@ -87,16 +91,30 @@ void Connection::read_request() {
 }
 
 void Connection::answer(const Page& page, const Asked& asked) {
+  const ByteView body = asked.head_only ? ByteView{} : bytes_of(page.body);
+  if (body.size() > small_answer_bytes && board_.answer_bytes >= most_answer_bytes) {
+    ++board_.refused;
+    Page busy{503,
+              std::format("Downloads are at their limit of {} MiB. Ask again.\n", most_answer_bytes >> 20U)};
+    busy.headers = {{"Retry-After", "1"}};
+    return answer(busy, asked);
+  }
   link_->write(bytes_of(head_of(page, asked.keep_alive)));
-  if (!asked.head_only) link_->write(bytes_of(page.body));
+  link_->write(body);
+  hold_answer(body.size());
   move_to(board_.passing);
   enter(State::answering, board_.limits.handshake);
   link_->when_written([self = shared_from_this(), again = asked.keep_alive] {
+    self->hold_answer(0);
     if (self->state_ != State::answering) return;
     if (!again || self->link_->output_ended()) return self->finish();
     self->enter(State::asking, self->board_.limits.handshake);
     self->read_request();
   });
+}
+
+void Connection::hold_answer(std::size_t bytes) {
+  board_.answer_bytes += bytes - std::exchange(answer_bytes_, bytes);
 }
 
 void Connection::upgrade(const Asked& asked) {

@@ -32,6 +32,7 @@ struct Switchboard {
   Connections dialled = {};
   Connections passing = {};  ///< Requests, handshakes and farewells, the oldest first.
 
+  std::size_t answer_bytes = 0;  ///< Of all the answers that are being written.
   std::uint64_t refused = 0;
   std::int64_t messages = 0;  ///< Since the last watch.
   Listener::Clock::time_point next_warning = {};
@@ -73,6 +74,7 @@ class Connection final : public Peer, net::Channel::Owner, public std::enable_sh
 
   void read_request();
   void answer(const Page& page, const Asked& asked);
+  void hold_answer(std::size_t bytes);
   void upgrade(const Asked& asked);
   void refuse(protocol::Reason reason, const std::string& why,
               net::Channel::Closing code = net::Channel::Closing::normal);
@@ -96,6 +98,7 @@ class Connection final : public Peer, net::Channel::Owner, public std::enable_sh
   State state_ = State::asking;
   Clock::time_point deadline_;
   std::uint64_t progress_ = 0;  ///< The bytes read, or of an answer written, at the last look.
+  std::size_t answer_bytes_ = 0;
   bool pinged_ = false;
   bool dropped_ = false;
 };
