@@ -3,6 +3,7 @@
 #include <orrery/host/fingerprint.hpp>
 #include <orrery/host/players.hpp>
 
+#include "host/player_command.hpp"
 #include "store/fixture.hpp"
 
 namespace orrery::test {
@@ -89,6 +90,27 @@ TEST_P(Audit, TheLogSaysWhoChangedAFieldAndWhen) {
     EXPECT_THAT(times,
                 ElementsAre(WallTime{std::chrono::years{50} + 3s}, WallTime{std::chrono::years{50} + 4s}));
   }
+}
+
+TEST_P(Audit, TheLogNamesAnAdminsInputAndAConnectionsComingAndGoing) {
+  struct Tax {
+    int gold = 0;
+  };
+  using Command = detail::PlayerCommand;
+  Game game = shop();
+  on_admin_input<Tax>(game, [](World&, const Tax&) {});
+  {
+    Process process{location, game};
+    process.world();
+    for (const Value& input : {Value::of(Command{Command::Kind::connect, "ann", "Ann"}),
+                               admin_sends(game, Tax{2}), Value::of(Command{Command::Kind::drop, "ann"})})
+      ASSERT_TRUE(process.host.input("w0", input));
+    process.run_to(1);
+  }
+  EXPECT_THAT(
+      lines_of(location, {.kinds = {Entry::input}}),
+      ElementsAre(R"(1 input - connect. >{"name":"Ann"} player ann)", R"(1 input - Tax. >{"gold":2} admin)",
+                  R"(1 input - drop. >{"name":""} player ann)"));
 }
 
 TEST_P(Audit, AReplayNamesTheFirstTickEntityAndFieldThatDiffer) {

@@ -50,8 +50,8 @@ struct LogEntry {
   std::uint64_t tick = 0;
   WallTime time = {};  ///< Of its commit.
   Kind kind = Kind::epoch;
-  /// Who sent an input: "player ID", "world NAME" or "host". For what a tick did, all who sent it an input,
-  /// which is nobody if the rules did it alone. An edit between ticks is by "host".
+  /// Who sent an input: "player ID", "admin", "world NAME" or "host". For what a tick did, all who sent it an
+  /// input, which is nobody if the rules did it alone. An edit between ticks is by "host".
   std::vector<std::string> by = {};
   Entity entity = {};      ///< Null for a resource.
   std::string type = {};   ///< Or an epoch's cause.

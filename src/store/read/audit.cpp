@@ -111,18 +111,34 @@ class Audit {
     return whole;
   }
 
+  Value meaning_of(const PlayerCommand& command, const Value& whole) const {
+    const auto word = [&](const char* name) {
+      Value value{record_type(name, {{"name", type_of<std::string>()}})};
+      *static_cast<std::string*>(value.data()) = command.name;
+      return value;
+    };
+    switch (command.kind) {
+      case PlayerCommand::Kind::join:
+        return word("join");
+      case PlayerCommand::Kind::leave:
+        return word("leave");
+      case PlayerCommand::Kind::connect:
+        return word("connect");
+      case PlayerCommand::Kind::drop:
+        return word("drop");
+      case PlayerCommand::Kind::send:
+      case PlayerCommand::Kind::admin:
+        return contents_of(command, whole);
+    }
+    return whole;
+  }
+
   void input(const Value& given) {
     std::string sender = "host";
     Value value = given;
     if (const auto command = read_as<PlayerCommand>(given)) {
-      sender = "player " + command->player;
-      if (command->kind == PlayerCommand::Kind::send) {
-        value = contents_of(*command, given);
-      } else {
-        const bool joins = command->kind == PlayerCommand::Kind::join;
-        value = Value{record_type(joins ? "join" : "leave", {{"name", type_of<std::string>()}})};
-        *static_cast<std::string*>(value.data()) = command->name;
-      }
+      sender = command->kind == PlayerCommand::Kind::admin ? "admin" : "player " + command->player;
+      value = meaning_of(*command, given);
     } else if (const auto delivery = read_as<BusDelivery>(given)) {
       if (delivery->is_notice()) return;
       if (!delivery->message.from.empty()) sender = "world " + delivery->message.from;
