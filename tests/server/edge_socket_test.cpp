@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <list>
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -155,6 +158,15 @@ TEST(Listener, LosesADialThatIsRefusedOrNeverAnswered) {
   EXPECT_TRUE(refused.peer->open());
   echo.serve_until([&] { return refused.lost == 1 && unanswered.lost == 1; });
   EXPECT_THAT(echo.log, HasSubstr("Connection refused"));
+}
+
+TEST(Listener, DoesNotLogEachOfManyDialsThatFail) {
+  Echo echo;
+  const std::string stopped = Echo{}.listener.contact();
+  std::list<Caller> callers;
+  while (callers.size() < 100) callers.emplace_back(echo, stopped);
+  echo.serve_until([&] { return std::ranges::all_of(callers, &Caller::lost); });
+  EXPECT_LT(std::ranges::count(echo.log, '{'), 50);
 }
 
 TEST(Listener, SaysGoodbyeToASocketWithNoHello) {

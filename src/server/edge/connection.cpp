@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 
 constexpr auto dialling_time = 2s;
 constexpr auto closing_time = 5s;
-/// Between two lines about refusals, so that a flood of them does not fill the log.
+/// Between two warnings of a kind, so that a flood of them does not fill the log.
 constexpr auto warning_interval = 1s;
 /// An answer stays in memory for as long as its client takes to read it.
 constexpr std::size_t most_answer_bytes = std::size_t{256} << 20U;
@@ -19,6 +19,13 @@ constexpr std::size_t most_answer_bytes = std::size_t{256} << 20U;
 constexpr std::size_t small_answer_bytes = std::size_t{64} << 10U;
 
 double in_seconds(std::chrono::milliseconds time) { return std::chrono::duration<double>{time}.count(); }
+
+bool is_due(Connection::Clock::time_point& next_warning) {
+  const auto now = Connection::Clock::now();
+  if (now < next_warning) return false;
+  next_warning = now + warning_interval;
+  return true;
+}
 
 ByteView bytes_of(const std::string& text) { return std::as_bytes(std::span{text}); }
 
@@ -139,8 +146,7 @@ void Connection::upgrade(const Asked& asked) {
 
 void Connection::refuse(protocol::Reason reason, const std::string& why, net::Channel::Closing code) {
   ++board_.refused;
-  if (const auto now = Clock::now(); now >= board_.next_warning) {
-    board_.next_warning = now + warning_interval;
+  if (is_due(board_.next_warning)) {
     board_.log.write(Level::warning, "connection_refused",
                      {{"address", address_}, {"reason", why}, {"refused_so_far", board_.refused}});
   }
@@ -188,7 +194,7 @@ void Connection::met_too_large() {
 }
 
 void Connection::ended(const std::string& cause) {
-  if (state_ == State::dialling) {
+  if (state_ == State::dialling && is_due(board_.next_dial_warning)) {
     board_.log.write(Level::warning, "dial_failed", {{"address", address_}, {"error", cause}});
   }
   link_->finish();

@@ -36,6 +36,7 @@ struct Switchboard {
   std::uint64_t refused = 0;
   std::int64_t messages = 0;  ///< Since the last watch.
   Listener::Clock::time_point next_warning = {};
+  Listener::Clock::time_point next_dial_warning = {};
   bool called_handler = false;
 };
 
