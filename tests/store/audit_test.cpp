@@ -97,13 +97,13 @@ TEST_P(Audit, TheLogNamesAnAdminsInputAndAConnectionsComingAndGoing) {
     int gold = 0;
   };
   using Command = detail::PlayerCommand;
-  Game game = shop();
-  on_admin_input<Tax>(game, [](World&, const Tax&) {});
+  Game taxed = shop();
+  on_admin_input<Tax>(taxed, [](World&, const Tax&) {});
   {
-    Process process{location, game};
+    Process process{location, taxed};
     process.world();
     for (const Value& input : {Value::of(Command{Command::Kind::connect, "ann", "Ann"}),
-                               admin_sends(game, Tax{2}), Value::of(Command{Command::Kind::drop, "ann"})})
+                               admin_sends(taxed, Tax{2}), Value::of(Command{Command::Kind::drop, "ann"})})
       ASSERT_TRUE(process.host.input("w0", input));
     process.run_to(1);
   }
