@@ -70,13 +70,14 @@ TEST_F(SchemaCommand, TheJsonSchemaHasRangesEnumeratorsAndDefaults) {
 }
 
 TEST_F(SchemaCommand, TypeScriptGetsIdentifiersAndCommentsThatEndWhereTheyShould) {
-  EXPECT_THAT(text_in("typescript"),
-              AllOf(HasSubstr("export type Trade = \"farmer\" | \"smith\";"),
-                    HasSubstr("  route: [number, number][];"), HasSubstr("  debt: number | null;"),
-                    HasSubstr("  grain: bigint;"), HasSubstr("    Settler: Settler;\n"),
-                    HasSubstr("  components: {\n    \"2 */ | Crest\\n\": _2______Crest_;\n"),
-                    HasSubstr("  inputs: {\n    Harvest: Harvest;\n  };"), HasSubstr("  Entity: Entity_2;"),
-                    HasSubstr("  string: String;"), HasSubstr(R"(/** \@a *\/ b | <i>c</i> \@class d "e")")));
+  EXPECT_THAT(
+      text_in("typescript"),
+      AllOf(HasSubstr("export type Trade = \"farmer\" | \"smith\";"),
+            HasSubstr("  route: [number, number][];"), HasSubstr("  debt: number | null;"),
+            HasSubstr("  grain: bigint;"), HasSubstr("    Settler: Settler;\n"),
+            HasSubstr("  components: {\n    \"2 */ | Crest\\n\": _2______Crest_;\n"),
+            HasSubstr("  inputs: {\n    Harvest: Harvest;\n  };"), HasSubstr("export interface Entity_2 {"),
+            HasSubstr("export interface String {"), HasSubstr(R"(/** \@a *\/ b | <i>c</i> \@class d "e")")));
 }
 
 TEST_F(SchemaCommand, LuaGetsAClassForEachRecordAndTheAliases) {

@@ -132,7 +132,8 @@ TEST_P(StoreCommands, AServedStoreIsCopiedAndVerifiedAndRefusesASecondServer) {
   const std::string copy = new_postgres_store();
   EXPECT_EQ(answer("orrery copy " + store + " " + copy)["worlds"], json::parse(R"(["w0","w1"])"));
   EXPECT_EQ(answer("orrery verify " + store)["problems"], json::array());
-  EXPECT_THAT(run("orrery rewind " + store + " --world w0 --tick 1").err, HasSubstr("in use by process"));
+  EXPECT_THAT(run("orrery rewind " + store + " --world w0 --tick 1").err,
+              testing::ContainsRegex("in use by .*process [0-9]"));
   server.signal(SIGTERM);
   EXPECT_EQ(server.wait().status, 0);
   EXPECT_EQ(answer("orrery run game --ticks 1000 --store " + copy), answer("orrery run game --ticks 1000"));

@@ -27,7 +27,7 @@ function welcome(): Uint8Array {
   const out = new Writer().u8(3).text("room").text("kind").text("player").text("session").text("");
   out.integer(0n, 4).integer(1n, 4).varint(0).varint(4).varint(10).float(10, 8);
   out.varint(1).u8(19).text("Place").varint(1).text("x").u8(9).varint(1).float(1, 8);
-  return out.varint(0).varint(0).varint(1).u8(19).text("Go").varint(0).finish();
+  return out.varint(0).varint(0).varint(1).u8(19).text("Go").varint(0).integer(0n, 4).finish();
 }
 
 /** The entity 0v1 is at `x`. */
