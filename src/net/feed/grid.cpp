@@ -1,56 +1,133 @@
 #include "net/feed/grid.hpp"
 
-#include <array>
+#include <immintrin.h>
+
+#include <limits>
+#include <utility>
 
 namespace orrery::protocol {
+namespace {
 
-void Grid::make_room(std::size_t indices) {
-  spots_.resize(std::max(spots_.size(), indices));
+constexpr float nowhere = std::numeric_limits<float>::quiet_NaN();
+constexpr std::size_t neighbourhood = 27;
+/// How many entities a sweep tests in the time that one takes by way of its cell.
+constexpr std::size_t sweep_speed = 16;
+
+}  // namespace
+
+void Grid::begin_round(std::size_t indices) {
+  ++round_;
+  changed_.make_room(indices);
+  changed_.fill(false);
   placed_.make_room(indices);
+  const std::size_t room = placed_.words.size() * 64;
+  for (std::vector<float>& axis : axes_) axis.resize(room, nowhere);
+  keys_.resize(room);
+  entries_.resize(room);
 }
 
-void Grid::change_cell(std::uint32_t index, const glm::vec3& at, std::uint64_t key) {
-  remove(index);
-  Cell& cell = cells_[key];
-  spots_[index] = {&cell, key, static_cast<std::uint32_t>(cell.size())};
-  cell.push_back({at, index});
+void Grid::end_round() {
+  std::size_t count = 0;
+  for (const std::uint64_t word : changed_.words) count += static_cast<std::size_t>(std::popcount(word));
+  has_few_changes_ = count * 3 < std::min(cost_of_cells(), keys_.size());
+  if (!has_few_changes_) return;
+  changes_.clear();
+  each_index(
+      changed_.words.size(), [&](std::size_t at) { return changed_.words[at]; },
+      [&](std::uint32_t index) { changes_.push_back(index); });
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    changed_axes_[axis].assign((count + 63) / 64 * 64, nowhere);
+    for (std::size_t at = 0; at < count; ++at) changed_axes_[axis][at] = axes_[axis][changes_[at]];
+  }
+}
+
+void Grid::change_cell(std::uint32_t index, std::uint64_t key) {
+  leave_cell(index);
+  std::vector<std::uint32_t>& cell = cells_[key];
+  keys_[index] = key;
+  entries_[index] = static_cast<std::uint32_t>(cell.size());
+  cell.push_back(index);
   placed_.add(index);
+  ++count_;
+}
+
+void Grid::leave_cell(std::uint32_t index) {
+  if (keys_[index] == 0) return;
+  const auto found = cells_.find(std::exchange(keys_[index], 0));
+  std::vector<std::uint32_t>& cell = found->second;
+  cell[entries_[index]] = cell.back();
+  entries_[cell.back()] = entries_[index];
+  cell.pop_back();
+  if (cell.empty()) cells_.erase(found);
+  placed_.remove(index);
+  --count_;
 }
 
 void Grid::remove(std::uint32_t index) {
-  const Spot spot = spots_[index];
-  if (!spot.cell) return;
-  Cell& cell = *spot.cell;
-  cell[spot.entry] = cell.back();
-  spots_[cell.back().index].entry = spot.entry;
-  cell.pop_back();
-  if (cell.empty()) cells_.erase(spot.key);
-  spots_[index] = {};
-  placed_.remove(index);
+  leave_cell(index);
+  changed_.add(index);
+  axes_[0][index] = nowhere;
 }
 
 std::optional<glm::vec3> Grid::place_of(std::uint32_t index) const {
-  const Spot& spot = spots_[index];
-  return spot.cell ? std::optional{(*spot.cell)[spot.entry].at} : std::nullopt;
+  if (keys_[index] == 0) return std::nullopt;
+  return glm::vec3{axes_[0][index], axes_[1][index], axes_[2][index]};
 }
 
-void Grid::add_near(const glm::vec3& point, IndexSet& found) const {
+/// In entities swept.
+std::size_t Grid::cost_of_cells() const {
+  return count_ * neighbourhood / std::max(cells_.size(), neighbourhood) * sweep_speed;
+}
+
+void Grid::find(const glm::vec3& point, Nearby& nearby) const {
+  IndexSet& found = nearby.found;
+  found.make_room(keys_.size());
+  if (has_few_changes_ && nearby.round + 1 == round_ && nearby.point == point) {
+    for (std::size_t at = 0; at < found.words.size(); ++at) found.words[at] &= ~changed_.words[at];
+    each_index(
+        changed_axes_[0].size() / 64,
+        [&](std::size_t at) { return near_of_64(changed_axes_, at * 64, point); },
+        [&](std::uint32_t change) { found.add(changes_[change]); });
+  } else if (cost_of_cells() >= keys_.size()) {
+    for (std::size_t at = 0; at < found.words.size(); ++at)
+      found.words[at] = near_of_64(axes_, at * 64, point);
+  } else {
+    found.fill(false);
+    search_cells(point, found);
+  }
+  nearby.point = point;
+  nearby.round = round_;
+}
+
+void Grid::search_cells(glm::vec3 point, IndexSet& found) const {
   constexpr std::array<std::uint64_t, 3> steps{~std::uint64_t{0}, 0, 1};
   const std::uint64_t middle = key_of(point);
-  const glm::vec3 from = point;
   const float squared = distance_ * distance_;
   for (const std::uint64_t x : steps) {
     for (const std::uint64_t y : steps) {
       for (const std::uint64_t z : steps) {
         const auto cell = cells_.find(middle + (((x << axis_bits) + y) << axis_bits) + z);
         if (cell == cells_.end()) continue;
-        for (const Entry& entry : cell->second) {
-          const glm::vec3 way = entry.at - from;
-          found.add(entry.index, way.x * way.x + way.y * way.y + way.z * way.z <= squared);
+        for (const std::uint32_t index : cell->second) {
+          const glm::vec3 way = glm::vec3{axes_[0][index], axes_[1][index], axes_[2][index]} - point;
+          found.add(index, way.x * way.x + way.y * way.y + way.z * way.z <= squared);
         }
       }
     }
   }
+}
+
+std::uint64_t Grid::near_of_64(const Axes& axes, std::size_t first, glm::vec3 point) const {
+  const __m256 squared = _mm256_set1_ps(distance_ * distance_);
+  std::uint64_t near = 0;
+  for (std::size_t bit = 0; bit < 64; bit += 8) {
+    const __m256 x = _mm256_loadu_ps(&axes[0][first + bit]) - point.x;
+    const __m256 y = _mm256_loadu_ps(&axes[1][first + bit]) - point.y;
+    const __m256 z = _mm256_loadu_ps(&axes[2][first + bit]) - point.z;
+    const int within = _mm256_movemask_ps(_mm256_cmp_ps(x * x + y * y + z * z, squared, _CMP_LE_OQ));
+    near |= static_cast<std::uint64_t>(within) << bit;
+  }
+  return near;
 }
 
 }  // namespace orrery::protocol
