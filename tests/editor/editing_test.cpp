@@ -23,6 +23,7 @@ const std::vector<Entity> the_resource{Entity{}};
 std::vector<std::string> rows_of(Document& document) {
   std::vector<std::string> rows;
   const Outline& outline = document.outline();
+  rows.reserve(outline.size());
   for (std::size_t at = 0; at < outline.size(); ++at)
     rows.push_back(std::string(outline.row(at).depth, ' ') +
                    label_of(document.world(), outline.row(at).entity));
