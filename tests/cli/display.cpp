@@ -43,7 +43,7 @@ std::string Display::tool(const std::string& arguments) const {
   return out.substr(0, out.find('\n'));
 }
 
-bool Display::shows(const Image& picture) const {
+Image Display::screen() const {
   // The XWD format: a header of big-endian words, 12 bytes for each colour of a table, and pixels as BGRX.
   const std::string file = read_file(folder_ / "Xvfb_screen0");
   const auto word = [&](std::size_t number) {
@@ -51,22 +51,27 @@ bool Display::shows(const Image& picture) const {
     std::memcpy(&value, &file.at(4 * number), sizeof value);
     return ntohl(value);
   };
-  const std::uint32_t width = word(4);
-  const std::uint32_t height = word(5);
-  const auto* screen = reinterpret_cast<const std::uint8_t*>(&file.at(word(0) + 12 * word(19)));
+  const auto pixels = file.begin() + word(0) + 12 * word(19);
+  Image image{word(4), word(5), {pixels, pixels + 4 * word(4) * word(5)}};
+  for (std::size_t at = 0; at < image.rgba.size(); at += 4) std::swap(image.rgba[at], image.rgba[at + 2]);
+  return image;
+}
+
+bool Display::shows(const Image& picture) const {
+  const Image whole = screen();
   const auto is_at = [&](std::size_t left, std::size_t top) {
     for (std::size_t y = 0; y < picture.height; ++y) {
       for (std::size_t x = 0; x < picture.width; ++x) {
-        const std::uint8_t* bgr = screen + 4 * ((top + y) * width + left + x);
+        const std::uint8_t* seen = &whole.rgba[4 * ((top + y) * whole.width + left + x)];
         const std::uint8_t* rgb = &picture.rgba[4 * (y * picture.width + x)];
-        if (std::abs(bgr[2] - rgb[0]) + std::abs(bgr[1] - rgb[1]) + std::abs(bgr[0] - rgb[2]) > 3)
+        if (std::abs(seen[0] - rgb[0]) + std::abs(seen[1] - rgb[1]) + std::abs(seen[2] - rgb[2]) > 3)
           return false;
       }
     }
     return true;
   };
-  for (std::size_t top = 0; top + picture.height <= height; ++top) {
-    for (std::size_t left = 0; left + picture.width <= width; ++left) {
+  for (std::size_t top = 0; top + picture.height <= whole.height; ++top) {
+    for (std::size_t left = 0; left + picture.width <= whole.width; ++left) {
       if (is_at(left, top)) return true;
     }
   }

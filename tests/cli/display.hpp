@@ -25,6 +25,7 @@ class Display {
   }
   /// Runs xdotool, and returns the first line of its output.
   std::string tool(const std::string& arguments) const;
+  Image screen() const;
   /// Whether the screen shows this picture anywhere.
   bool shows(const Image& picture) const;
 

@@ -68,6 +68,19 @@ TEST_F(Tabs, CutsAndPastesIntoANewSceneAndFindsItAmongTheRecent) {
   EXPECT_EQ(tab().title(), "street.json");
 }
 
+TEST_F(Tabs, AShortcutCountsEvenIfCtrlIsLetGoWithinTheFrame) {
+  start();
+  rename_crate("Chest");
+  ImGuiIO& io = ImGui::GetIO();
+  io.AddKeyEvent(ImGuiMod_Ctrl, true);
+  user->wait();
+  io.AddKeyEvent(ImGuiKey_S, true);
+  io.AddKeyEvent(ImGuiMod_Ctrl, false);
+  io.AddKeyEvent(ImGuiKey_S, false);
+  user->wait();
+  EXPECT_THAT(file(), HasSubstr("Chest"));
+}
+
 TEST_F(Tabs, ClosingAsksFirst) {
   start();
   rename_crate("Chest");

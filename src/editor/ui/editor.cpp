@@ -2,6 +2,8 @@
 
 #include <imgui_internal.h>
 
+#include <algorithm>
+
 #include "editor/ui/panel_painter.hpp"
 #include "editor/ui/shell.hpp"
 #include "editor/ui/theme.hpp"
@@ -30,6 +32,22 @@ Gui make_gui(const Layout& layout) {
   add_font();
   if (!layout.floating_windows.empty()) ImGui::LoadIniSettingsFromMemory(layout.floating_windows.c_str());
   return gui;
+}
+
+/// A modifier that changes after a key was pressed waits for the next frame. Else a slow frame would take S
+/// and the release of Ctrl together, and miss the shortcut.
+void start_frame(ImGuiContext& gui) {
+  ImVector<ImGuiInputEvent>& queue = gui.InputEventsQueue;
+  ImGuiInputEvent* end = std::ranges::find_if(queue, [](const ImGuiInputEvent& event) {
+    return event.Type == ImGuiInputEventType_Key && event.Key.Down && (event.Key.Key & ImGuiMod_Mask_) == 0;
+  });
+  end = std::find_if(end, queue.end(), [](const ImGuiInputEvent& event) {
+    return event.Type == ImGuiInputEventType_Key && (event.Key.Key & ImGuiMod_Mask_) != 0;
+  });
+  const std::vector<ImGuiInputEvent> later{end, queue.end()};
+  queue.shrink(static_cast<int>(end - queue.begin()));
+  ImGui::NewFrame();
+  for (const ImGuiInputEvent& event : later) queue.push_back(event);
 }
 
 std::shared_ptr<Assets> assets_of(Game& game) {
@@ -113,7 +131,7 @@ bool Editor::frame(double seconds, float display_scale) {
     is_busy = true;
   }
 
-  ImGui::NewFrame();
+  start_frame(*own.gui);
   own.shell.draw(seconds);
   ImGui::Render();
   is_busy |= own.context.end_frame();
