@@ -60,7 +60,7 @@ class Tabs {
 
 }  // namespace
 
-void frame_with_tabs(Report& report) {
+void frames_with_tabs(Report& report) {
   Tabs many{20};
   Tabs one{1};
   for (const bool orbits : {true, false}) {

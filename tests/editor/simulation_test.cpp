@@ -267,6 +267,50 @@ TEST(PlayedLua, GoesOnUnderReloadedRulesAlsoFromItsPast) {
   EXPECT_EQ(first(simulation.world(), "Count"), R"({"n":102,"by":100})");
 }
 
+TEST(PlayedLua, KeepsTrackOfEntitiesThatAReloadRenumbers) {
+  const std::string rules =
+      "\nparameters { by = u32(1) }\n"
+      "system 'add' { write = 'Count', each = function(_, c, _, world) c.n = c.n + world.parameters.by end }";
+  const TempDir folder;
+  const WorkspaceOptions options = lua_game(folder, "component 'Count' { n = u32() }" + rules);
+  Workspace workspace{options};
+  Document& scene = workspace.create();
+  const auto add = [&](const std::string& name, const std::string& n) {
+    const std::array added{add_entity(scene, name)};
+    add_component(scene, added, workspace.game().type("Count"));
+    set_field_json(scene, added, workspace.game().type("Count"), "n", n);
+    return added;
+  };
+  const auto gone = add("Gone", "0");
+  const Entity earlier = add("Ann", "100")[0];
+  add("Bob", "200");
+  erase(scene, gone);
+  Simulation simulation{scene};
+  const auto count_of = [&](const std::string& name) {
+    const Type& type = workspace.game().type("Count");
+    return to_json(type, simulation.world().get(find_named(simulation.world(), name), type));
+  };
+  run(simulation, 5);
+
+  write_file(folder / "game/game.lua", "component 'Count' { n = u32(), tag = u8() }" + rules);
+  workspace.reload(options.make());
+  const Entity ann = find_named(scene.world(), "Ann");
+  ASSERT_NE(ann, earlier);
+  run(simulation, 1);
+  set_field_json(scene, std::array{ann}, workspace.game().type("Count"), "tag", "7");
+  run(simulation, 1);
+  EXPECT_EQ(count_of("Ann"), R"({"n":107,"tag":7})");
+  EXPECT_EQ(count_of("Bob"), R"({"n":207,"tag":0})");
+  EXPECT_EQ(simulation.original_of(earlier), ann);
+
+  scene.undo();
+  scene.undo();
+  run(simulation, 1);
+  EXPECT_EQ(count_of("Gone"), R"({"n":1,"tag":0})");
+  EXPECT_EQ(count_of("Ann"), R"({"n":108,"tag":0})");
+  EXPECT_EQ(count_of("Bob"), R"({"n":208,"tag":0})");
+}
+
 TEST(PlayedLua, AStartHookThatFailsIsItsError) {
   const TempDir folder;
   Workspace workspace{lua_game(folder, "component 'Bad' {}\non_start(function(world) assert(world:count('Bad') == 0) end)")};

@@ -7,12 +7,6 @@
 
 namespace orrery::editor {
 
-std::string labelled(std::string words, const std::string& id) {
-  for (std::size_t at = words.find("##"); at != std::string::npos; at = words.find("##", at))
-    words.insert(++at, " ");
-  return words + " ###" + id;
-}
-
 bool begin_floating(const std::string& title, const std::string& id, bool& is_open, glm::vec2 size,
                     int number, int imgui_flags) {
   const glm::vec2 display = to_glm(ImGui::GetIO().DisplaySize);
@@ -21,7 +15,7 @@ bool begin_floating(const std::string& title, const std::string& id, bool& is_op
   ImGui::SetNextWindowSize(to_imgui(first_size), ImGuiCond_FirstUseEver);
   ImGui::SetNextWindowPos(to_imgui((display - first_size) / 2.0F + step), ImGuiCond_FirstUseEver);
   ImGui::SetNextWindowSizeConstraints({em(22), em(7)}, to_imgui(glm::max(display, em(22))));
-  const bool is_shown = ImGui::Begin(labelled(title, id).c_str(), &is_open, imgui_flags);
+  const bool is_shown = ImGui::Begin((as_label(title) + " ###" + id).c_str(), &is_open, imgui_flags);
   const glm::vec2 place = to_glm(ImGui::GetWindowPos());
   const glm::vec2 inside = glm::max(glm::min(place, display - to_glm(ImGui::GetWindowSize())), 0.0F);
   if (inside != place && !ImGui::IsMouseDown(ImGuiMouseButton_Left)) ImGui::SetWindowPos(to_imgui(inside));

@@ -13,9 +13,6 @@
 
 namespace orrery::editor {
 
-/// So that ImGui shows all of `words`, and knows the widget by `id` alone.
-std::string labelled(std::string words, const std::string& id);
-
 /// As `ImGui::Begin`, for a window that stays on the display. It starts with `size`, in ems, and `number`
 /// steps away from the first of its kind.
 bool begin_floating(const std::string& title, const std::string& id, bool& is_open, glm::vec2 size,

@@ -57,7 +57,7 @@ class Panels::Parts {
     context.keep_awake();
   }
 
-  bool is_active(DocumentId id) const { return workspace.active() && workspace.active()->id() == id; }
+  bool is_active(DocumentId id) const { return document() && document()->id() == id; }
   /// A tab's play runs only while it is on the screen.
   bool is_seen(DocumentId id) const {
     return is_active(id) || std::ranges::any_of(previews, [&](const Preview& preview) {
@@ -66,10 +66,7 @@ class Panels::Parts {
   }
 
   void forget_closed() {
-    std::erase_if(plays, [&](const auto& entry) {
-      const Document* played = workspace.find(entry.first);
-      return !played || played->status() != Document::Status::ready;
-    });
+    std::erase_if(plays, [&](const auto& entry) { return !workspace.find(entry.first); });
     previews.remove_if(
         [&](const Preview& preview) { return preview.is_closed() || !workspace.find(preview.document()); });
     stores.remove_if([](const StoreWindow& store) { return store.is_over(); });
@@ -93,7 +90,7 @@ class Panels::Parts {
     ImGui::MenuItem("Worlds", nullptr, &worlds.is_open);
     if (!previews.empty()) ImGui::SeparatorText("Shown");
     for (Preview& preview : previews) {
-      const std::string label = labelled(preview.title(), std::format("preview {}", preview.number()));
+      const std::string label = std::format("{} ###preview {}", as_label(preview.title()), preview.number());
       if (ImGui::MenuItem(label.c_str(), nullptr, !preview.is_hidden)) preview.is_hidden = !preview.is_hidden;
     }
   }

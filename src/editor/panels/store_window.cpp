@@ -60,7 +60,7 @@ void StoreWindow::go_to(std::uint64_t place, const Game& game) {
 
 void StoreWindow::toolbar(const Game& game) {
   ImGui::SetNextItemWidth(em(8));
-  if (ImGui::BeginCombo("##world", labelled(view_.world, "").c_str())) {
+  if (ImGui::BeginCombo("##world", as_label(view_.world).c_str())) {
     ImGuiListClipper clipper;
     for (clipper.Begin(static_cast<int>(view_.worlds.size())); clipper.Step();) {
       for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
@@ -125,7 +125,7 @@ void StoreWindow::body() {
   if (const std::optional<Entity> clicked = clicked_in(picture_)) inspector_.entity = *clicked;
   ImGui::SameLine();
   if (ImGui::BeginChild("values")) {
-    text(std::format("Tick {}, {} entities", count_in_words(world.tick()), count_in_words(world.size())),
+    text(std::format("Tick {}, {}", count_in_words(world.tick()), counted(world.size(), "entity", "entities")),
          colours::dim);
     inspector_.draw(context_, world, true);
   }

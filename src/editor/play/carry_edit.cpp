@@ -1,6 +1,9 @@
 #include "editor/play/carry_edit.hpp"
 
+#include <orrery/core/notes.hpp>
 #include <orrery/scene/hierarchy.hpp>
+
+#include "core/world/internals.hpp"
 
 namespace orrery::editor {
 namespace {
@@ -22,7 +25,12 @@ class Carrier {
   }
 
   void resource(const Type& type, const void* before, const void* after) const {
-    if (!after) return world_.remove_resource(type);
+    if (!after) {
+      // The rules count on the ones that the game declares.
+      const TypeNotes* notes = notes_of(world_.game(), type);
+      const bool is_declared = &type == parameter_type(world_.game()) || (notes && notes->role == Role::resource);
+      return is_declared ? world_.set_resource(Value{type}) : world_.remove_resource(type);
+    }
     if (const auto value = merged(type, before, after, world_.try_resource(type)))
       world_.set_resource(*value);
   }
@@ -50,6 +58,8 @@ class Carrier {
 };
 
 }  // namespace
+
+const Type* parameter_type(const Game& game) { return detail::Internals::rules(game)->parameters; }
 
 Entity counterpart(const Counterparts& counterparts, Entity in_scene) {
   const auto found = counterparts.find(in_scene);

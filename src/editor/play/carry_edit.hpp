@@ -6,6 +6,9 @@
 
 namespace orrery::editor {
 
+/// Null if the game has no parameters.
+const Type* parameter_type(const Game& game);
+
 /// From a scene's entities to those of a world that was forked from it. One that is not listed has the same
 /// id in both.
 using Counterparts = std::unordered_map<Entity, Entity>;

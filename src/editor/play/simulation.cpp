@@ -8,8 +8,8 @@
 #include <orrery/render/view.hpp>
 #include <orrery/scene/hierarchy.hpp>
 
-#include "core/world/internals.hpp"
 #include "editor/model/start.hpp"
+#include "editor/play/renumbering.hpp"
 #include "editor/play/wording.hpp"
 
 namespace orrery::editor {
@@ -43,8 +43,6 @@ std::string describe(const Failure& failure, std::size_t side, std::size_t sides
 }
 
 }  // namespace
-
-const Type* parameter_type(const Game& game) { return detail::Internals::rules(game)->parameters; }
 
 Simulation::Simulation(const Document& document, const SimulationOptions& options)
     : document_{document},
@@ -224,24 +222,31 @@ void Simulation::catch_up() {
     }
     hosts_are_current_ = true;
   }
-  if (std::exchange(moment.revision, document_.revision()) == document_.revision()) return;
+  if (moment.revision != document_.revision() && document_.status() == Document::Status::ready)
+    take_edits(std::move(moment));
+}
 
-  const Snapshot& scene = document_.world();
-  if (moment.scene.game() != scene.game()) move_to(scene.game(), moment);
-  const Delta edit = diff(std::exchange(moment.scene, scene), scene);
+void Simulation::take_edits(Moment moment) {
+  const Snapshot before = std::exchange(moment.scene, document_.world());
+  moment.revision = document_.revision();
+  const Game game = moment.scene.game();
+  const bool is_reloaded = before.game() != game;
+  std::optional<Renumbering> renumbering;
+  if (is_reloaded || may_renumber(diff(before, moment.scene))) renumbering.emplace(before, moment.scene);
+  if (is_reloaded) {
+    for (const std::unique_ptr<Host>& host : hosts_) host->reload(all_worlds, game, DataLoss::allow);
+    if (player_) player_.emplace(game);
+  }
+
+  const Delta edit = renumbering ? renumbering->edit : diff(before, moment.scene);
   const bool spawns = !edit.spawned().empty();
   for (std::size_t side = 0; side < hosts_.size(); ++side) {
     std::shared_ptr<Counterparts>& counterparts = moment.sides[side].counterparts;
     if (spawns) counterparts = std::make_shared<Counterparts>(*counterparts);
     carry_edit(edit, live(side), *counterparts);
+    if (renumbering) counterparts = std::make_shared<Counterparts>(renumbering->applied_to(*counterparts));
   }
   record(std::move(moment));
-}
-
-void Simulation::move_to(const Game& game, Moment& moment) {
-  moment.scene = Migration{game, DataLoss::allow}.convert(moment.scene);
-  for (const std::unique_ptr<Host>& host : hosts_) host->reload(all_worlds, game, DataLoss::allow);
-  if (player_) player_.emplace(game);
 }
 
 void Simulation::record(Moment moment) {

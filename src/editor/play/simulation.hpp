@@ -15,9 +15,6 @@
 
 namespace orrery::editor {
 
-/// Null if the game has no parameters.
-const Type* parameter_type(const Game& game);
-
 /// "A" or "B".
 inline std::string side_name(std::size_t side) { return {static_cast<char>('A' + side)}; }
 
@@ -98,7 +95,7 @@ class Simulation {
   void start_from(Moment moment);
   /// Gives the hosts the present moment, with the scene's latest edits.
   void catch_up();
-  void move_to(const Game& game, Moment& moment);
+  void take_edits(Moment moment);
   void record(Moment moment);
   void take_notices();
   World& live(std::size_t side) const;
