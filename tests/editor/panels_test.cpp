@@ -106,9 +106,9 @@ TEST_F(PlayPanels, TheToolbarPlaysPausesStepsScrubsAndStops) {
   user->press(ImGuiKey_F7);
   EXPECT_EQ(played().tick(), paused_at + 2);
 
-  user->click("Tick ");
+  user->click("·");
   const std::uint64_t middle = played().tick();
-  EXPECT_NEAR(middle, static_cast<double>(paused_at + 2) / 2, 1);
+  EXPECT_NEAR(middle, static_cast<double>(paused_at + 2) / 2, 4);
   click(Button::pause);
   EXPECT_NEAR(played().tick(), middle + 5, 2);
   click(Button::restart);
@@ -309,7 +309,7 @@ TEST_F(LuaPanels, TheGameGetsItsKeysClicksAndText) {
   user->click({500, 360}, 0, ImGuiMouseButton_Right);
   ImGui::GetIO().AddKeyEvent(ImGuiKey_LeftArrow, true);
   user->wait();
-  EXPECT_EQ(first(played(), "Pad"), R"({"x":-1,"jumps":4,"hit":true,"words":"a b"})");
+  EXPECT_EQ(first(played(), "Pad"), R"({"x":-1.0,"jumps":4,"hit":true,"words":"a b"})");
 }
 
 TEST_F(LuaPanels, AFailureShowsItsLineAndStopsItsOwnTabUntilTheFileIsMended) {

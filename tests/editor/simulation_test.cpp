@@ -219,7 +219,7 @@ TEST(PlayedLua, TheControlsSendInputsAndThePlayerHearsBack) {
   player.aim({glm::vec3{2, 0, 3}});
   player.set_key("Mouse0", true);
   run(simulation, 7);
-  EXPECT_EQ(first(simulation.world(), "Pad"), R"({"x":1,"shots":3,"at":[2,3]})");
+  EXPECT_EQ(first(simulation.world(), "Pad"), R"({"x":1.0,"shots":3,"at":[2.0,3.0]})");
   EXPECT_EQ(player.score(simulation.world()), "3");
   EXPECT_EQ(simulation.player_camera()->eye, glm::vec3(7, 5, 5));
 
@@ -227,7 +227,7 @@ TEST(PlayedLua, TheControlsSendInputsAndThePlayerHearsBack) {
   player.release_all();
   simulation.seek(3);
   run(simulation, 1);
-  EXPECT_THAT(first(simulation.world(), "Pad"), HasSubstr(R"("x":0,)"));
+  EXPECT_THAT(first(simulation.world(), "Pad"), HasSubstr(R"("x":0.0,)"));
 
   for (const char* words : {"hello", "boo"}) {
     player.set_key("Enter", true);

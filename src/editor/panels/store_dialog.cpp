@@ -21,12 +21,13 @@ constexpr std::size_t most_offered = 8;
 std::vector<std::string> stores_in(const fs::path& game_folder) {
   std::set<std::string> found;
   std::error_code ignored;
-  for (const fs::path& folder : {fs::absolute(game_folder, ignored), fs::current_path(ignored)}) {
+  const fs::path here = fs::current_path(ignored);
+  for (const fs::path& folder : {fs::canonical(game_folder, ignored), here}) {
     for (fs::directory_iterator file{folder, ignored}; file != fs::directory_iterator{};
          file.increment(ignored)) {
       const fs::path extension = file->path().extension();
       if ((extension == ".db" || extension == ".sqlite") && found.size() < most_offered)
-        found.insert(fs::proximate(file->path(), ignored));
+        found.insert(folder == here ? file->path().filename() : file->path());
     }
   }
   return {found.begin(), found.end()};

@@ -3,6 +3,7 @@
 #include <orrery/core/notes.hpp>
 #include <orrery/scene/hierarchy.hpp>
 
+#include "core/schema/lifecycle.hpp"
 #include "core/world/internals.hpp"
 
 namespace orrery::editor {
@@ -45,10 +46,9 @@ class Carrier {
     Value result{type, own};
     for (const Field* field : changed_fields(type, before, after)) {
       const Type& part = *field->type;
-      void* place = static_cast<std::byte*>(result.data()) + field->offset;
-      Value fresh{part, offset_by(edited.data(), field->offset)};
-      part.lifecycle.destroy(part, place);
-      part.lifecycle.move(part, place, fresh.data());
+      void* place = detail::offset_by(result.data(), field->offset);
+      detail::destroy_values(part, place);
+      detail::move_value(part, place, detail::offset_by(edited.data(), field->offset));
     }
     return result;
   }

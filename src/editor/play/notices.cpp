@@ -46,6 +46,7 @@ std::vector<Notice> told_to(const WorldView& world, std::string_view player) {
   std::vector<Notice> notices;
   for (const detail::Cell& cell : detail::cells_of(detail::Internals::state(world))) {
     if (cell.kind != detail::CellKind::events || !cell.values || !reaches_players(game, *cell.type)) continue;
+    if (cell.type->name == type_of<InputRefused>().name) continue;
     for (std::size_t at = 0; at < std::min(cell.values->list.size(), NoticeLog::most); ++at)
       notices.push_back(notice_of(world, *cell.type, cell.values->list.at(at)));
   }
