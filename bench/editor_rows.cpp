@@ -107,6 +107,9 @@ void edit_scenes(Report& report) {
   }
 }
 
-void editor_rows(Report& report) { edit_scenes(report); }
+void editor_rows(Report& report) {
+  edit_scenes(report);
+  frames_with_tabs(report);
+}
 
 }  // namespace bench

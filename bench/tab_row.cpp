@@ -44,12 +44,14 @@ class Tabs {
     workspace.flush_recovery();
   }
 
-  /// With `orbits`, the viewport is drawn anew and the window painted. Without, the frame finds nothing to draw.
+  /// With `orbits`, the viewport is drawn anew and the window painted. Without, the frame finds nothing to
+  /// draw.
   void frame(bool orbits) {
     if (orbits) move_camera(editor_.workspace().active()->camera.value(), {0.001F, 0}, {0, 0}, 0);
     editor_.frame(seconds_of_a_frame);
     Renderer& renderer = editor_.context().renderer;
-    if (renderer.stats().views != (orbits ? 1 : 0)) throw std::runtime_error{"the editor drew the wrong views"};
+    if (renderer.stats().views != (orbits ? 1 : 0))
+      throw std::runtime_error{"the editor drew the wrong views"};
     renderer.wait();
   }
 
@@ -64,8 +66,9 @@ void frames_with_tabs(Report& report) {
   Tabs many{20};
   Tabs one{1};
   for (const bool orbits : {true, false}) {
-    const Figures times = race({1, 21, orbits ? 2 : 100, Clock::wall}, {{"20 tabs", [&] { many.frame(orbits); }},
-                                                                      {"one tab", [&] { one.frame(orbits); }}});
+    const Figures times =
+        race({1, 21, orbits ? 2 : 100, Clock::wall},
+             {{"20 tabs", [&] { many.frame(orbits); }}, {"one tab", [&] { one.frame(orbits); }}});
     report.time(std::format("An editor frame at 1280×720, {} entities a tab, {}", grouped(side * side),
                             orbits ? "orbiting" : "with nothing to draw"),
                 times["20 tabs"], times["one tab"], orbits ? std::optional{Must{1.2}} : std::nullopt);

@@ -7,6 +7,7 @@
 #include <orrery/host/host.hpp>
 #include <orrery/store/store.hpp>
 
+#include "cli/display.hpp"
 #include "editor/desk.hpp"
 #include "editor/panels/panels.hpp"
 #include "editor/play_games.hpp"
@@ -199,6 +200,32 @@ TEST_F(PlayPanels, AHiddenPreviewNeitherTicksNorUploadsNorDraws) {
   expect_no_work();
 }
 
+TEST_F(PlayPanels, APreviewInAWindowOfItsOwnRunsUnlessThatIsMinimised) {
+  if (const std::string missing = Display::missing_packages(); !missing.empty()) GTEST_SKIP() << missing;
+  unsetenv("DISPLAY");
+  new_preview();
+  user->click("Run");
+  choose_view("In a window of its own");
+  EXPECT_THAT(editor->context().messages().back().text, HasSubstr("no display"));
+
+  const Display display;
+  setenv("DISPLAY", display.surroundings().environment.front().substr(sizeof "DISPLAY").c_str(), 1);
+  choose_view("In a window of its own");
+  const std::string window = display.tool("search --sync --name Preview");
+  EXPECT_EQ(pictures_in(3), 3U);
+  display.tool("windowminimize --sync " + window);
+  EXPECT_TRUE(eventually([&] { return ticks_in(2) == 0; }));
+  EXPECT_EQ(pictures_in(3), 0U);
+  display.tool("windowactivate --sync " + window);
+  EXPECT_TRUE(eventually([&] { return ticks_in(2) > 0; }));
+  display.tool("key space");
+  EXPECT_TRUE(eventually([&] { return ticks_in(2) == 0; }));
+  display.tool("key alt+F4");
+  EXPECT_TRUE(eventually([&] { return ticks_in(1) == 0 && !user->sees("of its own"); }));
+  editor.reset();
+  unsetenv("DISPLAY");
+}
+
 TEST_F(PlayPanels, AParameterTypedOnSideBShowsInThePlot) {
   new_preview();
   user->click("Run");
@@ -215,6 +242,7 @@ TEST_F(PlayPanels, AParameterTypedOnSideBShowsInThePlot) {
   EXPECT_EQ(way(1), before);
 
   user->fill(user->beside("push"), "20");
+  EXPECT_THAT(scene->selection(), testing::IsEmpty());
   click(Button::step);
   EXPECT_EQ(way(0), before + 1);
   EXPECT_EQ(way(1), before + 21);
@@ -226,8 +254,9 @@ TEST_F(PlayPanels, AParameterTypedOnSideBShowsInThePlot) {
 TEST_F(PlayPanels, TheWorldsPanelShowsCostsAndErrors) {
   user->press(ImGuiKey_F5);
   user->choose("Preview", "Worlds");
-  EXPECT_THAT(screen(), AllOf(HasSubstr("Play: Untitled"), ContainsRegex(R"(running\|)"), ContainsRegex("[0-9] KiB"),
-                              HasSubstr("|run|"), ContainsRegex("[0-9] (µ|m)s"), ContainsRegex("[0-9]%")));
+  EXPECT_THAT(screen(),
+              AllOf(HasSubstr("Play: Untitled"), ContainsRegex(R"(running\|)"), ContainsRegex("[0-9] KiB"),
+                    HasSubstr("|run|"), ContainsRegex("[0-9] ms"), ContainsRegex("[0-9]%")));
   write_file(folder / "cut.json", "{\"entities\": [");
   workspace().open(folder / "cut.json");
   workspace().finish_loading();

@@ -25,7 +25,8 @@ struct Wind {
 };
 
 /// Each tick, runners go on by their speed and the wind. `ticks` counts those of all its worlds.
-inline Game running_game(const std::shared_ptr<std::atomic<int>>& ticks = std::make_shared<std::atomic<int>>()) {
+inline Game running_game(
+    const std::shared_ptr<std::atomic<int>>& ticks = std::make_shared<std::atomic<int>>()) {
   Game game;
   game.provide(std::make_shared<Assets>());
   add_hierarchy(game);
@@ -58,9 +59,8 @@ inline editor::WorkspaceOptions lua_game(const TempDir& folder, const std::strin
 
 inline Entity add_runner(editor::Document& document, float speed = 1) {
   Entity runner;
-  document.edit("Add", [&](editor::Draft& draft) {
-    runner = draft.world.spawn(Runner{speed}, Transform{}, Drawn{});
-  });
+  document.edit(
+      "Add", [&](editor::Draft& draft) { runner = draft.world.spawn(Runner{speed}, Transform{}, Drawn{}); });
   return runner;
 }
 

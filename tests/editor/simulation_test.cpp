@@ -116,7 +116,8 @@ TEST_F(Play, PausesAtAFailureUntilAnEditMendsIt) {
   simulation.advance({});
   set_speed(scene, runner, -1);
   simulation.advance(Seconds{0.02});
-  EXPECT_THAT(simulation.error(), testing::AllOf(HasSubstr("Tick 2"), HasSubstr("'run'"), HasSubstr("backwards")));
+  EXPECT_THAT(simulation.error(),
+              testing::AllOf(HasSubstr("Tick 2"), HasSubstr("'run'"), HasSubstr("backwards")));
   EXPECT_TRUE(simulation.is_paused());
   EXPECT_EQ(simulation.world().tick(), 1U);
 
@@ -241,7 +242,8 @@ TEST(PlayedLua, TheControlsSendInputsAndThePlayerHearsBack) {
 
 TEST(PlayedLua, GoesOnUnderReloadedRulesAlsoFromItsPast) {
   const auto source = [](const std::string& fields, const std::string& rule) {
-    return "component 'Count' { " + fields + " }\non_start(function(world) world:spawn { Count = {} } end)\n" +
+    return "component 'Count' { " + fields +
+           " }\non_start(function(world) world:spawn { Count = {} } end)\n" +
            "system 'add' { write = 'Count', each = function(_, count) " + rule + " end }\n";
   };
   const TempDir folder;
@@ -313,9 +315,12 @@ TEST(PlayedLua, KeepsTrackOfEntitiesThatAReloadRenumbers) {
 
 TEST(PlayedLua, AStartHookThatFailsIsItsError) {
   const TempDir folder;
-  Workspace workspace{lua_game(folder, "component 'Bad' {}\non_start(function(world) assert(world:count('Bad') == 0) end)")};
+  Workspace workspace{
+      lua_game(folder, "component 'Bad' {}\non_start(function(world) assert(world:count('Bad') == 0) end)")};
   Document& scene = workspace.create();
-  scene.edit("Add", [&](Draft& draft) { draft.world.spawn_values(std::array{Value{workspace.game().type("Bad")}}); });
+  scene.edit("Add", [&](Draft& draft) {
+    draft.world.spawn_values(std::array{Value{workspace.game().type("Bad")}});
+  });
   Simulation simulation{scene};
   EXPECT_THAT(simulation.error(), HasSubstr("game.lua:2"));
   scene.undo();

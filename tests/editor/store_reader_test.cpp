@@ -84,7 +84,8 @@ TEST_P(StoredWorlds, AnotherGamesWorldCanStillBeDrawnAndNothingIsWritten) {
   const auto contents = [&] {
     if (GetParam() == Backend::sqlite) return read_file(location);
     return query(location,
-                 "SELECT query_to_xml(format('SELECT xmin::text, t::text FROM %I t', tablename), true, false, '')::text "
+                 "SELECT query_to_xml(format('SELECT xmin::text, t::text FROM %I t', tablename), true, "
+                 "false, '')::text "
                  "FROM pg_tables WHERE schemaname = current_schema ORDER BY tablename");
   };
   const std::string before = contents();
@@ -101,13 +102,15 @@ TEST_P(StoredWorlds, AnotherGamesWorldCanStillBeDrawnAndNothingIsWritten) {
   EXPECT_EQ(contents(), before);
 }
 
-INSTANTIATE_TEST_SUITE_P(, StoredWorlds, testing::Values(Backend::sqlite, Backend::postgres), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, StoredWorlds, testing::Values(Backend::sqlite, Backend::postgres),
+                         testing::PrintToStringParamName());
 
 TEST(StoreReader, SaysWhatIsWrongWithNoPasswordAndMakesNoStore) {
   const TempDir folder;
   write_file(folder / "notes.db", "Not a database");
   const std::string no_server = "postgres://ann:hunter2@/game?host=" + folder.path().string();
-  for (const std::string& location : {no_server, (folder / "absent.db").string(), (folder / "notes.db").string()}) {
+  for (const std::string& location :
+       {no_server, (folder / "absent.db").string(), (folder / "notes.db").string()}) {
     const StoreReader reader{location, Game{}};
     const StoreView view = settled(reader);
     EXPECT_THAT(view.error, HasSubstr(reader.name()));

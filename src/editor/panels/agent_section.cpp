@@ -5,6 +5,7 @@
 
 #include <orrery/agents/agents.hpp>
 
+#include "editor/panels/floating.hpp"
 #include "editor/play/wording.hpp"
 #include "editor/ui/widgets.hpp"
 
@@ -62,8 +63,11 @@ void show_waiting(const char* label, const std::vector<AgentView::Waiting>& list
 
 void show_agent(const WorldView& world, Entity entity) {
   const std::optional<AgentView> agent = world.alive(entity) ? inspect_agent(world, entity) : std::nullopt;
-  if (!agent || !ImGui::CollapsingHeader("Agent###agent section", ImGuiTreeNodeFlags_DefaultOpen)) return;
-  if (!ImGui::BeginTable("agent", 2)) return;
+  if (!agent) return;
+  ImGui::PushID("behaviour");  // The game may have a component named so.
+  const bool is_open = section("Agent");
+  ImGui::PopID();
+  if (!is_open || !ImGui::BeginTable("agent", 2)) return;
   ImGui::TableSetupColumn("label", ImGuiTableColumnFlags_WidthStretch, 0.35F);
   ImGui::TableSetupColumn("value", ImGuiTableColumnFlags_WidthStretch, 0.65F);
   begin_row("behaviour");

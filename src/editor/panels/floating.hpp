@@ -2,6 +2,8 @@
 
 /// What the floating windows share.
 
+#include <imgui.h>
+
 #include <optional>
 #include <string>
 
@@ -13,12 +15,21 @@
 
 namespace orrery::editor {
 
-/// As `ImGui::Begin`, for a window that stays on the display. It starts with `size`, in ems, and `number`
-/// steps away from the first of its kind.
-bool begin_floating(const std::string& title, const std::string& id, bool& is_open, glm::vec2 size,
-                    int number = 0, int imgui_flags = 0);
-/// Makes the current window at least so many ems large.
+struct FloatingOptions {
+  glm::vec2 size;         ///< At first, in ems. It is more on a large display.
+  glm::vec2 place{0.5F};  ///< At first, from 0 to 1 across the display.
+  int number = 1;         ///< Later ones of a kind start a step away.
+  bool has_menus = false;
+};
+
+/// As `ImGui::Begin`, for a window that stays on the display.
+bool begin_floating(const std::string& title, const std::string& id, bool& is_open,
+                    const FloatingOptions& options);
+/// Makes the current window at least so large, as for `FloatingOptions::size`.
 void grow_window(glm::vec2 size);
+
+/// In the colour of the inspector's. True if it is open.
+bool section(const std::string& label, ImGuiTreeNodeFlags flags = ImGuiTreeNodeFlags_DefaultOpen);
 
 /// The world's own. If it has none, one that shows all that it draws, which reads every vertex.
 Camera camera_for(const WorldView& world);

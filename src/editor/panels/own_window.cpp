@@ -5,8 +5,11 @@
 
 namespace orrery::editor {
 
-OwnWindow::OwnWindow(Renderer& renderer, const std::string& title)
-    : renderer_{renderer}, window_{title, 800, 500}, target_{renderer.add_window(window_)}, title_{title} {}
+OwnWindow::OwnWindow(Renderer& renderer, const std::string& title, std::size_t worlds)
+    : renderer_{renderer},
+      window_{title, 640 * static_cast<std::uint32_t>(worlds), 480},
+      target_{renderer.add_window(window_)},
+      title_{title} {}
 
 OwnWindow::~OwnWindow() {
   renderer_.remove(target_);

@@ -15,7 +15,7 @@ namespace orrery::editor {
 class OwnWindow {
  public:
   /// Throws `Code::unavailable` where there is no display.
-  OwnWindow(Renderer& renderer, const std::string& title);
+  OwnWindow(Renderer& renderer, const std::string& title, std::size_t worlds);
   ~OwnWindow();
   OwnWindow(const OwnWindow&) = delete;
   OwnWindow& operator=(const OwnWindow&) = delete;

@@ -53,14 +53,14 @@ class Panels {
   /// Previews, the worlds panel and stored worlds, each in a floating window. Call it last, outside any
   /// window.
   void windows();
-  /// Inside the inspector: the mailbox, goal and plan. Nothing for a non-agent. While the tab plays, the entity
-  /// is the played world's.
+  /// Inside the inspector: the mailbox, goal and plan. Nothing for a non-agent. While the tab plays, the
+  /// entity is the played world's.
   void agent_section(Entity entity);
 
   /// Nothing unless the tab plays.
   std::optional<Played> played();
-  /// From the scene's ids to the played world's, and back. They differ for what was added during play, and what
-  /// the rules made is null in the scene. Unless the tab plays, these change nothing.
+  /// From the scene's ids to the played world's, and back. They differ for what was added during play, and
+  /// what the rules made is null in the scene. Unless the tab plays, these change nothing.
   Entity in_play(Entity in_scene) const;
   Entity in_scene(Entity in_play) const;
   /// After the picture of a tab that plays, in its window: gives the game the keys and the pointer, and draws

@@ -58,8 +58,9 @@ void Preview::draw(Seconds elapsed, const Simulation* play) {
   was_seen_ = false;
   if (is_hidden) return own_window_.reset();
   if (own_window_) take_own_input();
-  const bool shows_panel = begin_floating(title(), std::format("preview {}", number_), is_open_, {30, 22},
-                                          number_ - 1, ImGuiWindowFlags_MenuBar);
+  const bool shows_panel =
+      begin_floating(title(), std::format("preview {}", number_), is_open_,
+                     {.size = {27, 20}, .place = {0.6F, 0.85F}, .number = number_, .has_menus = true});
   was_seen_ = own_window_ ? !own_window_->is_minimised() : shows_panel;
   if (was_seen_ && simulation_) {
     simulation_->follow();
@@ -117,7 +118,8 @@ void Preview::view_menu() {
     if (own_window_) {
       own_window_.reset();
     } else {
-      context_.attempt([&] { own_window_ = std::make_unique<OwnWindow>(context_.renderer, title()); });
+      context_.attempt(
+          [&] { own_window_ = std::make_unique<OwnWindow>(context_.renderer, title(), sides()); });
     }
   }
   ImGui::SeparatorText("Camera");

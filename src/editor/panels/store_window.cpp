@@ -20,8 +20,8 @@ StoreWindow::StoreWindow(Context& context, const Game& game, std::string locatio
 void StoreWindow::draw(Seconds elapsed, const Game& game) {
   view_ = reader_.view();
   if (!is_open_) return;
-  if (begin_floating(name() + " (read-only)", std::format("store {}", number_), is_open_, {54, 31},
-                     number_ - 1)) {
+  if (begin_floating(name() + " (read-only)", std::format("store {}", number_), is_open_,
+                     {.size = {54, 31}, .number = number_})) {
     if (view_.is_busy || motion_ == Motion::plays) context_.keep_awake();
     move_on(elapsed, game);
     toolbar(game);
@@ -37,6 +37,8 @@ void StoreWindow::draw(Seconds elapsed, const Game& game) {
 
 void StoreWindow::move_on(Seconds elapsed, const Game& game) {
   if (view_.is_busy && motion_ != Motion::plays) return;
+  // A server that refuses a password is not asked again and again.
+  if (!view_.error.empty() && motion_ == Motion::follows && since_look_ < look_every) motion_ = Motion::still;
   if (motion_ == Motion::follows) {
     place_ = static_cast<double>(place_of(view_.epochs, view_.when));
     if ((since_look_ += elapsed) < look_every) return;
@@ -125,8 +127,9 @@ void StoreWindow::body() {
   if (const std::optional<Entity> clicked = clicked_in(picture_)) inspector_.entity = *clicked;
   ImGui::SameLine();
   if (ImGui::BeginChild("values")) {
-    text(std::format("Tick {}, {}", count_in_words(world.tick()), counted(world.size(), "entity", "entities")),
-         colours::dim);
+    text(
+        std::format("Tick {}, {}", count_in_words(world.tick()), counted(world.size(), "entity", "entities")),
+        colours::dim);
     inspector_.draw(context_, world, true);
   }
   ImGui::EndChild();

@@ -109,9 +109,12 @@ std::optional<std::uint64_t> scrubber(std::uint64_t place, std::uint64_t first, 
   list.AddRectFilled(corner, corner + size, ImGui::GetColorU32(ImGuiCol_FrameBg), rounding);
   list.AddRectFilled(corner, {x_of(place), bottom}, ImGui::GetColorU32(ImGuiCol_Header, 0.7F), rounding);
   for (const std::uint64_t mark : marks)
-    list.AddRectFilled({x_of(mark), bottom - em(0.4F)}, {x_of(mark) + grip, bottom}, colours::warning);
-  list.AddRectFilled({x_of(place) - grip, corner.y}, {x_of(place) + grip, bottom},
-                     ImGui::GetColorU32(ImGuiCol_SliderGrab), rounding);
+    list.AddRectFilled({x_of(mark), corner.y}, {x_of(mark) + grip, bottom},
+                       ImGui::GetColorU32(colours::warning, 0.6F));
+  if (!caption.empty()) {
+    list.AddRectFilled({x_of(place) - grip, corner.y}, {x_of(place) + grip, bottom},
+                       ImGui::GetColorU32(ImGuiCol_SliderGrab), rounding);
+  }
   const ImVec2 words = ImGui::CalcTextSize(caption.c_str());
   list.PushClipRect(corner, corner + size, true);
   list.AddText(corner + ImVec2{std::max(size.x - words.x, 0.0F), size.y - words.y} / 2,

@@ -1,14 +1,14 @@
 #include "editor/panels/world_inspector.hpp"
 
 #include <imgui_internal.h>
-#include <imgui_stdlib.h>
 
 #include <algorithm>
 #include <array>
 
 #include "editor/model/commands.hpp"
 #include "editor/panels/agent_section.hpp"
-#include "editor/play/simulation.hpp"
+#include "editor/panels/floating.hpp"
+#include "editor/play/carry_edit.hpp"
 #include "editor/play/wording.hpp"
 #include "editor/ui/value_editor.hpp"
 #include "editor/ui/widgets.hpp"
@@ -58,9 +58,7 @@ void WorldInspector::choose_entity(const WorldView& world) {
   const bool is_open =
       ImGui::BeginCombo("##entity", nullptr, ImGuiComboFlags_CustomPreview | +ImGuiComboFlags_HeightLargest);
   if (is_open) {
-    if (ImGui::IsWindowAppearing()) ImGui::SetKeyboardFocusHere();
-    ImGui::SetNextItemWidth(-1);
-    ImGui::InputTextWithHint("##search", "A name or a component", &search_);
+    search_box(search_, "A name or a component");
     std::optional<Entity> chosen;
     if (ImGui::Selectable(whole_world, !entity)) chosen = Entity{};
     if (ImGui::BeginChild("entities", {0, em(14)})) {
@@ -101,9 +99,11 @@ std::optional<WorldInspector::Change> WorldInspector::draw(Context& context, con
   std::optional<Change> change;
   for (const Type* type : types) {
     const bool is_parameters = !entity && type == parameter_type(world.game());
-    const ImGuiTreeNodeFlags flags =
-        type->is_tag() ? ImGuiTreeNodeFlags_Leaf : ImGuiTreeNodeFlags_DefaultOpen;
-    if (!ImGui::CollapsingHeader(is_parameters ? "Parameters" : type->name.c_str(), flags)) continue;
+    const bool is_look = !entity && (type == &type_of<Camera>() || type == &type_of<Light>());
+    const ImGuiTreeNodeFlags opening = is_look ? ImGuiTreeNodeFlags_None : ImGuiTreeNodeFlags_DefaultOpen;
+    if (!section(is_parameters ? "Parameters" : type->name,
+                 type->is_tag() ? ImGuiTreeNodeFlags_Leaf : opening))
+      continue;
     const void* record = entity ? world.get(entity, *type) : world.resource(*type);
     ImGui::PushItemFlag(ImGuiItemFlags_ReadOnly, only_reads);
     const std::optional<ValueEdit> edit = edit_values(context, world, *type, std::array{record});

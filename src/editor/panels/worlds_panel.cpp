@@ -59,15 +59,21 @@ void show_systems(const Usage& usage) {
   if (usage.systems.empty()) return paragraph("No system has run in this world. Play it, or run a preview.");
   Seconds total{};
   for (const SystemUsage& system : usage.systems) total += system.tick_time;
-  if (!begin_table(
-          "systems", 0,
-          {{"System", 0, false}, {"Entities", 4.5F}, {"Memory", 5}, {"Time", 5}, {"Share", 0, false}}))
+  // A system that has the whole world, as each of a script's does, has no entities or memory of its own.
+  const bool has_sizes =
+      std::ranges::any_of(usage.systems, [](const SystemUsage& system) { return system.entities > 0; });
+  if (!begin_table("systems", 0,
+                   {{"System", 0, false},
+                    {has_sizes ? "Entities" : "", 4.5F},
+                    {has_sizes ? "Memory" : "", 5},
+                    {"A tick", 5},
+                    {"Share", 0, false}}))
     return;
   for (const SystemUsage& system : usage.systems) {
     ImGui::TableNextColumn();
     text(system.name);
     number_cell(system.entities > 0 ? count_in_words(system.entities) : "");
-    number_cell(system.memory.total() > 0 ? bytes_in_words(system.memory.total()) : "");
+    number_cell(system.entities > 0 ? bytes_in_words(system.memory.total()) : "");
     number_cell(time_in_words(system.tick_time));
     ImGui::TableNextColumn();
     const double share = total > Seconds{} ? system.tick_time / total : 0;
@@ -80,7 +86,7 @@ void show_systems(const Usage& usage) {
 
 void WorldsPanel::draw(Context& context, Seconds elapsed, FunctionRef<std::vector<WorldReport>()> gather) {
   if (!is_open) return reports_.clear();
-  if (begin_floating("Worlds", "worlds", is_open, {50, 31})) {
+  if (begin_floating("Worlds", "worlds", is_open, {.size = {50, 31}})) {
     if ((age_ += elapsed) >= refresh_every || reports_.empty()) {
       reports_ = gather();
       age_ = {};
@@ -145,7 +151,7 @@ void WorldsPanel::list(const WorldReport& shown) {
 
 void WorldsPanel::details(Context& context, const WorldReport& report) {
   for (const std::string& error : report.errors) paragraph(error, colours::error);
-  if (!ImGui::BeginTabBar("details")) return;
+  if (!ImGui::BeginTabBar("details", ImGuiTabBarFlags_DrawSelectedOverline)) return;
   if (ImGui::BeginTabItem("Systems")) {
     show_systems(report.usage);
     ImGui::EndTabItem();

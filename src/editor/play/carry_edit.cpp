@@ -29,7 +29,8 @@ class Carrier {
     if (!after) {
       // The rules count on the ones that the game declares.
       const TypeNotes* notes = notes_of(world_.game(), type);
-      const bool is_declared = &type == parameter_type(world_.game()) || (notes && notes->role == Role::resource);
+      const bool is_declared =
+          &type == parameter_type(world_.game()) || (notes && notes->role == Role::resource);
       return is_declared ? world_.set_resource(Value{type}) : world_.remove_resource(type);
     }
     if (const auto value = merged(type, before, after, world_.try_resource(type)))

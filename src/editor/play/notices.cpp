@@ -26,8 +26,8 @@ bool reaches_players(const Game& game, const Type& type) {
   return notes && notes->seen_by != SeenBy::server;
 }
 
-Notice notice_of(const WorldView& world, const Type& type, const void* event) {
-  const std::string fields = fields_in_words(world, type, event);
+Notice notice_of(const WorldView& world, const WorldView& earlier, const Type& type, const void* event) {
+  const std::string fields = fields_in_words(world, earlier, type, event);
   return {fields.empty() ? type.name : type.name + ": " + fields};
 }
 
@@ -41,14 +41,14 @@ std::vector<Notice> agent_failures_in(const WorldView& world) {
   return notices;
 }
 
-std::vector<Notice> told_to(const WorldView& world, std::string_view player) {
+std::vector<Notice> told_to(const WorldView& world, const WorldView& earlier, std::string_view player) {
   const Game game = world.game();
   std::vector<Notice> notices;
   for (const detail::Cell& cell : detail::cells_of(detail::Internals::state(world))) {
     if (cell.kind != detail::CellKind::events || !cell.values || !reaches_players(game, *cell.type)) continue;
     if (cell.type->name == type_of<InputRefused>().name) continue;
     for (std::size_t at = 0; at < std::min(cell.values->list.size(), NoticeLog::most); ++at)
-      notices.push_back(notice_of(world, *cell.type, cell.values->list.at(at)));
+      notices.push_back(notice_of(world, earlier, *cell.type, cell.values->list.at(at)));
   }
   for (const ToPlayers& told : events_of<ToPlayers>(world)) {
     if (std::ranges::count(told.players, find_player(world, player)) == 0) continue;
@@ -56,7 +56,7 @@ std::vector<Notice> told_to(const WorldView& world, std::string_view player) {
     if (!reaches_players(game, event.type())) continue;
     ByteReader body{std::as_bytes(std::span{told.body})};
     read_value(body, event.type(), event.data());
-    notices.push_back(notice_of(world, event.type(), event.data()));
+    notices.push_back(notice_of(world, earlier, event.type(), event.data()));
   }
   for (const InputRefused& refusal : events_of<InputRefused>(world)) {
     if (refusal.player == player) notices.push_back({refusal.reason, true});

@@ -18,8 +18,9 @@ struct Notice {
 
 /// These two are of the world's last tick.
 std::vector<Notice> agent_failures_in(const WorldView& world);
-/// The events that a server would send to this player, and why any of its inputs were refused.
-std::vector<Notice> told_to(const WorldView& world, std::string_view player);
+/// The events that a server would send to this player, and why any of its inputs were refused. `earlier` is
+/// the world a tick before.
+std::vector<Notice> told_to(const WorldView& world, const WorldView& earlier, std::string_view player);
 
 class NoticeLog {
  public:

@@ -15,7 +15,8 @@ std::unordered_map<std::string, Entity> by_file_id(const Snapshot& world) {
   const Scene scene = Scene::of(world);
   const std::vector<Entity> entities = all_entities(world);
   std::unordered_map<std::string, Entity> found;
-  for (std::size_t at = 0; at < entities.size(); ++at) found[scene.contents().entities.at(at).id] = entities[at];
+  for (std::size_t at = 0; at < entities.size(); ++at)
+    found[scene.contents().entities.at(at).id] = entities[at];
   return found;
 }
 
@@ -41,11 +42,13 @@ Delta edit_in_earlier_ids(const Snapshot& before, const Snapshot& after, Counter
   };
   for (const Entity entity : entities) {
     const Entity earlier = earlier_ids[entity];
-    const std::span<const Type* const> had = start.alive(earlier) ? start.types_of(earlier) : std::span<const Type* const>{};
+    const std::span<const Type* const> had =
+        start.alive(earlier) ? start.types_of(earlier) : std::span<const Type* const>{};
     for (const Type* type : had) {
       if (!after.try_get(entity, *type)) edited.remove(earlier, *type);
     }
-    for (const Type* type : after.types_of(entity)) edited.set(earlier, renumbered(*type, after.get(entity, *type)));
+    for (const Type* type : after.types_of(entity))
+      edited.set(earlier, renumbered(*type, after.get(entity, *type)));
   }
   for (const Type* type : game.types()) {
     if (const void* resource = after.try_resource(*type)) edited.set_resource(renumbered(*type, resource));

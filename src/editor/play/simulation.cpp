@@ -34,7 +34,8 @@ SideChange change_of(const WorldView& world, Entity entity, const Value& value, 
   const Field& field = value.type().field(name);
   std::string json = to_json(*field.type, static_cast<const std::byte*>(value.data()) + field.offset);
   if (!entity && &value.type() == parameter_type(world.game())) return {name, std::move(json), true};
-  return {(entity ? name_and_id(world, entity) + ": " : "") + value.type().name + "." + name, std::move(json)};
+  return {(entity ? name_and_id(world, entity) + ": " : "") + value.type().name + "." + name,
+          std::move(json)};
 }
 
 std::string describe(const Failure& failure, std::size_t side, std::size_t sides) {
@@ -265,7 +266,7 @@ void Simulation::take_notices() {
     }
   }
   agent_failures_.record(now, std::move(failures));
-  if (player_) feed_.record(now, told_to(world(), LocalPlayer::id));
+  if (player_) feed_.record(now, told_to(world(), earlier_, LocalPlayer::id));
 }
 
 World& Simulation::live(std::size_t side) const {

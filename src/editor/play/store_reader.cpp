@@ -84,6 +84,7 @@ void StoreReader::serve(const std::stop_token& stop) {
       view.error.clear();
     } catch (const std::exception& error) {
       view.error = error.what();
+      archive_.reset();
     }
     lock.lock();
     view.is_busy = request_.has_value();
@@ -103,6 +104,7 @@ void StoreReader::answer(const Request& request, StoreView& view) {
 
   const When when =
       request.when.tick ? request.when : when_at(view.epochs, place_of(view.epochs, request.when));
+  if (view.state && view.when.tick == when.tick && view.when.epoch == when.epoch) return;
   view.state = read(request, world, when);
   view.when = when;
 }

@@ -15,7 +15,8 @@ std::string name_and_id(const WorldView& world, Entity entity) {
   return (agent ? agent->behaviour : "Entity") + " " + to_string(entity);
 }
 
-std::string fields_in_words(const WorldView& world, const Type& record, const void* value) {
+std::string fields_in_words(const WorldView& world, const WorldView& earlier, const Type& record,
+                            const void* value) {
   std::string words;
   for (const Field& field : record.fields) {
     const void* part = static_cast<const std::byte*>(value) + field.offset;
@@ -23,7 +24,8 @@ std::string fields_in_words(const WorldView& world, const Type& record, const vo
     if (field.type->kind == Kind::text) {
       words += *static_cast<const std::string*>(part);
     } else if (field.type->kind == Kind::entity) {
-      words += name_and_id(world, *static_cast<const Entity*>(part));
+      const Entity entity = *static_cast<const Entity*>(part);
+      words += name_and_id(world.alive(entity) ? world : earlier, entity);
     } else {
       words += field.name + " " + to_json(*field.type, part);
     }
@@ -43,10 +45,6 @@ std::string bytes_in_words(std::size_t bytes) {
                           : std::format("{:.1f} MiB", kibibytes / 1024);
 }
 
-std::string time_in_words(Seconds time) {
-  const double microseconds = time.count() * 1e6;
-  return microseconds < 100 ? std::format("{:.1f} µs", microseconds)
-                            : std::format("{:.2f} ms", microseconds / 1000);
-}
+std::string time_in_words(Seconds time) { return std::format("{:.3f} ms", time.count() * 1000); }
 
 }  // namespace orrery::editor
