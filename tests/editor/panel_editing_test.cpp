@@ -69,6 +69,14 @@ TEST_F(Hierarchy, ReparentsByDraggingAndRefusesACircle) {
   EXPECT_FALSE(parent_of(tab().world(), named("Bulb")));
 }
 
+TEST_F(Hierarchy, SaysWhatAnEntityWithNoNameIs) {
+  test::write_file(folder / "game.lua", R"(component "Poison" {}
+    on_start(function(world) world:spawn { Poison = {}, Drawn = {} } world:spawn { Drawn = { model = "quad" } } end))");
+  start("game.lua");
+  EXPECT_TRUE(user->sees("Poison"));
+  EXPECT_LT(row("quad").y, user->find("Library").y);
+}
+
 TEST_F(Hierarchy, DrawsOnlyTheRowsInViewOfAHundredThousand) {
   start();
   tab().edit("Crowd", [](Draft& draft) {

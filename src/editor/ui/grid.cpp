@@ -61,7 +61,7 @@ const Snapshot& Grid::added_to(const Snapshot& scene, std::uint64_t revision, co
   if (!has_moved && revision == revision_) return world_;
   if (has_moved) {
     const float distance = glm::distance(camera.eye, {camera.target.x, 0, camera.target.z});
-    spacing_ = std::pow(10.0F, std::floor(std::log10(std::max(distance, 0.01F) / 5)));
+    spacing_ = std::pow(10.0F, std::floor(std::log10(std::max(distance, 0.01F) / 7)));
     Mesh mesh = lines_for(camera, size, spacing_);
     lines_ = {};
     // Very far from the origin, floats cannot tell the lines apart and there are none.

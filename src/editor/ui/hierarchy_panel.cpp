@@ -5,6 +5,7 @@
 
 #include <format>
 
+#include <orrery/scene/assets.hpp>
 #include <orrery/scene/hierarchy.hpp>
 
 #include "editor/model/commands.hpp"
@@ -20,6 +21,22 @@ float row_height() { return std::round(em(1.45F)); }
 
 Entity last_selected(const Document& document) {
   return document.selection().empty() ? Entity{} : document.selection().back();
+}
+
+/// What an entity with no name is: the game's own components, or else its model, or else the engine's.
+std::string kind_of(const WorldView& world, Entity entity) {
+  std::string own;
+  std::string built_in;
+  for (const Type* type : world.types_of(entity)) {
+    if (!is_editable(world.game(), *type) || type->name == "Transform" || type->name == "Parent") continue;
+    std::string& names = type->cpp_name.starts_with("orrery::") ? built_in : own;
+    names += (names.empty() ? "" : ", ") + type->name;
+  }
+  if (!own.empty()) return own;
+  const auto* drawn = world.try_get<Drawn>(entity);
+  if (drawn == nullptr) return built_in;
+  const std::string model = world.game().service<Assets>()->reference(drawn->model);
+  return model.starts_with("id:") ? built_in : model.substr(model.rfind('/') + 1);
 }
 
 }  // namespace
@@ -108,7 +125,12 @@ void HierarchyPanel::draw_row(Document& document, const Outline::Row& row) {
 
   const ImGuiIO& io = ImGui::GetIO();
   const bool is_on_arrow = row.has_children && io.MousePos.x < text_left && io.MousePos.x > corner.x + indent;
-  if (ImGui::Selectable("##row", document.is_selected(entity), 0, {0, row_height()})) {
+  const bool is_selected = document.is_selected(entity);
+  ImGui::PushStyleColor(ImGuiCol_HeaderHovered,
+                        ImGui::GetColorU32(is_selected ? ImGuiCol_HeaderHovered : ImGuiCol_FrameBgHovered));
+  const bool is_clicked = ImGui::Selectable("##row", is_selected, 0, {0, row_height()});
+  ImGui::PopStyleColor();
+  if (is_clicked) {
     const Pick how = io.KeyShift ? Pick::range : io.KeyCtrl ? Pick::toggle : Pick::only;
     wishes_.change = [this, row, how, is_on_arrow](Document& edited) {
       if (is_on_arrow) return edited.outline().expand(row.entity, !row.expanded);
@@ -119,14 +141,14 @@ void HierarchyPanel::draw_row(Document& document, const Outline::Row& row) {
   wishes_.frames |=
       ImGui::IsItemHovered() && !is_on_arrow && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
   if (ImGui::IsItemHovered() && ImGui::IsMouseReleased(ImGuiMouseButton_Right)) {
-    if (!document.is_selected(entity)) wishes_.change = [entity](Document& edited) { edited.select(entity); };
+    if (!is_selected) wishes_.change = [entity](Document& edited) { edited.select(entity); };
     wishes_.opens_menu = true;
   }
   const Snapshot& world = document.world();
   const std::string label = label_of(world, entity);
   if (ImGui::BeginDragDropSource(ImGuiDragDropFlags_SourceNoHoldToOpenOthers)) {
     ImGui::SetDragDropPayload(entity_payload, &entity, sizeof entity);
-    const std::size_t count = document.is_selected(entity) ? document.selection().size() : 1;
+    const std::size_t count = is_selected ? document.selection().size() : 1;
     text(count == 1 ? label : counted(count, "entity", "entities"));
     ImGui::EndDragDropSource();
   }
@@ -142,6 +164,9 @@ void HierarchyPanel::draw_row(Document& document, const Outline::Row& row) {
   const std::string_view line = std::string_view{label}.substr(0, label.find('\n'));
   list.AddText({text_left, top}, is_prefab ? prefab_colour : ImGui::GetColorU32(ImGuiCol_Text), line.data(),
                line.data() + line.size());
+  if (world.has<Name>(entity) || is_prefab) return;
+  const float width = std::max(ImGui::CalcTextSize(label.c_str()).x, em(2.2F));
+  list.AddText({text_left + width + em(0.6F), top}, colours::dim, kind_of(world, entity).c_str());
 }
 
 void HierarchyPanel::draw_rows(Document& document) {

@@ -40,7 +40,10 @@ bool LibraryPanel::draw_row(const LibraryItem& item) {
   ImGui::PopID();
   ImDrawList& list = *ImGui::GetWindowDrawList();
   const ImVec4 clip{corner.x, corner.y, kind_left - em(0.5F), corner.y + em(1.5F)};
-  list.AddText(nullptr, 0, corner + ImVec2{em(0.3F), 0}, ImGui::GetColorU32(ImGuiCol_Text), item.name.c_str(),
+  const bool fits = item.name.find('/') == std::string::npos || item.file.empty() ||
+                    ImGui::CalcTextSize(item.name.c_str()).x < clip.z - clip.x - em(0.3F);
+  const std::string name = fits ? item.name : "…/" + item.file.filename().string();
+  list.AddText(nullptr, 0, corner + ImVec2{em(0.3F), 0}, ImGui::GetColorU32(ImGuiCol_Text), name.c_str(),
                nullptr, 0, &clip);
   list.AddText({kind_left, corner.y}, colours::dim, kind_of(item));
   return is_chosen;

@@ -9,6 +9,7 @@ namespace orrery::editor {
 namespace {
 
 constexpr std::size_t most_marks = 300;
+constexpr std::size_t most_dots = 3000;
 constexpr ImU32 selected_colour = IM_COL32(255, 132, 16, 255);
 constexpr ImU32 backing = IM_COL32(18, 20, 24, 225);
 
@@ -27,6 +28,15 @@ void draw_edge(const Lens& lens, glm::vec3 from, glm::vec3 to) {
   }
   ImGui::GetWindowDrawList()->AddLine(to_imgui(*start), to_imgui(*lens.to_screen(to)), selected_colour,
                                       em(0.12F));
+}
+
+void sprinkle(const WorldView& world, std::span<const Entity> entities, const Lens& lens) {
+  for (std::size_t at = 0; at < entities.size(); at += 1 + entities.size() / most_dots) {
+    if (!world.alive(entities[at]) || !world.has<Transform>(entities[at])) continue;
+    if (const std::optional<glm::vec2> point = lens.to_screen(world_matrix(world, entities[at])[3]))
+      ImGui::GetWindowDrawList()->AddRectFilled(to_imgui(*point - em(0.1F)), to_imgui(*point + em(0.1F)),
+                                                selected_colour);
+  }
 }
 
 template <class Unseen>
@@ -48,7 +58,8 @@ void mark_each(const WorldView& world, const Lens& lens, const char* letter, Ent
 }  // namespace
 
 void outline(const WorldView& world, std::span<const Entity> entities, const Lens& lens) {
-  for (const Entity entity : entities.last(std::min(entities.size(), most_marks))) {
+  if (entities.size() > most_marks) return sprinkle(world, entities, lens);
+  for (const Entity entity : entities) {
     if (!world.alive(entity)) continue;
     const Extent extent = extent_of(world, entity);
     if (extent.bounds.size() == glm::vec3{0}) {

@@ -10,7 +10,7 @@
 
 namespace orrery::editor {
 
-/// A box around each of the last few hundred that are alive, or a ring where it draws nothing.
+/// A box around each that is alive, or a ring where it draws nothing. Hundreds get dots instead.
 void outline(const WorldView& world, std::span<const Entity> entities, const Lens& lens);
 
 /// Marks the lights and cameras, which a picture does not show. Returns the one under the pointer.

@@ -36,8 +36,11 @@ void Notices::look_at_file(const Document& document) {
 
 bool Notices::draw_banners(Document* document) {
   Workspace& workspace = context_.workspace;
-  if (std::exchange(game_version_, workspace.game_version()) != workspace.game_version())
-    context_.say("Reloaded the game");
+  if (game_version_ != workspace.game_version()) {
+    if (std::exchange(game_version_, workspace.game_version())) context_.say("Reloaded the game");
+    for (const Script& script : scripts_of(workspace.game()))
+      for (const Mistake& warning : script.warnings) context_.warn(to_string(warning));
+  }
   constexpr ImU32 red = IM_COL32(78, 30, 32, 255);
   constexpr ImU32 amber = IM_COL32(74, 56, 20, 255);
   if (const std::vector<Mistake>& mistakes = workspace.mistakes(); !mistakes.empty()) {
@@ -79,7 +82,8 @@ void Notices::draw_status(const Document* document) {
   std::string counts;
   if (document != nullptr && document->status() == Document::Status::ready) {
     counts = counted(document->world().size(), "entity", "entities");
-    if (!document->selection().empty()) counts += std::format(", {} selected", document->selection().size());
+    if (!document->selection().empty())
+      counts += ", " + counted(document->selection().size(), "selected", "selected");
   }
   const ImVec2 corner = ImGui::GetCursorScreenPos() + ImVec2{em(0.5F), ImGui::GetStyle().FramePadding.y};
   const float width = std::max(ImGui::GetContentRegionAvail().x, 1.0F);

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <optional>
 
 #include "editor/model/document.hpp"
 #include "editor/ui/context.hpp"
@@ -27,7 +28,7 @@ class Notices {
   void look_at_file(const Document& document);
 
   Context& context_;
-  std::uint64_t game_version_ = 0;
+  std::optional<std::uint64_t> game_version_;
   DocumentId watched_ = 0;
   double next_look_ = 0;  ///< In ImGui's time.
   std::filesystem::file_time_type written_;

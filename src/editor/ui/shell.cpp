@@ -12,7 +12,7 @@ namespace {
 
 /// Of the window's width, for each side's panels, and of its height, for the library.
 constexpr float widest_side = 0.33F;
-constexpr float tallest_library = 0.7F;
+constexpr float tallest_library = 0.5F;
 
 constexpr ImGuiWindowFlags main_window_flags =
     ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_MenuBar |

@@ -23,7 +23,7 @@ void set_colours(ImGuiStyle& style) {
     for (const ImGuiCol use : uses)
       style.Colors[use] = ImColor{IM_COL32(rgb >> 16U, (rgb >> 8U) & 255U, rgb & 255U, alpha)};
   };
-  set(0xE2E5EA, {ImGuiCol_Text});
+  set(0xE2E5EA, {ImGuiCol_Text, ImGuiCol_CheckMark});
   set(0x858C99, {ImGuiCol_TextDisabled});
   set(0x121418,
       {ImGuiCol_MenuBarBg, ImGuiCol_Tab, ImGuiCol_TabDimmed, ImGuiCol_TitleBg, ImGuiCol_TitleBgCollapsed});
@@ -36,10 +36,10 @@ void set_colours(ImGuiStyle& style) {
   set(0x464D5C, {ImGuiCol_ButtonHovered, ImGuiCol_ScrollbarGrab});
   set(0x2B4A78, {ImGuiCol_Header});
   set(0x36507A, {ImGuiCol_HeaderHovered});
-  set(0x2F68B8,
-      {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TextSelectedBg, ImGuiCol_PlotHistogram});
+  set(0x2F68B8, {ImGuiCol_ButtonActive, ImGuiCol_CheckboxSelectedBg, ImGuiCol_HeaderActive,
+                 ImGuiCol_TextSelectedBg, ImGuiCol_PlotHistogram});
   set(0x569CF5,
-      {ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_TabSelectedOverline,
+      {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_TabSelectedOverline,
        ImGuiCol_SeparatorHovered, ImGuiCol_SeparatorActive, ImGuiCol_DragDropTarget, ImGuiCol_NavCursor});
   set(0x000000, {ImGuiCol_ScrollbarBg}, 0);
   set(0xFFFFFF, {ImGuiCol_TableRowBgAlt}, 2);

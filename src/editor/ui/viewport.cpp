@@ -41,18 +41,23 @@ void Viewport::snap_settings() {
 void Viewport::toolbar(Document& document) {
   const auto tool_button = [&](const char* label, Tool tool, const char* tip) {
     if (toggle_button(label, handles.tool == tool, tip)) handles.tool = tool;
-    ImGui::SameLine(0, tool == Tool::scale ? em(0.8F) : em(0.1F));
+    if (tool != Tool::scale) ImGui::SameLine(0, em(0.1F));
+  };
+  const auto next_group = [](float ems) {
+    ImGui::SameLine(0, em(0.8F));
+    if (ImGui::GetContentRegionAvail().x < em(ems)) ImGui::NewLine();
   };
   tool_button("Move", Tool::move, "Arrows and squares move the selection (W)");
   tool_button("Rotate", Tool::rotate, "Rings rotate the selection (E)");
   tool_button("Scale", Tool::scale, "Blocks scale the selection, and the middle one does so evenly (R)");
+  next_group(10);
   handles.uses_own_axes ^=
       toggle_button("Own axes", handles.uses_own_axes, "Moves and rotates along the entity's axes (X)");
   ImGui::SameLine();
   layout_.snaps ^= toggle_button("Snap", layout_.snaps, "Drags go in steps. Hold Ctrl for the opposite");
   ImGui::SameLine(0, em(0.1F));
   snap_settings();
-  ImGui::SameLine(0, em(0.8F));
+  next_group(6.5F);
   layout_.shows_grid ^= toggle_button("Grid", layout_.shows_grid, "Shows lines on the ground (G)");
   ImGui::SameLine();
   if (toggle_button("Frame", false, "Looks at the selection, or at everything (F)")) frame(document);

@@ -22,7 +22,6 @@ class Viewport {
   Viewport(Context& context, Panels& panels, Layout& layout)
       : context_{context}, panels_{panels}, layout_{layout}, picture_{context} {}
 
-  /// One line.
   void toolbar(Document& document);
   void draw(Document& document, const std::optional<Played>& played, glm::vec2 size);
 
