@@ -189,6 +189,20 @@ on_admin_input("Flood", function(world, flood) world.Water.depth = flood.depth e
   EXPECT_THAT(scripts_of(game)[0].warnings[0].message, HasSubstr(R"(add on_admin_input("Drain")"));
 }
 
+TEST(LuaWarnings, NameEachActionAndHookThatNothingUses) {
+  const Game game = load(R"(
+action "Nap" {} action "Eat" {} agent "Cat" { actions = "Eat" }
+function on_update(world) end
+function on_begin(world) end on_start(on_begin)
+function on_join(world, player) end)");
+  std::vector<std::string> warnings;
+  const Script script = scripts_of(game)[0];
+  for (const Mistake& warning : script.warnings) warnings.push_back(to_string(warning));
+  EXPECT_THAT(warnings, testing::UnorderedElementsAre(HasSubstr("game.lua:1: no agent has the action 'Nap'"),
+                                                      HasSubstr("game.lua:2: nothing calls 'on_update'"),
+                                                      HasSubstr("game.lua:4: nothing calls 'on_join'")));
+}
+
 TEST(LuaControls, ReachThePage) {
   const Game game = load(R"(
 controls {

@@ -118,6 +118,31 @@ TEST(Values, ListsRecordsAndOptionalsWorkInPlace) {
             "");
 }
 
+TEST(Values, AViewOfWhatWasReplacedIsRefusedSoThatASwapLosesNothing) {
+  const std::string pair = R"(t.bag = { { kind = "a" }, { kind = "b" } } local bag = t.bag
+    local twin = world:spawn { Thing = {} } )";
+  for (const char* lua :
+       {"bag[1], bag[2] = bag[2], bag[1]", "local first = bag[1] bag[1] = bag[2] bag[2] = first",
+        "local first = bag[1] table.remove(bag, 1) print(first.kind)",
+        "local last = bag[2] bag[2] = nil bag[2] = {} print(last.kind)",
+        "t.bag, twin.Thing.bag = twin.Thing.bag, t.bag", "e.Thing, twin.Thing = twin.Thing, e.Thing"})
+    EXPECT_THAT(with_thing(pair + lua), HasSubstr("keep the old one with copy()")) << lua;
+  EXPECT_EQ(with_thing(pair + R"(
+    bag[1], bag[2] = copy(bag[2]), copy(bag[1])
+    local first = bag[1]
+    bag[1] = first bag[2] = { kind = "c" }
+    assert(first.kind == "b" and first == bag[1] and first ~= bag[2] and t ~= twin.Thing and t ~= vec3())
+    e.Thing = { b = 7 }
+    assert(t.b == 7 and #bag == 0))"),
+            "");
+}
+
+TEST(Values, EntitiesAndVectorsJoinText) {
+  EXPECT_EQ(with_thing(R"lua(assert("a" .. e .. 1 == "a0v11" and vec2(1, 2) .. e == "vec2(1, 2)0v1"))lua"),
+            "");
+  EXPECT_THAT(with_thing("print(e .. nil)"), HasSubstr("what `..` joins"));
+}
+
 TEST(Values, VectorsHaveArithmeticAndWriteThroughTheirAxes) {
   EXPECT_EQ(with_thing(R"lua(
     local v = vec3(3, 0, 4)

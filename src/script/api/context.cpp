@@ -8,7 +8,7 @@
 #include "core/world/internals.hpp"
 #include "script/machine/sandbox.hpp"
 #include "script/program.hpp"
-#include "script/values/values.hpp"
+#include "script/values/replacements.hpp"
 
 namespace orrery::script {
 
@@ -79,6 +79,7 @@ std::string Context::whereabouts() const {
 }
 
 void Context::finish_call(const Callback& function, int results) {
+  forget_replacements();
   read_results(function, [&] { machine_->call(lua_gettop(machine_->lua) - 1, results); });
 }
 

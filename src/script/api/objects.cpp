@@ -7,6 +7,8 @@
 #include "script/api/api.hpp"
 #include "script/machine/sandbox.hpp"
 #include "script/program.hpp"
+#include "script/values/joining.hpp"
+#include "script/values/replacements.hpp"
 
 namespace orrery::script {
 namespace {
@@ -51,6 +53,7 @@ int put_component(Machine& machine, Entity entity, const Named& named) {
     machine.context->remove(entity, named);
   } else {
     machine.context->set(entity, named, make_value(machine, 3, named.shape));
+    note_replacement(machine, {.shape = &named.shape, .entity = entity}, 3);
   }
   return 0;
 }
@@ -203,7 +206,9 @@ void open_objects(Machine& machine) {
   hold_object(machine, Held::loop_end, Tag::loop, "loop", {{"__close", native<end_loop>}});
   lua_pushlightuserdata(lua, nullptr);
   set_metamethods(machine, "entity",
-                  {{"__index", native<read_entity>}, {"__newindex", native<write_entity>}});
+                  {{"__index", native<read_entity>},
+                   {"__newindex", native<write_entity>},
+                   {"__concat", native<join_as_text>}});
   lua_newtable(lua);
   freeze_table(machine);
   push_contents(machine, -1);

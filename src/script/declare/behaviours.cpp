@@ -1,5 +1,7 @@
 /// Agents, their actions, and slow work.
 
+#include <algorithm>
+
 #include <orrery/agents/agents.hpp>
 
 #include "script/api/api.hpp"
@@ -65,6 +67,13 @@ Options action_options(Builder& builder, const Declaration& action) {
           title(action),
           {"doc", "parameters", "needs", "effects", "cost", "seconds", "retries", "retry_seconds", "consider",
            "start", "run", "undo"}};
+}
+
+bool is_given_to_an_agent(const Builder& builder, const std::string& action) {
+  return std::ranges::any_of(builder.loading.declarations(), [&](const Declaration* declared) {
+    const Datum* names = declared->body.find("actions");
+    return names && (names->text == action || std::ranges::count(names->items, action, &Datum::text) > 0);
+  });
 }
 
 const Named* parameters_of(Builder& builder, const std::string& action) {
@@ -258,6 +267,10 @@ void add_behaviours(Builder& builder) {
   builder.each({"action"}, [&](const Declaration& declaration) {
     name_of(declaration);
     action_options(builder, declaration);
+    if (is_given_to_an_agent(builder, declaration.name)) return;
+    builder.script.warnings.push_back(
+        {builder.program->folder.shown(declaration.spot.source->name), declaration.spot.line,
+         "no agent has the " + title(declaration) + "; list it under an agent's `actions`"});
   });
   builder.each({"agent", "system_agent"}, [&](const Declaration& declaration) {
     const Options options{builder.loading,

@@ -79,6 +79,25 @@ void add_admin_hook(Builder& builder, const Declaration& hook, const std::string
   });
 }
 
+/// Other engines call a global such as `on_update` by its name.
+void warn_of_uncalled_hooks(Builder& builder) {
+  const Folder& folder = builder.program->folder;
+  std::map<std::string_view, std::vector<Spot>> mentions;
+  for (const Source& source : folder.sources()) {
+    for (const Node& node : source.syntax.nodes) {
+      if (node.form == Node::Form::global && node.text.starts_with("on_"))
+        mentions[node.text].push_back({&source, node.line});
+    }
+  }
+  for (const auto& [name, spots] : mentions) {
+    if (spots.size() > 1 || !spots[0].source->syntax.globals_set.contains(name)) continue;
+    builder.script.warnings.push_back(
+        {folder.shown(spots[0].source->name), spots[0].line,
+         "nothing calls " + quote(name) +
+             "; give a function to a hook or a system, as in on_start(function(world) … end)"});
+  }
+}
+
 /// A function, or a table with one and its `doc`.
 std::pair<Callback, std::string> read_gauge(Builder& builder, const Declaration& declaration,
                                             std::string_view option) {
@@ -121,6 +140,7 @@ void add_hooks(Builder& builder) {
         {builder.program->folder.shown(input.spot.source->name), input.spot.line,
          "no rule takes the " + title(input) + "; add on_" + input.word + "(\"" + input.name + "\", …)"});
   });
+  warn_of_uncalled_hooks(builder);
 }
 
 void add_measures(Builder& builder) {

@@ -5,7 +5,7 @@
 #include "core/schema/kinds.hpp"
 #include "script/api/context.hpp"
 #include "script/values/catalog.hpp"
-#include "script/values/values.hpp"
+#include "script/values/replacements.hpp"
 
 namespace orrery::script {
 namespace {
@@ -14,7 +14,9 @@ using detail::Elements;
 using detail::offset_by;
 
 const Place& place_at(const Machine& machine) {
-  return static_cast<const Reference*>(lua_touserdata(machine.lua, 1))->place;
+  const Place& place = static_cast<const Reference*>(lua_touserdata(machine.lua, 1))->place;
+  if (place.hop_count > 0) require_not_replaced(machine, 1);
+  return place;
 }
 
 template <class Pointer>
@@ -60,7 +62,8 @@ Place item_of(Place place, std::size_t index) {
 }
 
 void push_reference(Machine& machine, const Place& place) {
-  new (lua_newuserdatauv(machine.lua, sizeof(Reference), 0)) Reference{Tag::reference, place};
+  new (lua_newuserdatauv(machine.lua, sizeof(DatedReference), 0))
+      DatedReference{{Tag::reference, place}, replacements_so_far()};
   machine.push(Held::reference_metatable);
   lua_setmetatable(machine.lua, -2);
 }
@@ -113,6 +116,12 @@ int read_index(Machine& machine) {
   return 1;
 }
 
+/// For an item that a list has gained, where views of an earlier one may be left.
+void note_new_item(Machine& machine, const Place& list, std::size_t index) {
+  if (list.shape->element->kind > Kind::enumeration && list.hop_count < Place::max_hops)
+    note_replacement(machine, item_of(list, index), 3);
+}
+
 /// As in a table, one past the end adds an item, and nil at the end takes one away.
 void write_item(Machine& machine, const Place& place) {
   const Shape& list = *place.shape;
@@ -134,6 +143,7 @@ void write_item(Machine& machine, const Place& place) {
   void* last = Elements{*list.type, items}.at(size);
   detail::destroy_values(item.type(), last);
   detail::move_value(item.type(), last, item.data());
+  note_new_item(machine, place, size);
 }
 
 int write_index(Machine& machine) {
@@ -151,6 +161,12 @@ int length(Machine& machine) {
   if (place.shape->kind == Kind::record) fail(place.shape->label + " is not a list, and has no length");
   const Elements items{*place.shape->type, read_place(machine, place)};
   lua_pushinteger(machine.lua, static_cast<lua_Integer>(items.size));
+  return 1;
+}
+
+int equal(Machine& machine) {
+  lua_pushboolean(machine.lua,
+                  machine.tag_at(1) == Tag::reference && refers_to(machine, 2, place_at(machine)));
   return 1;
 }
 
@@ -181,6 +197,9 @@ void write_place(Machine& machine, const Place& place, int index) {
   void* target = edit_place(machine, place);
   detail::destroy_values(*shape.type, target);
   detail::move_value(*shape.type, target, value.data());
+  if (shape.kind == Kind::vector || shape.kind == Kind::quaternion) return;  // Those are read as copies.
+  const bool is_held = shape.kind == Kind::optional && place.hop_count < Place::max_hops;
+  note_replacement(machine, is_held ? item_of(place, 0) : place, index);
 }
 
 void push_component(Machine& machine, Entity entity, const Named& named, bool writable) {
@@ -205,6 +224,7 @@ void open_references(Machine& machine) {
   machine.set_functions({{"__index", native<read_index>},
                          {"__newindex", native<write_index>},
                          {"__len", native<length>},
+                         {"__eq", native<equal>},
                          {"__tostring", native<to_text>}});
   machine.push("component");
   machine.set_field("__name");

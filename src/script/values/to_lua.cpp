@@ -3,7 +3,7 @@
 #include "core/schema/kinds.hpp"
 #include "script/machine/sandbox.hpp"
 #include "script/program.hpp"
-#include "script/values/values.hpp"
+#include "script/values/replacements.hpp"
 
 namespace orrery::script {
 namespace {
@@ -89,6 +89,7 @@ void push_value(Machine& machine, const Shape& shape, const void* value) {
 void push_copy(Machine& machine, int index) {
   lua_State* lua = machine.lua;
   if (machine.tag_at(index) == Tag::reference) {
+    require_not_replaced(machine, index);
     const Place& place = static_cast<const Reference*>(lua_touserdata(lua, index))->place;
     return push_value(machine, *place.shape, read_place(machine, place));
   }

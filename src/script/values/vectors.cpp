@@ -8,6 +8,7 @@
 
 #include "script/declare/loading.hpp"
 #include "script/machine/sandbox.hpp"
+#include "script/values/joining.hpp"
 #include "script/values/values.hpp"
 
 namespace orrery::script {
@@ -248,6 +249,7 @@ void open_vectors(Machine& machine) {
                          {"__div", native<combine<std::divides<>, true>>},
                          {"__unm", native<negate>},
                          {"__eq", native<equal>},
+                         {"__concat", native<join_as_text>},
                          {"__tostring", native<to_text>}});
   machine.push("vector");
   machine.set_field("__name");
