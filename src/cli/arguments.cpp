@@ -56,7 +56,8 @@ void add_game_options(CLI::App& app, bool takes_game, Arguments& arguments) {
 void add_world_options(CLI::App& app, Arguments& arguments) {
   add_count(app, "--worlds", "N", arguments.worlds, 1, max_worlds,
             "How many worlds: w0, w1, ... (default 1)");
-  add_count(app, "--seed", "S", arguments.seed, 0, max_seed, "World i has seed S+i (default 0)");
+  add_count(app, "--seed", "S", arguments.seed, 0, max_seed,
+            "World i has seed S+i (default 0, for which a served game with players gets secret ones)");
   add_keeping_options(app, arguments);
   add_switch(app, "--watch", arguments.watch,
              "Reloads the game when its script changes, and keeps the worlds");

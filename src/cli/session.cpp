@@ -1,6 +1,7 @@
 #include "cli/session.hpp"
 
 #include <algorithm>
+#include <random>
 #include <ranges>
 
 #include <orrery/core/error.hpp>
@@ -9,11 +10,20 @@
 
 #include "core/world/internals.hpp"
 #include "host/budget.hpp"
+#include "host/player_command.hpp"
 
 namespace orrery::cli {
 namespace {
 
 std::string world_name(std::uint64_t number) { return "w" + std::to_string(number); }
+
+/// Players who know a room's seed can work out each of its shuffles, and those of the rooms that it makes.
+std::uint64_t seed_of_world(const Arguments& arguments, const Game& game, std::uint64_t number) {
+  if (arguments.command != Command::serve || arguments.seed != 0 || !detail::takes_players(game))
+    return arguments.seed + number;
+  std::random_device entropy;
+  return std::uniform_int_distribution<std::uint64_t>{}(entropy);
+}
 
 HostOptions host_options(const Arguments& arguments) {
   HostOptions options{.threads = static_cast<unsigned>(arguments.threads)};
@@ -108,7 +118,7 @@ void Session::show_failed_starts(const Console& console) const {
 void Session::start_world(std::uint64_t number) {
   const std::string name = world_name(number);
   try {
-    const WorldOptions options{arguments_.seed + number, name, arguments_.parameters};
+    const WorldOptions options{seed_of_world(arguments_, game_.game, number), name, arguments_.parameters};
     const bool is_room = arguments_.command == Command::serve && declares_room_kinds(game_.game);
     World world = is_room ? make_room(game_.game, {}, options) : World{game_.game, options};
     as_usage("--budget: ", [&] { detail::require_valid(arguments_.settings, world); });

@@ -6,6 +6,7 @@
 #include "store/read/inquiry.hpp"
 #include "store/read/recovery.hpp"
 #include "store/read/revival.hpp"
+#include "store/read/saved_profiles.hpp"
 #include "store/write/table_edits.hpp"
 
 namespace orrery {
@@ -111,6 +112,7 @@ MigrationReport Archive::plan_migration(const Game& game, DataLoss loss) {
       reviver.revive(world.name, head.state, head.waiting, game);
       report.worlds.push_back(world.name);
     }
+    migrate_saved_profiles(parts_->catalog, game, loss, [](const PlayerChange&) {});
   });
   report.changes = reviver.new_changes();
   return report;

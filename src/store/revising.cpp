@@ -1,8 +1,11 @@
 /// Rewinds and migrations: epochs that start in a world that is not loaded.
 
+#include <algorithm>
+
 #include "host/delivery.hpp"
 #include "store/parts.hpp"
 #include "store/read/inquiry.hpp"
+#include "store/read/saved_profiles.hpp"
 
 namespace orrery {
 
@@ -80,8 +83,14 @@ void Parts::rehearse_migration() {
 }
 
 MigrationReport Parts::migrate() {
+  // In a store of several games, only the room that a player joins says which one a profile is for.
+  const auto each_profile = [&](FunctionRef<void(const PlayerChange&)> moved) {
+    if (options_.game_of) return;
+    read([&](Catalog& catalog, RuleBook&) { migrate_saved_profiles(catalog, game, options_.loss, moved); });
+  };
   if (lease_) {
     rehearse_migration();
+    each_profile([](const PlayerChange&) {});
     return {};
   }
   Reviver reviver{catalog_.name(), options_.loss};
@@ -98,6 +107,10 @@ MigrationReport Parts::migrate() {
                        encode_waiting(revived.waiting.inputs, revived.waiting.alarms));
     done.worlds.push_back(track->name);
   }
+  flush();  // A profile that is on its way to the store is newer than the one that is there.
+  std::vector<Write> profiles;
+  each_profile([&](const PlayerChange& change) { profiles.push_back(change.write()); });
+  std::ranges::move(profiles, std::back_inserter(batch_.writes));
   for (const auto& [track, state, waiting] : moved) replace(*track, Epoch::Cause::migration, state, waiting);
   flush();
   done.changes = reviver.new_changes();

@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -39,7 +39,7 @@ export class Server {
   }
 
   static async start(context: TestContext, game: string, { store = false, options = [] as string[] } = {}) {
-    const server = new Server([join(root, game), ...options]);
+    const server = new Server([resolve(root, game), ...options]);
     context.after(() => server.kill());
     if (store) server.#arguments.push("--store", join(temporaryFolder(context), "game.db"));
     await server.run();
