@@ -9,9 +9,10 @@ export default defineConfig(
   typescript.configs.strict,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: "error" } },
   { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
+  { files: ["examples/*/public/*.js"], languageOptions: { globals: globals.browser } },
   {
     // The files of tsconfig.json.
-    files: ["web/**/*.ts", "tests/web/*.ts"],
+    files: ["web/**/*.ts", "tests/web/*.ts", "examples/cards/public/page.js"],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { project: "tsconfig.json", tsconfigRootDir: import.meta.dirname } },
     rules: {
