@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include <orrery/core/notes.hpp>
 
 #include "editor/desk.hpp"
@@ -315,6 +317,45 @@ TEST_F(Viewing, PlayingShowsThePlayedValuesAndLeavesTheScene) {
   EXPECT_FALSE(user->sees("-0."));
   user->press(ImGuiKey_F5);
   EXPECT_EQ(tab().world().hash(), edited);
+}
+
+TEST_F(Viewing, RandomClicksDragsAndKeysCanAllBeUndone) {
+  const std::uint64_t first = tab().world().hash();
+  std::mt19937 random(std::max(GTEST_FLAG_GET(random_seed), 1));
+  const std::vector<ImGuiKeyChord> keys{
+      ctrl | ImGuiKey_D, ctrl | ImGuiKey_X, ctrl | ImGuiKey_V, ctrl | ImGuiKey_Z,
+      ctrl | ImGuiKey_A, ImGuiKey_Delete,   ImGuiKey_F2,       ImGuiKey_Enter,
+      ImGuiKey_Escape,   ImGuiKey_Tab,      ImGuiKey_W,        ImGuiKey_E,
+      ImGuiKey_R,        ImGuiKey_F,        ImGuiKey_5,        ImGuiKey_7};
+  const auto somewhere = [&] {
+    const std::vector<User::Words> all = user->screen();
+    const glm::vec2 words = all[random() % all.size()].start + 3.0F;
+    const glm::vec2 point = random() % 4 == 0 ? glm::vec2{400 + random() % 200, 280 + random() % 200} : words;
+    return glm::max(point, {0, 60});  // Below the menus and the tabs.
+  };
+  for (int action = 0; action < 80; ++action) {
+    const glm::vec2 point = somewhere();
+    switch (random() % 6) {
+      case 0:
+        user->drag(point, somewhere());
+        break;
+      case 1:
+        user->double_click(point);
+        break;
+      case 2:
+        user->type(std::vector{"0", "-3", "1e30", "é##%n"}[random() % 4]);
+        break;
+      case 3:
+        user->press(keys[random() % keys.size()]);
+        break;
+      default:
+        user->click(point);
+    }
+  }
+  EXPECT_GT(tab().history().size(), 0U);
+  tab().end_gesture();
+  while (tab().can_undo()) tab().undo();
+  EXPECT_EQ(tab().world().hash(), first);
 }
 
 }  // namespace

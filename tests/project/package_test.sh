@@ -73,6 +73,19 @@ test_every_module_is_a_target_with_its_headers() {
   exits 0 env -i build/game
 }
 
+test_a_server_loads_no_graphics_library() {
+  install_orrery
+  exits 0 as_user ldd prefix/lib/liborrery_server.so
+  mentions liborrery_core.so
+  cut -d '=' -f 1 stdout >loaded
+  exits 1 grep -iE 'wgpu|vulkan|glfw|libGL|X11|imgui|SDL' loaded
+}
+
+test_the_editors_font_comes_with_its_licence() {
+  install_orrery
+  exits 0 grep -q 'UBUNTU FONT LICENCE' prefix/share/doc/orrery/licences/ubuntu-font.txt
+}
+
 test_an_unknown_component_is_named() {
   install_orrery
   user_project 'find_package(Orrery REQUIRED COMPONENTS core OPTIONAL_COMPONENTS sun)' \

@@ -99,10 +99,10 @@ void CompareView::draw_value(const Difference& difference, Side side) {
     ImGui::SameLine();
   }
   const std::optional<std::string>& json = side == Side::left ? difference.before : difference.after;
-  if (!json) return text("not there", colours::dim);
+  if (!json) return text("absent", colours::dim);
   std::string shown = json->substr(0, longest_value);
   std::ranges::replace(shown, '\n', ' ');
-  text(shown);
+  text(difference.field.empty() && !(difference.before && difference.after) ? "present" : shown);
   tooltip(shown);
 }
 

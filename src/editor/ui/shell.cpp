@@ -48,7 +48,7 @@ Document* Shell::ready() const {
 
 std::string Shell::title() const {
   const Document* document = workspace_.active();
-  const std::string game = (workspace_.folder() / "").parent_path().filename().string() + " - Orrery";
+  std::string game = (workspace_.folder() / "").parent_path().filename().string() + " - Orrery";
   if (document == nullptr) return game;
   const char* state = is_playing_ ? " (playing)" : "";
   if (ready() == nullptr)
