@@ -63,14 +63,14 @@ class Tabs {
 }  // namespace
 
 void frames_with_tabs(Report& report) {
+  report.note("Editor frames are 1280×720, with " + grouped(side * side) + " boxes in each tab");
   Tabs many{20};
   Tabs one{1};
   for (const bool orbits : {true, false}) {
     const Figures times =
         race({1, 21, orbits ? 2 : 100, Clock::wall},
              {{"20 tabs", [&] { many.frame(orbits); }}, {"one tab", [&] { one.frame(orbits); }}});
-    report.time(std::format("An editor frame at 1280×720, {} entities a tab, {}", grouped(side * side),
-                            orbits ? "orbiting" : "with nothing to draw"),
+    report.time(orbits ? "An editor frame with 20 tabs, orbiting" : "An editor frame with 20 tabs, idle",
                 times["20 tabs"], times["one tab"], orbits ? std::optional{Must{1.2}} : std::nullopt);
   }
 }

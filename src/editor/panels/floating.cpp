@@ -38,8 +38,10 @@ bool begin_floating(const std::string& title, const std::string& id, bool& is_op
 void grow_window(glm::vec2 size) {
   const glm::vec2 now = to_glm(ImGui::GetWindowSize());
   const glm::vec2 wanted = glm::max(now, pixels_of(size));
+  const glm::vec2 display = to_glm(ImGui::GetIO().DisplaySize);
+  const glm::vec2 share = to_glm(ImGui::GetWindowPos()) / glm::max(display - now, 1.0F);
   ImGui::SetWindowSize(to_imgui(wanted));
-  ImGui::SetWindowPos(ImGui::GetWindowPos() - to_imgui((wanted - now) / 2.0F));
+  ImGui::SetWindowPos(to_imgui(share * (display - wanted)));
 }
 
 bool section(const std::string& label, ImGuiTreeNodeFlags flags) {

@@ -46,16 +46,15 @@ void draw_line(Samples samples, std::size_t measure, std::size_t side,
                FunctionRef<ImVec2(std::uint64_t, double)> place) {
   ImDrawList& list = *ImGui::GetWindowDrawList();
   // A's line is the wider, so that it shows where B's lies on it.
-  const auto stroke = [&] { list.PathStroke(side_colours.at(side), em(side == 0 ? 0.22F : 0.11F)); };
-  for (const MeasureLog::Sample& sample : samples) {
-    const double value = sample.values[measure][side];
-    if (std::isfinite(value)) {
-      list.PathLineToMergeDuplicate(to_imgui(glm::round(to_glm(place(sample.tick, value)))));
-    } else {
-      stroke();
-    }
+  const float thickness = em(side == 0 ? 0.25F : 0.12F);
+  // Piece by piece, since a path's sharp corners would reach past the values.
+  for (std::size_t at = 1; at < samples.size(); ++at) {
+    const double from = samples[at - 1].values[measure][side];
+    const double to = samples[at].values[measure][side];
+    if (!std::isfinite(from) || !std::isfinite(to)) continue;
+    list.AddLine(place(samples[at - 1].tick, from), place(samples[at].tick, to), side_colours.at(side),
+                 thickness);
   }
-  stroke();
 }
 
 std::optional<std::uint64_t> plot(const MeasureLog& log, std::size_t measure, std::uint64_t tick,
@@ -115,7 +114,7 @@ std::optional<std::uint64_t> plot_measures(const MeasureLog& log, std::uint64_t 
   if (log.samples().empty()) return std::nullopt;
   const ImVec2 room = ImGui::GetContentRegionAvail();
   const int count = static_cast<int>(log.measures().size());
-  const int columns = std::clamp(static_cast<int>(room.x / em(15)), 1, std::min(count, 4));
+  const int columns = std::clamp(static_cast<int>(room.x / em(13)), 1, std::min(count, 4));
   const int rows = (count + columns - 1) / columns;
   const float around = ImGui::GetTextLineHeightWithSpacing() + 2 * ImGui::GetStyle().CellPadding.y;
   const float height = std::max(std::floor(room.y / static_cast<float>(rows) - around), em(4));

@@ -155,7 +155,10 @@ void Preview::body() {
   if (ImGui::BeginChild("pictures", {shows_values_ ? -values_width : 0, 0})) {
     const ImVec2 room = ImGui::GetContentRegionAvail();
     if (!own_window_) {
-      pictures(sides() > 1 ? std::min(room.y * 0.64F, room.x * 0.45F) : room.y);
+      // The plots get the room of a game that draws nothing.
+      const bool draws = world(0).count(world(0).game().query<With<Drawn>>()) > 0;
+      const float above_plots = draws ? std::min(room.y * 0.64F, room.x * 0.45F) : em(7);
+      pictures(sides() > 1 ? above_plots : room.y);
     } else if (simulation_ && !simulation_->error().empty()) {
       paragraph(simulation_->error(), colours::error);
     } else {
