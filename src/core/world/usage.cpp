@@ -115,7 +115,8 @@ void each_part(const State& state, const F& visit) {
     if (cell.baseline) each_part(*cell.baseline, visit);
     if (!cell.values) continue;
     const ValueList& list = cell.values->list;
-    visit(&list, [&] { return list.size() * cell.type->size + outside_bytes(*cell.type, list.at(0), list.size()); });
+    visit(&list,
+          [&] { return list.size() * cell.type->size + outside_bytes(*cell.type, list.at(0), list.size()); });
   }
 }
 

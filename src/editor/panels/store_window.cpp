@@ -41,7 +41,8 @@ void StoreWindow::move_on(Seconds elapsed, const Game& game) {
   if (!view_.error.empty() && motion_ == Motion::follows && since_look_ < look_every) motion_ = Motion::still;
   if (motion_ == Motion::follows) {
     place_ = static_cast<double>(place_of(view_.epochs, view_.when));
-    if ((since_look_ += elapsed) < look_every) return;
+    since_look_ += elapsed;
+    if (since_look_ < look_every) return;
     since_look_ = {};
     reader_.ask(view_.world, {}, game);
   } else if (motion_ == Motion::plays && view_.state && !view_.epochs.empty()) {

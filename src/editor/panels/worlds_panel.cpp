@@ -57,6 +57,7 @@ ImU32 colour_of(const WorldReport& report) {
 
 void show_systems(const Usage& usage) {
   if (usage.systems.empty()) return paragraph("No system has run in this world. Play it, or run a preview.");
+  if (usage.tick_time == Seconds{}) return paragraph("No tick has been timed since its start or its reload.");
   Seconds total{};
   for (const SystemUsage& system : usage.systems) total += system.tick_time;
   // A system that has the whole world, as each of a script's does, has no entities or memory of its own.
@@ -87,7 +88,8 @@ void show_systems(const Usage& usage) {
 void WorldsPanel::draw(Context& context, Seconds elapsed, FunctionRef<std::vector<WorldReport>()> gather) {
   if (!is_open) return reports_.clear();
   if (begin_floating("Worlds", "worlds", is_open, {.size = {50, 31}})) {
-    if ((age_ += elapsed) >= refresh_every || reports_.empty()) {
+    age_ += elapsed;
+    if (age_ >= refresh_every || reports_.empty()) {
       reports_ = gather();
       age_ = {};
     }
