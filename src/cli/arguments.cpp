@@ -57,7 +57,7 @@ void add_world_options(CLI::App& app, Arguments& arguments) {
   add_count(app, "--worlds", "N", arguments.worlds, 1, max_worlds,
             "How many worlds: w0, w1, ... (default 1)");
   add_count(app, "--seed", "S", arguments.seed, 0, max_seed,
-            "World i has seed S+i (default 0, for which a served game with players gets secret ones)");
+            "World i has seed S+i (default 0, or secret seeds for a served game with players)");
   add_keeping_options(app, arguments);
   add_switch(app, "--watch", arguments.watch,
              "Reloads the game when its script changes, and keeps the worlds");
@@ -290,6 +290,7 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
     throw UsageError{"--max-restarts does nothing alone. Add --on-failure restart"};
   }
   arguments.is_endless = arguments.watch && run && run.count("--ticks") == 0;
+  arguments.keeps_seeds_secret = serve && serve.count("--seed") == 0;
   if (serve) finish_serve_options(serve, arguments);
   check_together(arguments);
   return arguments;

@@ -78,6 +78,7 @@ struct Arguments {
   std::optional<std::string> game;  ///< Or the file to inspect, or the folder to make. Empty for a C++ game.
   std::uint64_t worlds = 1;
   std::uint64_t seed = 0;
+  bool keeps_seeds_secret = false;  ///< From players, if the game has any.
   std::uint64_t threads = 0;
   std::vector<Parameter> parameters;
   std::optional<std::string> store;

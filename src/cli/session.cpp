@@ -19,8 +19,7 @@ std::string world_name(std::uint64_t number) { return "w" + std::to_string(numbe
 
 /// Players who know a room's seed can work out each of its shuffles, and those of the rooms that it makes.
 std::uint64_t seed_of_world(const Arguments& arguments, const Game& game, std::uint64_t number) {
-  if (arguments.command != Command::serve || arguments.seed != 0 || !detail::takes_players(game))
-    return arguments.seed + number;
+  if (!arguments.keeps_seeds_secret || !detail::takes_players(game)) return arguments.seed + number;
   std::random_device entropy;
   return std::uniform_int_distribution<std::uint64_t>{}(entropy);
 }

@@ -59,5 +59,5 @@ test("each server draws other numbers, unless it is given a seed", async (contex
     return room.resources.Draw;
   };
   assert.notDeepEqual(await firstDraw(), await firstDraw());
-  assert.deepEqual(await firstDraw("--seed", "7"), await firstDraw("--seed", "7"));
+  assert.deepEqual(await firstDraw("--seed", "0"), await firstDraw("--seed", "0"));
 });
