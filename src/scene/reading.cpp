@@ -6,6 +6,7 @@
 #include <orrery/scene/gpu_owned.hpp>
 
 #include "core/schema/names.hpp"
+#include "scene/already_started.hpp"
 #include "scene/asset_library.hpp"
 #include "scene/file_reader.hpp"
 #include "scene/scene_files.hpp"
@@ -157,9 +158,12 @@ void Reading::reached(const JsonValue& value, const Source& source) {
 
 const Type* Reading::type_named_by(const JsonValue& member, const Source& source) {
   if (const auto found = types_.find(member.key()); found != types_.end()) return found->second;
+  if (member.key() == type_of<detail::AlreadyStarted>().name) return &game_.declare<detail::AlreadyStarted>();
   if (warnings_.size() < max_warnings && unknown_.insert(member.key()).second) {
     std::vector<const Type*> usable = game_.types();
-    std::erase_if(usable, [](const Type* type) { return is_derived(*type) || is_bookkeeping(*type); });
+    std::erase_if(usable, [](const Type* type) {
+      return is_derived(*type) || is_bookkeeping(*type) || is<detail::AlreadyStarted>(*type);
+    });
     warnings_.push_back(source.place_of(member) + ": the game has no type " + quote(member.key()) +
                         ", so it is kept but has no effect; " +
                         detail::suggest(member.key(), detail::names_of(usable)));

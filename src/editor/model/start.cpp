@@ -94,6 +94,26 @@ GameStart::GameStart(const Game& game) {
   world = started.light_snapshot();
 }
 
+Scene GameStart::as_scene() const {
+  World kept = world.fork();
+  const Game game = kept.game();
+  // In a file, they would replace those that a world is given.
+  if (const std::optional<Value> defaults = parameter_values(game, {})) {
+    const void* values = kept.try_resource(defaults->type());
+    if (values && equal_values(defaults->type(), values, defaults->data()))
+      kept.remove_resource(defaults->type());
+  }
+  if (kept.size() > 0) {
+    kept.set_resource(AlreadyStarted{});
+  } else {
+    // The hooks will run, and would add to the engine's records, such as the timers, a second time.
+    for (const Type* type : game.types()) {
+      if (kept.try_resource(*type) && !is_editable(game, *type)) kept.remove_resource(*type);
+    }
+  }
+  return Scene::of(kept);
+}
+
 World runnable(const Document& document, const WorldOptions& options) {
   if (document.world().try_resource<AlreadyStarted>()) {
     bool is_spawned = false;

@@ -6,12 +6,11 @@
 #include <vector>
 
 #include "editor/model/document.hpp"
+#include "scene/already_started.hpp"
 
 namespace orrery::editor {
 
-/// A resource. It marks a scene that was made from a started world, and so already holds what the game's
-/// start hooks spawn.
-struct AlreadyStarted {};
+using detail::AlreadyStarted;
 
 /// A world with nothing in it, in which no start hook has run.
 Snapshot blank_world(const Game& game);
@@ -19,6 +18,9 @@ Snapshot blank_world(const Game& game);
 /// What a game's start hooks make. Throws what they throw.
 struct GameStart {
   explicit GameStart(const Game& game);
+
+  /// The world as a scene that can take the hooks' place. It is `AlreadyStarted` unless they spawn nothing.
+  Scene as_scene() const;
 
   Snapshot world;
   std::vector<std::filesystem::path> scene_files;  ///< Those that they spawn, in order.

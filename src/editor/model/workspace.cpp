@@ -176,9 +176,7 @@ Document& Workspace::open_start() {
 }
 
 void Workspace::become_start(Document& document) try {
-  World world = GameStart{game()}.world.fork();
-  world.set_resource(AlreadyStarted{});
-  State state = state_of(game(), Scene::of(world));
+  State state = state_of(game(), GameStart{game()}.as_scene());
   state.selection = same_selection(document.state_, state.world);
   document.start_from(std::move(state));
 } catch (const std::exception& error) {

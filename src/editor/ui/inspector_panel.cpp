@@ -8,6 +8,7 @@
 
 #include <orrery/core/notes.hpp>
 
+#include "editor/model/start.hpp"
 #include "editor/model/workspace.hpp"
 #include "editor/ui/value_editor.hpp"
 #include "editor/ui/widgets.hpp"
@@ -71,6 +72,15 @@ void InspectorPanel::title(const Subject& subject) {
   if (subject.is_scene()) {
     paragraph("Nothing is selected. These are the scene's resources.");
     for (const std::string& warning : subject.document.warnings()) paragraph(warning, colours::warning);
+    if (subject.is_played || !detail::is_already_started(subject.world)) return;
+    paragraph(
+        "This scene holds what the game's start made, so its on_start hooks and its scenes in Lua are "
+        "skipped.");
+    if (!ImGui::Button("Run the hooks too")) return;
+    context_.attempt([&] {
+      subject.document.edit("Run the hooks too",
+                            [](Draft& draft) { draft.world.remove_resource(type_of<AlreadyStarted>()); });
+    });
     return;
   }
   if (subject.entities.size() > 1) {

@@ -5,6 +5,7 @@
 #include <orrery/host/measures.hpp>
 #include <orrery/host/players.hpp>
 
+#include "scene/already_started.hpp"
 #include "script/api/api.hpp"
 #include "script/declare/builder.hpp"
 
@@ -114,15 +115,18 @@ std::pair<Callback, std::string> read_gauge(Builder& builder, const Declaration&
 void add_hooks(Builder& builder) {
   Game& game = builder.game;
   std::map<std::string, int> counts;
+  std::vector<std::function<void(World&)>> starts;
   builder.each({"scene", "on_start"}, [&](const Declaration& hook) {
-    if (hook.word == "scene") return game.on_start(read_scene(builder, hook));
-    game.on_start([program = builder.program, function = nameless_function(hook),
-                   stream = stream_name(hook, counts)](World& world) {
+    if (hook.word == "scene") return starts.push_back(read_scene(builder, hook));
+    starts.emplace_back([program = builder.program, function = nameless_function(hook),
+                         stream = stream_name(hook, counts)](World& world) {
+      if (detail::is_already_started(world)) return;
       Context context{*program, world, tick_of(world), world.random(stream)};
       context.set_up_world();
       context.run(function, 0, [&] { context.machine().push(Held::world); });
     });
   });
+  for (auto& start : starts) game.on_start(std::move(start));
   builder.each({"on_join"}, [&](const Declaration& hook) {
     on_join(game, player_hook(builder, hook, stream_name(hook, counts)));
   });

@@ -5,7 +5,9 @@
 #include <orrery/core/json.hpp>
 #include <orrery/scene/prefabs.hpp>
 
+#include "agents/state.hpp"
 #include "core/schema/lifecycle.hpp"
+#include "scene/already_started.hpp"
 #include "scene/contents.hpp"
 #include "script/api/api.hpp"
 #include "script/declare/builder.hpp"
@@ -153,6 +155,25 @@ class TreeBuilder {
   std::size_t depth_ = 0;
 };
 
+std::vector<Entity> system_agents_of(const World& world) {
+  std::vector<Entity> entities;
+  if (!world.game().knows(type_of<agents::AgentDirectory>())) return entities;
+  if (const auto* directory = world.try_resource<agents::AgentDirectory>()) {
+    for (const auto& agent : directory->system_agents) entities.push_back(agent.entity);
+  }
+  return entities;
+}
+
+/// The system agents that it brings replace those that the new world was given.
+void spawn_saved_start(const Scene& scene, World& world) {
+  const std::vector<Entity> given = system_agents_of(world);
+  scene.spawn(world);
+  const std::vector<Entity> kept = system_agents_of(world);
+  for (const Entity entity : given) {
+    if (std::ranges::count(kept, entity) == 0 && world.alive(entity)) world.despawn(entity);
+  }
+}
+
 }  // namespace
 
 void add_prefab_declarations(Builder& builder) {
@@ -178,7 +199,14 @@ std::function<void(World&)> read_scene(Builder& builder, const Declaration& decl
   }
   article.details.push_back({"Entities", std::to_string(made->size())});
   add_article(builder.game, std::move(article));
-  return [scene = *made](World& world) { scene.spawn(world); };
+  if (made->contents().resources.find<detail::AlreadyStarted>()) {
+    // Ahead of the hooks and the scenes in Lua, whose place it takes.
+    builder.game.on_start([scene = *made](World& world) { spawn_saved_start(scene, world); });
+    return [](World&) {};
+  }
+  return [scene = *made, is_file = declaration.body.is(Form::nil)](World& world) {
+    if (is_file || !detail::is_already_started(world)) scene.spawn(world);
+  };
 }
 
 }  // namespace orrery::script
