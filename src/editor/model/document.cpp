@@ -89,6 +89,9 @@ void Document::edit(std::string label, FunctionRef<void(Draft&)> change) {
   Draft draft{state_.world.fork(), state_.prefabs, state_.selection};
   change(draft);
   update_hierarchy(draft.world, state_.world);
+  if (draft.world.size() > std::max(max_scene_entities, state_.world.size()))
+    throw Error{Code::limit,
+                "the scene would have over 1,000,000 entities, and could not be saved; split it up"};
   std::erase_if(draft.selection, [&](Entity entity) { return !draft.world.alive(entity); });
   State next{draft.world.light_snapshot(), std::move(draft.prefabs), std::move(draft.selection),
              last_serial_ + 1};

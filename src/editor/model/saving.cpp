@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 
 #include "editor/model/loading.hpp"
 #include "editor/model/prefabs.hpp"
@@ -20,15 +21,41 @@ fs::path recent_list(const fs::path& state_folder, const std::string& game) {
   return state_folder / "recent" / std::format("{:016x}.json", hash_text(game));
 }
 
+/// Those that it has instances of, by their files.
+std::map<fs::path, const scene::Prefab*> file_prefabs_of(const Scene& scene) {
+  std::map<fs::path, const scene::Prefab*> used;
+  for (const scene::Node& node : scene.contents().entities) {
+    const auto* instance = node.find<PrefabInstance>();
+    const scene::Prefab* prefab = instance ? &scene.contents().prefabs.at(instance->prefab) : nullptr;
+    if (prefab && !prefab->file.empty()) used.emplace(prefab->file, prefab);
+  }
+  return used;
+}
+
+/// The prefabs' files that have changed since the scene took them, if it would no longer load. One that
+/// cannot be read may yet be mended, so then there are none.
+std::vector<fs::path> outgrown_prefabs(const Game& game, const Scene& scene) {
+  std::vector<fs::path> changed;
+  try {
+    for (const auto& [file, prefab] : file_prefabs_of(scene)) {
+      const scene::Prefab now{prefab->origin, file,
+                              scene::as_prefab(Scene::load(game, file).contents().entities)};
+      if (!is_same(*prefab, now)) changed.push_back(scene::real_path(file));
+    }
+  } catch (const Error&) {
+    return {};
+  }
+  try {
+    if (!changed.empty()) Scene::parse(game, scene.to_json("/"), "/");
+    return {};
+  } catch (const Error&) {
+    return changed;
+  }
+}
+
 /// A prefab's file may have come to hold this scene since it was placed, and then neither would load.
 void require_no_circle(const Game& game, const Scene& scene, const fs::path& file) {
-  std::set<fs::path> used;
-  for (const scene::Node& node : scene.contents().entities) {
-    if (const auto* instance = node.find<PrefabInstance>())
-      used.insert(scene.contents().prefabs.at(instance->prefab).file);
-  }
-  used.erase(fs::path{});
-  for (const fs::path& prefab : used) {
+  for (const fs::path& prefab : file_prefabs_of(scene) | std::views::keys) {
     try {
       if (!Scene::load(game, prefab).contents().prefab_files.contains(file)) continue;
     } catch (const Error&) {
@@ -46,11 +73,15 @@ void save_scene(const Game& game, const Scene& scene, const fs::path& file) {
   scene.save(file);
 }
 
-void unpack(Draft& draft, const fs::path& file) {
-  draft.world.each([&](Entity entity, const PrefabInstance& instance) {
-    const scene::Prefab* prefab = find_prefab(draft.prefabs.contents().prefabs, instance.prefab);
-    if (prefab && scene::real_path(prefab->file) == file) draft.world.remove<PrefabInstance>(entity);
+/// A command. Returns the warning for it.
+std::string unpack(Document& document, const fs::path& file, const std::string& reason) {
+  document.edit("Unpack " + file.filename().string(), [&](Draft& draft) {
+    draft.world.each([&](Entity entity, const PrefabInstance& instance) {
+      const scene::Prefab* prefab = find_prefab(draft.prefabs.contents().prefabs, instance.prefab);
+      if (prefab && scene::real_path(prefab->file) == file) draft.world.remove<PrefabInstance>(entity);
+    });
   });
+  return "it no longer follows '" + file.string() + "': " + reason;
 }
 
 void require_file(const Document& document) {
@@ -93,7 +124,13 @@ fs::path Workspace::free_path(const fs::path& file, Overwrite overwrite) const {
 
 void Workspace::write(Document& document, const fs::path& file) {
   document.end_gesture();
-  save_scene(game(), document.scene(), file);
+  Scene scene = document.scene();
+  for (const fs::path& prefab : outgrown_prefabs(game(), scene)) {
+    document.warnings_.push_back(
+        unpack(document, prefab, "that has changed, and the overrides no longer fit it"));
+    scene = document.scene();
+  }
+  save_scene(game(), scene, file);
   document.give_file(file);
   document.file_hash_ = hash_of_file(file);
   document.saved_serial_ = document.state_.serial;
@@ -110,8 +147,7 @@ void Workspace::follow_prefab(const fs::path& file) {
     try {
       document->show(read_again(document->state_, document->scene(), game()));
     } catch (const Error& error) {
-      document->edit("Unpack " + file.filename().string(), [&](Draft& draft) { unpack(draft, file); });
-      document->warnings_.push_back("it no longer follows '" + file.string() + "': " + error.what());
+      document->warnings_.push_back(unpack(*document, file, error.what()));
     }
   }
 }

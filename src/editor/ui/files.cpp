@@ -3,11 +3,26 @@
 #include <format>
 
 #include "editor/ui/widgets.hpp"
+#include "scene/scene_files.hpp"
 
 namespace orrery::editor {
 namespace {
 
 constexpr std::size_t most_listed = 12;
+
+/// In JSON, a slash outside text can only begin one.
+bool has_comments(const std::filesystem::path& file) try {
+  const std::string json = scene::read_scene_file(file);
+  bool is_in_text = false;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    if (json[at] == '/' && !is_in_text) return true;
+    if (json[at] == '"') is_in_text = !is_in_text;
+    if (json[at] == '\\') ++at;
+  }
+  return false;
+} catch (const Error&) {
+  return false;
+}
 
 std::string age_of(std::chrono::system_clock::time_point time) {
   const auto minutes =
@@ -76,6 +91,14 @@ void Files::save(Document& document, const Then& then) {
         },
         then);
   };
+  if (has_comments(document.file()) && !workspace_.changed_on_disk(document)) {
+    workspace_.activate(document);
+    return questions_.push_front({"Drop the comments?",
+                                  document.title() + " has comments, which saving does not keep.",
+                                  {{"Drop and save", [write] { write(Overwrite::no); }},
+                                   {"Save as…", [this, &document, then] { save_as(document, then); }},
+                                   {"Cancel"}}});
+  }
   try {
     write(Overwrite::no);
   } catch (const FileConflict&) {
