@@ -61,9 +61,9 @@ float Handles::Shape::distance(glm::vec2 point) const {
 }
 
 std::optional<Handles::Pose> Handles::pose_of(const Document& document) {
-  const std::optional<glm::vec3> pivot = pivot_of(document.world(), document.selection());
-  if (!pivot) return std::nullopt;
-  Pose pose{*pivot, glm::quat::wxyz(1, 0, 0, 0)};
+  if (stamp_.renew(document)) pivot_ = pivot_of(document.world(), document.selection());
+  if (!pivot_) return std::nullopt;
+  Pose pose{*pivot_, glm::quat::wxyz(1, 0, 0, 0)};
   if (uses_own_axes || tool == Tool::scale) {
     const glm::quat own = to_transform(world_matrix(document.world(), document.selection().back())).rotation;
     if (std::isfinite(glm::length(own))) pose.axes = glm::normalize(own);

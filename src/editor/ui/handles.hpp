@@ -6,11 +6,11 @@
 
 #include "editor/ui/layout.hpp"
 #include "editor/ui/lens.hpp"
+#include "editor/ui/selection_stamp.hpp"
 
 namespace orrery::editor {
 
 class Context;
-class Document;
 
 enum class Tool : std::uint8_t { move, rotate, scale };
 
@@ -62,6 +62,8 @@ class Handles {
   void follow_mouse(Document& document, const Lens& lens, const Layout& layout);
 
   std::optional<Drag> drag_;
+  SelectionStamp stamp_;
+  std::optional<glm::vec3> pivot_;
 };
 
 }  // namespace orrery::editor

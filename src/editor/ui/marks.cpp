@@ -2,7 +2,6 @@
 
 #include <orrery/scene/transforms.hpp>
 
-#include "editor/ui/extent.hpp"
 #include "editor/ui/widgets.hpp"
 
 namespace orrery::editor {
@@ -58,10 +57,18 @@ void mark_each(const WorldView& world, const Lens& lens, const char* letter, Ent
 }  // namespace
 
 void outline(const WorldView& world, std::span<const Entity> entities, const Lens& lens) {
+  std::vector<Extent> extents;
+  outline(world, entities, lens, extents);
+}
+
+void outline(const WorldView& world, std::span<const Entity> entities, const Lens& lens,
+             std::vector<Extent>& extents) {
   if (entities.size() > most_marks) return sprinkle(world, entities, lens);
-  for (const Entity entity : entities) {
+  for (std::size_t at = 0; at < entities.size(); ++at) {
+    const Entity entity = entities[at];
+    if (at == extents.size()) extents.push_back(world.alive(entity) ? extent_of(world, entity) : Extent{});
     if (!world.alive(entity)) continue;
-    const Extent extent = extent_of(world, entity);
+    const Extent& extent = extents[at];
     if (extent.bounds.size() == glm::vec3{0}) {
       if (const std::optional<glm::vec2> point = lens.to_screen(extent.corner(0));
           point && world.has<Transform>(entity))

@@ -185,7 +185,8 @@ void Shell::take_keys() {
 
 void Shell::draw(double seconds) {
   guarded([&] { panels_.advance(seconds); });
-  inspector_.finish_gesture();
+  // A press on a handle lets a field go and begins a gesture of its own, which must go on.
+  if (!viewport_.handles.has_mouse()) inspector_.finish_gesture();
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize(ImGui::GetIO().DisplaySize);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});

@@ -9,16 +9,24 @@
 #include "editor/ui/widgets.hpp"
 
 namespace orrery::editor {
+namespace {
+
+/// Far from the origin, the eye and the target may round to one point.
+bool is_usable(const Camera& camera) {
+  return std::isnormal(glm::distance(camera.eye, camera.target)) && camera.fov_degrees > 0 &&
+         camera.fov_degrees < 180 && camera.orthographic_height >= 0 &&
+         std::isfinite(camera.orthographic_height);
+}
+
+}  // namespace
 
 Camera& camera_of(Document& document) {
-  if (document.camera) return *document.camera;
+  if (document.camera && is_usable(*document.camera)) return *document.camera;
   const Camera usual;
-  const Camera own =
-      document.world().game().knows(type_of<Camera>()) ? active_camera(document.world()) : usual;
-  const bool is_usable = !equal_values(type_of<Camera>(), &own, &usual) &&
-                         std::isnormal(glm::distance(own.eye, own.target)) && own.fov_degrees > 0 &&
-                         own.fov_degrees < 180 && own.orthographic_height >= 0;
-  return document.camera.emplace(is_usable ? own : framed(usual, document.world(), {}));
+  Camera camera = document.world().game().knows(type_of<Camera>()) ? active_camera(document.world()) : usual;
+  if (!is_usable(camera) || equal_values(type_of<Camera>(), &camera, &usual))
+    camera = framed(usual, document.world(), {});
+  return document.camera.emplace(is_usable(camera) ? camera : usual);
 }
 
 void Viewport::frame(Document& document) {
@@ -137,7 +145,8 @@ void Viewport::show_scene(Document& document, glm::vec2 size) {
   const glm::vec2 end = picture_.corner() + picture_.size();
   ImGui::GetWindowDrawList()->PushClipRect(to_imgui(picture_.corner()), to_imgui(end), true);
   const Entity unseen = mark_unseen(document.world(), lens);
-  outline(document.world(), document.selection(), lens);
+  if (outlined_.renew(document)) extents_.clear();
+  outline(document.world(), document.selection(), lens, extents_);
   const bool had_mouse = handles.has_mouse();
   handles.draw(context_, document, lens, layout_);
   draw_compass(camera, {end.x - em(2.8F), picture_.corner().y + em(2.8F)});

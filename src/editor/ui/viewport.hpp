@@ -4,6 +4,7 @@
 
 #include "editor/model/library.hpp"
 #include "editor/panels/panels.hpp"
+#include "editor/ui/extent.hpp"
 #include "editor/ui/grid.hpp"
 #include "editor/ui/handles.hpp"
 #include "editor/ui/picture.hpp"
@@ -13,7 +14,8 @@ namespace orrery::editor {
 /// The payload of a drag from the library: a `const LibraryItem*`.
 inline constexpr const char* item_payload = "library item";
 
-/// Gives the document its first camera, if it has none: the scene's own, or one that shows all of it.
+/// Gives the document its first camera, if it has none that works: the scene's own, or one that shows all of
+/// it.
 Camera& camera_of(Document& document);
 
 /// The picture of the active tab, with its tools. One serves all tabs, so a hidden tab holds nothing.
@@ -52,6 +54,8 @@ class Viewport {
   Grid grid_;
   DocumentId shown_ = 0;
   Entity played_pick_;
+  SelectionStamp outlined_;
+  std::vector<Extent> extents_;
 };
 
 }  // namespace orrery::editor
