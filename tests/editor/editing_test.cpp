@@ -543,6 +543,20 @@ TEST_F(ModelLibrary, HasInstancesFollowTheirFileWhenItIsSavedInAnotherTab) {
   EXPECT_EQ(lost_in_a_file(porch), "");
 }
 
+TEST_F(ModelLibrary, SavesAFileThatLoadsAfterItsPrefabLostAPartOnDisk) {
+  test::write_file(dir / "lamp.json", R"({"entities": [{"name": "Lamp", "children": [{"name": "Bulb"}]}]})");
+  Document& street = open("street.json", R"({"entities": [{"prefab": "lamp.json"}]})");
+  Document& porch = open("porch.json", R"({"entities": [{"prefab": "lamp.json"}]})");
+  rename(porch, named(porch, "Bulb"), "Wick");
+  test::write_file(dir / "lamp.json", R"({"entities": [{"name": "Lamp"}]})");
+  workspace->save(street);
+  workspace->save(porch);
+  EXPECT_THAT(test::read_file(dir / "street.json"), HasSubstr("lamp.json"));
+  EXPECT_THAT(Comparison::with_saved(porch).differences(), IsEmpty());
+  EXPECT_TRUE(named(porch, "Lamp/Wick") && !porch.unsaved());
+  EXPECT_THAT(porch.warnings(), ElementsAre(HasSubstr("no longer follows")));
+}
+
 TEST_F(ModelLibrary, DoesNotLetTwoScenesBeSavedInsideEachOther) {
   Document& first = open("a.json");
   Document& second = open("b.json");

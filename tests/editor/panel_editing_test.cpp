@@ -265,6 +265,28 @@ TEST_F(Viewing, HandlesMoveAndADragIsOneStep) {
   EXPECT_EQ(get("Crate").position, glm::vec3(1, 0, -0.5F));
 }
 
+TEST_F(Viewing, AHandleDragsWhileAFieldIsBeingTypedIn) {
+  user->click(row("Crate"));
+  user->click(user->find("Crate"));
+  user->type("s");
+  ASSERT_TRUE(tab().in_gesture());
+  const Entity crate = tab().selection().at(0);
+  const glm::vec3 grip{0.8F * length(), 0, 0};
+  user->drag(at(grip), at(grip + glm::vec3{1.3F, 0, 0}));
+  EXPECT_NEAR(tab().world().get<Transform>(crate).position.x, 1.3, 0.03);
+  EXPECT_EQ(tab().history().size(), 2U);
+}
+
+TEST_F(Viewing, TheCameraComesBackFromAnEntityThatWasTooFarAway) {
+  user->click(row("Crate"));
+  move(tab(), tab().selection(), glm::vec3{1e12F});
+  user->press(ImGuiKey_F);
+  user->press(ctrl | ImGuiKey_Z);
+  user->press(ImGuiKey_F);
+  EXPECT_EQ(tab().camera->target, glm::vec3(0));
+  EXPECT_NEAR(glm::length(tab().camera->eye), 5, 4);
+}
+
 TEST_F(Viewing, HandlesRotateAndScaleInSteps) {
   user->click(row("Crate"));
   user->click("Snap");

@@ -4,6 +4,7 @@
 
 #include "editor/desk.hpp"
 #include "editor/model/commands.hpp"
+#include "editor/model/start.hpp"
 
 namespace orrery::editor {
 namespace {
@@ -160,6 +161,31 @@ TEST_F(Tabs, AFileThatChangedOnDiskIsNotOverwrittenSilently) {
   user->press(ctrl | ImGuiKey_S);
   user->click("Overwrite");
   EXPECT_THAT(file(), HasSubstr("Chest"));
+}
+
+TEST_F(Tabs, SavingAsksBeforeItDropsComments) {
+  const std::string noted =
+      R"({"entities": [{"name": "Crate"}, {"name": "\"a//b"}]} // Keep the gate clear.)";
+  test::write_file(folder / "yard.json", noted);
+  start();
+  rename_crate("Chest");
+  user->press(ctrl | ImGuiKey_S);
+  user->click("Cancel");
+  EXPECT_EQ(file(), noted);
+  user->press(ctrl | ImGuiKey_S);
+  user->click("Drop and save");
+  EXPECT_THAT(file(), HasSubstr("Chest"));
+  add_entity(tab(), "Gate");
+  user->press(ctrl | ImGuiKey_S);
+  EXPECT_FALSE(tab().unsaved()) << "slashes in text are no comment";
+}
+
+TEST_F(Tabs, AGamesStartCanHaveItsHooksRunAgain) {
+  test::write_file(folder / "game.lua", "on_start(function(world) world:spawn { Name = 'Imp' } end)");
+  start("game.lua");
+  EXPECT_EQ(runnable(tab()).size(), 1U);
+  user->click("Run the hooks too");
+  EXPECT_EQ(runnable(tab()).size(), 2U);
 }
 
 TEST_F(Tabs, ComparesWithTheSavedFileAndWithAnotherTab) {

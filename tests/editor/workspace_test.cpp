@@ -6,6 +6,7 @@
 
 #include <orrery/physics/components.hpp>
 #include <orrery/scene/assets.hpp>
+#include <orrery/script/script.hpp>
 
 #include "editor/model/start.hpp"
 #include "editor/studio.hpp"
@@ -341,6 +342,15 @@ TEST_F(ModelStart, ACppGameShowsItsFirstWorldAndDoesNotMakeItTwice) {
   EXPECT_THAT(refusal([&] { runnable(fresh, {.parameters = {{"rain", "-1"}}}); }), HasSubstr("cannot rise"));
 }
 
+TEST_F(ModelStart, ASceneCannotGrowPastWhatAFileHolds) {
+  Document& document = open("camp.json");
+  const auto flood = [](Draft& draft) {
+    while (draft.world.size() <= max_scene_entities) draft.world.spawn(Health{});
+  };
+  EXPECT_THAT(refusal([&] { document.edit("Flood", flood); }), HasSubstr("could not be saved"));
+  EXPECT_FALSE(document.unsaved());
+}
+
 TEST_F(ModelStart, AGameThatCannotStartFailsInItsOwnTab) {
   Game game;
   game.on_start([](World&) { throw std::runtime_error{"no luck"}; });
@@ -422,6 +432,52 @@ TEST_F(ModelLua, OpensItsSceneFilesAndPlaysThemAsEdited) {
   EXPECT_TRUE(find_named(runnable(*workspace->documents()[1]), "Edited"));
   first.undo();
   EXPECT_EQ(named(first, "A"), edited);
+}
+
+TEST_F(ModelLua, ASavedStartTakesThePlaceOfTheHooksThatMadeIt) {
+  const std::string game = rules + std::string{R"(parameters { orcs = u16(2) }
+    on_start(function(world) for _ = 1, world.parameters.orcs do world:spawn("Orc") end end)
+  )"};
+  Document& first = start_with(game);
+  add_entity(first, "Tree");
+  workspace->save_as(first, "first");
+  Game plain;
+  EXPECT_THAT(Scene::load(plain, dir / "first.json").warnings(),
+              Not(testing::Contains(HasSubstr("AlreadyStarted"))));
+
+  Document& again = start_with(game + R"(scene "first.json")");
+  const Game fresh = WorkspaceOptions::of(dir.path()).game;
+  EXPECT_THAT(scripts_of(fresh).at(0).warnings, IsEmpty());
+  const World world{fresh, {.parameters = {{"orcs", "7"}}}};
+  EXPECT_EQ(world.size(), 3U);
+  EXPECT_EQ(to_json(fresh.type("Parameters"), world.resource(fresh.type("Parameters"))), R"({"orcs":7})");
+  EXPECT_EQ(runnable(again).size(), 3U);
+}
+
+TEST_F(ModelLua, TheArenaGoesOnFromItsSavedStartAsFromItsHooks) {
+  fs::copy(fs::path{ORRERY_SOURCE_DIR} / "examples/arena", dir.path());
+  const std::string arena = test::read_file(dir / "game.lua");
+  Document& first = start_with(arena);
+  workspace->save_as(first, "first");
+  test::write_file(dir / "game.lua", arena + R"(scene "first.json")");
+  const auto first_world = [](const Game& game) {
+    World world{game};
+    if (detail::is_already_started(world)) world.remove_resource(type_of<AlreadyStarted>());
+    return Scene::of(world);
+  };
+  const Game saved = WorkspaceOptions::of(dir.path()).game;
+  World played{saved};
+  for (int tick = 0; tick < 5; ++tick) played.step();
+  EXPECT_EQ(played.size(), first.world().size());
+  EXPECT_EQ(differences(first_world(workspace->game()), first_world(saved)), "");
+}
+
+TEST_F(ModelLua, AStartWithNoEntitiesLeavesTheHooksToRun) {
+  Document& first = start_with(rules);
+  add_entity(first, "Tree");
+  workspace->save_as(first, "first");
+  start_with(rules + std::string{R"(scene "first.json" on_start(function(world) world:spawn("Orc") end))"});
+  EXPECT_EQ(World{workspace->game()}.size(), 2U);
 }
 
 TEST_F(ModelLua, ShowsAMistakeByFileAndLineAndGoesOn) {
