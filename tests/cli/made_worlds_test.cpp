@@ -47,7 +47,8 @@ TEST_F(Colony, TheyAreServed) {
   const Address address = parse_address(line.substr(line.find("ws://")));
   ASSERT_TRUE(
       eventually([&] { return http_get(address.port, "/metrics").find("outpost") != std::string::npos; }));
-  EXPECT_EQ(Client(address, {.want = Join::Want::named, .room = "outpost", .spectates = true}).world().size(), 1U);
+  EXPECT_EQ(Client(address, {.want = Join::Want::named, .room = "outpost", .spectates = true}).world().size(),
+            1U);
 }
 
 TEST_F(Colony, AParameterOutsideItsRangeIsWrongUsage) {

@@ -10,18 +10,26 @@ namespace {
 
 constexpr std::size_t most_listed = 12;
 
-/// In JSON, a slash outside text can only begin one.
-bool has_comments(const std::filesystem::path& file) try {
+/// Comments, or a "$schema". In JSON, a slash outside text can only begin a comment.
+bool has_notes(const std::filesystem::path& file) try {
   const std::string json = scene::read_scene_file(file);
   bool is_in_text = false;
   for (std::size_t at = 0; at < json.size(); ++at) {
-    if (json[at] == '/' && !is_in_text) return true;
+    if (!is_in_text && (json[at] == '/' || std::string_view{json}.substr(at).starts_with(R"("$schema")")))
+      return true;
     if (json[at] == '"') is_in_text = !is_in_text;
     if (json[at] == '\\') ++at;
   }
   return false;
 } catch (const Error&) {
   return false;
+}
+
+/// Also where its file has been deleted or moved.
+bool is_only_copy(const Document& document) {
+  std::error_code unreadable;
+  return document.unsaved() || (document.status() == Document::Status::ready && !document.file().empty() &&
+                                !std::filesystem::exists(document.file(), unreadable));
 }
 
 std::string age_of(std::chrono::system_clock::time_point time) {
@@ -91,13 +99,14 @@ void Files::save(Document& document, const Then& then) {
         },
         then);
   };
-  if (has_comments(document.file()) && !workspace_.changed_on_disk(document)) {
+  if (has_notes(document.file()) && !workspace_.changed_on_disk(document)) {
     workspace_.activate(document);
-    return questions_.push_front({"Drop the comments?",
-                                  document.title() + " has comments, which saving does not keep.",
-                                  {{"Drop and save", [write] { write(Overwrite::no); }},
-                                   {"Save as…", [this, &document, then] { save_as(document, then); }},
-                                   {"Cancel"}}});
+    return questions_.push_front(
+        {"Drop the file's notes?",
+         document.title() + R"( has comments or a "$schema", which saving does not keep.)",
+         {{"Drop and save", [write] { write(Overwrite::no); }},
+          {"Save as…", [this, &document, then] { save_as(document, then); }},
+          {"Cancel"}}});
   }
   try {
     write(Overwrite::no);
@@ -162,7 +171,7 @@ void Files::save_prefab(Document& document) {
 std::vector<Document*> Files::unsaved() const {
   std::vector<Document*> found;
   for (const auto& document : workspace_.documents())
-    if (document->unsaved()) found.push_back(document.get());
+    if (is_only_copy(*document)) found.push_back(document.get());
   return found;
 }
 
@@ -175,10 +184,11 @@ void Files::save_all(const Then& then) {
 void Files::close(Document& document) {
   const Then give_up = [this, &document] { workspace_.close(document); };
   document.end_gesture();
-  if (!document.unsaved()) return give_up();
+  if (!is_only_copy(document)) return give_up();
   workspace_.activate(document);
   questions_.push_front({"Close with unsaved changes?",
-                         document.title() + " has changes that are not saved.",
+                         document.title() + (document.unsaved() ? " has changes that are not saved."
+                                                                : " is no longer on the disk."),
                          {{"Save", [this, &document, give_up] { save(document, give_up); }},
                           {"Don't save", give_up},
                           {"Cancel"}}});
