@@ -197,6 +197,7 @@ function on_begin(world) end on_start(on_begin)
 function on_join(world, player) end)");
   std::vector<std::string> warnings;
   const Script script = scripts_of(game)[0];
+  warnings.reserve(script.warnings.size());
   for (const Mistake& warning : script.warnings) warnings.push_back(to_string(warning));
   EXPECT_THAT(warnings, testing::UnorderedElementsAre(HasSubstr("game.lua:1: no agent has the action 'Nap'"),
                                                       HasSubstr("game.lua:2: nothing calls 'on_update'"),
