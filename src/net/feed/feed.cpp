@@ -148,18 +148,22 @@ class Feed::Parts {
       sight.find(now, belongings_, viewer.player, viewer.nearby, seen_);
     }
     if (is_baseline) viewer.owned.clear();
-    for (Blocks& blocks : own_) blocks.clear();
+    if (std::exchange(has_own_rows_, false)) {
+      for (Blocks& blocks : own_) blocks.clear();
+    }
     take_private_rows(viewer, is_limited);
-    if (is_limited) take_comings_and_goings(viewer.seen, is_baseline);
+    if (is_limited && (is_baseline || viewer.seen.words != seen_.words))
+      take_comings_and_goings(viewer.seen, is_baseline);
+    const std::span<const Blocks> own = has_own_rows_ ? own_ : std::span<const Blocks>{};
 
     // Removals go first, so that an index names one entity even where it was used again.
-    for (const Blocks& blocks : own_) blocks.removed.write_all(out_);
+    for (const Blocks& blocks : own) blocks.removed.write_all(out_);
     if (!is_limited) {
       out_.append(is_baseline ? whole_baseline() : whole_delta());
     } else if (!is_baseline) {
       write_shared([&](Block& block) { block.write_some(out_, viewer.seen); });
     }
-    for (const Blocks& blocks : own_) {
+    for (const Blocks& blocks : own) {
       blocks.added.write_all(out_);
       blocks.edited.write_all(out_);
     }
@@ -201,8 +205,9 @@ class Feed::Parts {
   }
 
   /// For an entity that the viewer had, or is to have, or both.
-  void take_entity(std::span<Blocks> all, Entity entity, bool had, bool has) const {
+  void take_entity(std::span<Blocks> all, Entity entity, bool had, bool has) {
     if (!entity) return;
+    has_own_rows_ = true;
     for (Blocks& blocks : all) {
       const void* old = had ? before_.try_get(entity, blocks.type()) : nullptr;
       const void* value = has ? now.try_get(entity, blocks.type()) : nullptr;
@@ -260,6 +265,7 @@ class Feed::Parts {
 
   // For one viewer at a time
   std::vector<Blocks> own_;
+  bool has_own_rows_ = false;
   IndexSet seen_;
   std::vector<Entity> owned_;
   Body out_;

@@ -69,11 +69,6 @@ void Grid::remove(std::uint32_t index) {
   axes_[0][index] = nowhere;
 }
 
-std::optional<glm::vec3> Grid::place_of(std::uint32_t index) const {
-  if (keys_[index] == 0) return std::nullopt;
-  return glm::vec3{axes_[0][index], axes_[1][index], axes_[2][index]};
-}
-
 /// In entities swept.
 std::size_t Grid::cost_of_cells() const {
   return count_ * neighbourhood / std::max(cells_.size(), neighbourhood) * sweep_speed;

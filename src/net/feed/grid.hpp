@@ -37,7 +37,10 @@ class Grid {
   void remove(std::uint32_t index);
 
   const IndexSet& placed() const { return placed_; }
-  std::optional<glm::vec3> place_of(std::uint32_t index) const;
+  std::optional<glm::vec3> place_of(std::uint32_t index) const {
+    if (keys_[index] == 0) return std::nullopt;
+    return glm::vec3{axes_[0][index], axes_[1][index], axes_[2][index]};
+  }
   /// For the same point as in the round before, it looks only at what has changed.
   void find(const glm::vec3& point, Nearby& nearby) const;
 

@@ -73,11 +73,13 @@ bool Sight::ask(const ViewRule& rule, const Snapshot& world, Entity player, Enti
 void Sight::find(const Snapshot& world, const Belongings& belongings, Entity player, Nearby& nearby,
                  IndexSet& seen) {
   if (grid_ && player) {
-    std::ranges::transform(grid_->placed().words, seen.words.begin(), std::bit_not{});
     const auto place = world.alive(player) ? grid_->place_of(player.index) : std::nullopt;
     if (place) {
       grid_->find(*place, nearby);
-      std::ranges::transform(seen.words, nearby.found.words, seen.words.begin(), std::bit_or{});
+      std::ranges::transform(grid_->placed().words, nearby.found.words, seen.words.begin(),
+                             [](std::uint64_t placed, std::uint64_t near) { return ~placed | near; });
+    } else {
+      std::ranges::transform(grid_->placed().words, seen.words.begin(), std::bit_not{});
     }
     for (const Entity owned : belongings.of(player)) seen.add(owned.index);
   } else {
