@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
-#include <regex>
 #include <thread>
 
 #include <nlohmann/json.hpp>
@@ -83,13 +82,14 @@ class SiteTest : public testing::Test {
 };
 
 TEST_F(SiteTest, TheBuiltInPagesHaveAPolicyAndAllTheirParts) {
-  const std::regex part{R"re(="(orrery/[^"]+)")re"};
   std::string parts;
   for (const char* path : {"/", "/play", "/status"}) {
     const Page page = get(path).value();
     EXPECT_THAT(page.headers, Contains(Pair("Content-Security-Policy", HasSubstr("default-src 'none'"))));
-    for (std::sregex_iterator at{page.body.begin(), page.body.end(), part}, end; at != end; ++at)
-      parts += get("/" + at->str(1)).value().body;
+    for (std::size_t at = 0; (at = page.body.find("\"orrery/", at)) != std::string::npos;) {
+      ++at;
+      parts += get("/" + page.body.substr(at, page.body.find('"', at) - at)).value().body;
+    }
   }
   EXPECT_TRUE(parts.find("three.js authors") != std::string::npos) << "Its licence asks for the notice";
   EXPECT_THAT(get("/orrery.js").value().content_type, HasSubstr("javascript"));
