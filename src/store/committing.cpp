@@ -21,6 +21,16 @@ constexpr double due_at = 0.8;
 /// What a moment costs, in entities.
 constexpr std::size_t moment_weight = 20;
 
+/// A track is touched only by commits, so each has left the cache since the last one.
+void prefetch_for_commit(std::span<Hosted* const> worlds, std::size_t at) {
+  constexpr std::size_t distance = 8;
+  if (at + 2 * distance < worlds.size()) __builtin_prefetch(&worlds[at + 2 * distance]->alarms);
+  const Track* track = at + distance < worlds.size() ? worlds[at + distance]->track : nullptr;
+  if (!track) return;
+  __builtin_prefetch(&track->inputs_noted);
+  __builtin_prefetch(&track->commits_since_snapshot);
+}
+
 }  // namespace
 
 void Parts::begin_round(std::size_t runs) {
@@ -103,7 +113,9 @@ void Parts::commit(bool closing) {
   forget_up_to(retired_, durable);
   forget_up_to(undurable_, durable);
   end_round();
-  for (Hosted* hosted : worlds) {
+  for (std::size_t at = 0; at < worlds.size(); ++at) {
+    prefetch_for_commit(worlds, at);
+    Hosted* hosted = worlds[at];
     if (!hosted->track) continue;
     record_state(*hosted, batch_.moments);
     record_waiting(*hosted, batch_.moments);
