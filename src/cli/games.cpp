@@ -29,11 +29,9 @@ std::string title_of(const std::filesystem::path& game) {
   return std::filesystem::is_regular_file(path, ignored) ? path.stem() : path.filename();
 }
 
-bool names_script(const std::filesystem::path& path) { return script::names_game(path); }
-
 bool names_scene(const std::filesystem::path& path) {
   const std::string name = "'" + path.string() + "'";
-  if (names_script(path))
+  if (script::names_game(path))
     throw Error{Code::invalid_argument,
                 name + " is a Lua game. Name a .json scene, or a .gltf or .glb model"};
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
@@ -46,7 +44,7 @@ bool names_scene(const std::filesystem::path& path) {
 }
 
 LoadedGame load_game(const std::filesystem::path& path) {
-  if (names_script(path)) return lua_game(path);
+  if (script::names_game(path)) return lua_game(path);
   if (names_scene(path)) return scene_game(path);
   const auto assets = std::make_shared<Assets>();
   const AssetId model = assets->load(path);

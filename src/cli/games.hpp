@@ -31,8 +31,6 @@ std::string rules_of(const Game& game);
 /// For people: the name of the folder, or of any file but a game.lua.
 std::string title_of(const std::filesystem::path& game);
 
-/// A folder with a game.lua, or a Lua file.
-bool names_script(const std::filesystem::path& path);
 /// Tells a scene file from a model by its name. Throws for what can be neither.
 bool names_scene(const std::filesystem::path& path);
 

@@ -4,6 +4,7 @@
 #include "cli/schema/files.hpp"
 #include "cli/schema/formats.hpp"
 #include "host/sweep/output_file.hpp"
+#include "script/game_files.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -18,7 +19,7 @@ std::string text_in(const SchemaFormat& format, const Game& game, const std::str
 }
 
 fs::path default_folder(const Arguments& arguments) {
-  if (!arguments.game || !names_script(*arguments.game)) return schema_folder;
+  if (!arguments.game || !script::names_game(*arguments.game)) return schema_folder;
   const fs::path game = *arguments.game;
   return (fs::is_directory(game) ? game : game.parent_path()) / schema_folder;
 }

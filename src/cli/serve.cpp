@@ -5,6 +5,7 @@
 #include "cli/session.hpp"
 #include "cli/stop_signals.hpp"
 #include "cli/watcher.hpp"
+#include "script/game_files.hpp"
 #include "server/edge/log.hpp"
 
 namespace orrery::cli {
@@ -18,7 +19,7 @@ ServerOptions options_of(const Arguments& arguments, const Console& console) {
   options.parameters = arguments.parameters;
   options.settings = arguments.settings;
   options.loss = allowed_loss(arguments);
-  if (options.public_folder.empty() && arguments.game && names_script(*arguments.game)) {
+  if (options.public_folder.empty() && arguments.game && script::names_game(*arguments.game)) {
     const std::filesystem::path game = *arguments.game;
     const std::filesystem::path own =
         (std::filesystem::is_directory(game) ? game : game.parent_path()) / "public";

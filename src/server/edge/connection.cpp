@@ -20,16 +20,16 @@ constexpr std::size_t small_answer_bytes = std::size_t{64} << 10U;
 
 double in_seconds(std::chrono::milliseconds time) { return std::chrono::duration<double>{time}.count(); }
 
-bool is_due(Connection::Clock::time_point& next_warning) {
-  const auto now = Connection::Clock::now();
+ByteView bytes_of(const std::string& text) { return std::as_bytes(std::span{text}); }
+
+}  // namespace
+
+bool is_due(Listener::Clock::time_point& next_warning) {
+  const auto now = Listener::Clock::now();
   if (now < next_warning) return false;
   next_warning = now + warning_interval;
   return true;
 }
-
-ByteView bytes_of(const std::string& text) { return std::as_bytes(std::span{text}); }
-
-}  // namespace
 
 Connection::Connection(Switchboard& board, std::shared_ptr<net::Link> link, std::string address)
     : board_(board), link_(std::move(link)), address_(std::move(address)) {}

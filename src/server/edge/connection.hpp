@@ -40,6 +40,9 @@ struct Switchboard {
   bool called_handler = false;
 };
 
+/// Whether a warning may be logged now. If so, it puts off the next one.
+bool is_due(Listener::Clock::time_point& next_warning);
+
 /// HTTP requests, of which one may turn it into a WebSocket. Or a WebSocket to another node.
 class Connection final : public Peer, net::Channel::Owner, public std::enable_shared_from_this<Connection> {
  public:

@@ -207,8 +207,7 @@ class Listener::Sockets {
 
   /// Out of descriptors, most likely: with none to take back, trying again at once would spin.
   void make_do(error_code error) {
-    if (Clock::now() >= board.next_warning) {
-      board.next_warning = Clock::now() + 1s;
+    if (is_due(board.next_warning)) {
       board.log.write(Level::warning, "accept_failed", {{"error", error.message()}});
     }
     paused_ = board.passing.size() < 2 || !drop_oldest();
