@@ -3,6 +3,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "core/schema/binary.hpp"
 #include "gpu_workload.hpp"
 #include "rows.hpp"
 

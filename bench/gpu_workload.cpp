@@ -1,11 +1,12 @@
-#include "gpu_workload.hpp"
-
 #include <immintrin.h>
 
 #include <bit>
 #include <cstring>
 
 #include <orrery/render/wgpu.hpp>
+
+#include "core/schema/binary.hpp"
+#include "gpu_workload.hpp"
 
 namespace bench::gpu {
 namespace {

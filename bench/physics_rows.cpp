@@ -19,6 +19,7 @@
 #include <orrery/orrery.hpp>
 #include <orrery/physics/physics.hpp>
 
+#include "core/schema/binary.hpp"
 #include "rows.hpp"
 
 namespace bench {

@@ -77,7 +77,7 @@ Contender scripted(const std::string& name, const char* system, std::size_t size
   orrery::Game game;
   orrery::add_script(game, file);
   std::filesystem::remove(file);
-  if (orrery::script_use(game).column_systems.empty() == by_columns)
+  if (orrery::script_usage(game).column_systems.empty() == by_columns)
     throw std::logic_error{name + " took the other path"};
   const auto world = std::make_shared<orrery::World>(
       game, orrery::WorldOptions{.parameters = {{"size", std::to_string(size)}}});

@@ -79,7 +79,7 @@ void require_parameters(const Game& game, const Action& action, const Value& par
 std::vector<Article> articles_on(const Behaviour& behaviour) {
   static constexpr const char* policies[] = {"resume", "restart", "stop", "escalate"};
   constexpr std::identity itself;
-  Article agent{"agent", behaviour.name(), behaviour.description};
+  Article agent{"agent", behaviour.name(), behaviour.doc};
   agent.details = {{"Looks after", behaviour.is_system ? "the whole world" : "its entity"},
                    {"Claims", listed(behaviour.claims, &Type::name)},
                    {"Handles", listed(behaviour.handlers, [](const auto& one) { return one.signal->name; })},
@@ -99,7 +99,7 @@ std::vector<Article> articles_on(const Behaviour& behaviour) {
     const Action& action = known.declared;
     articles.push_back(without_blanks({"action",
                                        behaviour.name() + "." + action.name,
-                                       action.description,
+                                       action.doc,
                                        {{"Parameters", action.parameters ? describe(*action.parameters) : ""},
                                         {"Needs", listed(action.needs, itself)},
                                         {"Effects", listed(action.effects, itself)},

@@ -54,7 +54,7 @@ struct Behaviour {
   std::function<void(Self&)> start;
   std::vector<const Type*> claims;
   Supervision supervision;
-  std::string description;
+  std::string doc;
 
   Facts facts;
   std::vector<KnownAction> actions;

@@ -3,6 +3,7 @@
 #include <format>
 
 #include "agents/index.hpp"
+#include "agents/outside.hpp"
 #include "agents/turn.hpp"
 #include "core/schema/names.hpp"
 #include "core/world/internals.hpp"
@@ -16,8 +17,8 @@ namespace agents {
 namespace {
 
 template <class T>
-const Type* declare(Game& game, Role role = Role::internal, std::string description = {}) {
-  annotate<T>(game, {role, std::move(description)});
+const Type* declare(Game& game, Role role = Role::internal, std::string doc = {}) {
+  annotate<T>(game, {role, std::move(doc)});
   return &game.declare<T>();
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/schema/binary.hpp"
+
 namespace orrery::agents {
 namespace {
 

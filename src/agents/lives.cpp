@@ -3,6 +3,7 @@
 #include <orrery/core/emit.hpp>
 
 #include "agents/office.hpp"
+#include "agents/outside.hpp"
 
 namespace orrery::agents {
 

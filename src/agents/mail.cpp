@@ -1,6 +1,7 @@
 #include "agents/mail.hpp"
 
 #include "agents/packing.hpp"
+#include "core/schema/binary.hpp"
 #include "core/storage/cells.hpp"
 #include "core/world/internals.hpp"
 

@@ -4,6 +4,8 @@
 
 #include <orrery/core/emit.hpp>
 
+#include "agents/outside.hpp"
+
 namespace orrery::agents {
 namespace {
 

@@ -3,6 +3,7 @@
 #include <format>
 
 #include "agents/cast.hpp"
+#include "core/schema/binary.hpp"
 #include "core/schema/names.hpp"
 #include "core/world/internals.hpp"
 
@@ -71,8 +72,8 @@ AgentOptions& AgentOptions::publish() {
   return *this;
 }
 
-AgentOptions& AgentOptions::describe(std::string description) {
-  edit().description = std::move(description);
+AgentOptions& AgentOptions::doc(std::string doc) {
+  edit().doc = std::move(doc);
   return publish();
 }
 
@@ -167,10 +168,10 @@ AgentOptions& AgentOptions::think_every(double seconds) {
   return *this;
 }
 
-AgentOptions& AgentOptions::plan_budget(std::uint32_t a_tick, std::uint32_t in_all) {
-  if (a_tick == 0 || in_all == 0) refuse(*behaviour_, "needs a plan budget of at least one state");
-  edit().states_a_tick = a_tick;
-  edit().states_in_all = in_all;
+AgentOptions& AgentOptions::plan_budget(std::uint32_t per_tick, std::uint32_t total) {
+  if (per_tick == 0 || total == 0) refuse(*behaviour_, "needs a plan budget of at least one state");
+  edit().states_a_tick = per_tick;
+  edit().states_in_all = total;
   return *this;
 }
 

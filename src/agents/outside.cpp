@@ -5,6 +5,7 @@
 #include <orrery/core/emit.hpp>
 
 #include "agents/mail.hpp"
+#include "agents/outside.hpp"
 #include "agents/packing.hpp"
 #include "agents/work_key.hpp"
 

@@ -1,5 +1,7 @@
 #include "agents/results.hpp"
 
+#include "agents/outside.hpp"
+
 namespace orrery::agents {
 
 void Results::bounce(const Cast& cast, const Delivery& delivery, SignalBounced::Reason reason) {

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "agents/behaviour.hpp"
+#include "core/schema/binary.hpp"
 
 namespace orrery::agents {
 namespace {

@@ -3,6 +3,7 @@
 #include <format>
 #include <ranges>
 
+#include "agents/outside.hpp"
 #include "agents/planner.hpp"
 #include "core/schema/names.hpp"
 #include "core/world/internals.hpp"

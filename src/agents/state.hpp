@@ -101,7 +101,7 @@ struct AgentDirectory {
   struct StoredType {
     std::string name;
     std::uint64_t shape = 0;
-    std::vector<std::uint8_t> description;
+    std::vector<std::uint8_t> doc;
   };
 
   /// The highest of any agent that has stopped. New agents count on from it, as its entity may be theirs.

@@ -2,6 +2,8 @@
 
 #include <orrery/core/bytes.hpp>
 
+#include "core/schema/binary.hpp"
+
 namespace orrery::agents {
 
 /// The key that slow work is given, from the one that its world holds. Worlds of one seed hold the same keys,

@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/open_files.hpp"
 #include "cli/warnings.hpp"
+#include "store/location.hpp"
 
 namespace orrery {
 namespace {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
-#include <orrery/core/json.hpp>
 #include <orrery/host/fingerprint.hpp>
+
+#include "core/schema/json_document.hpp"
+#include "store/location.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -42,7 +44,7 @@ std::uint32_t ticks_between_states(const Arguments& arguments) {
 StoreOptions store_options(const Arguments& arguments, const Console& console,
                            std::function<bool(const World&)> is_idle) {
   return {.keep_every = ticks_between_states(arguments),
-          .retention = arguments.keep_for,
+          .keep_for = arguments.keep_for,
           .unload_after = arguments.unload_after,
           .is_idle = std::move(is_idle),
           .settings_of = [&arguments](const std::string&) { return arguments.settings; },

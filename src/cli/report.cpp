@@ -42,7 +42,7 @@ std::string scaled(double amount, std::initializer_list<const char*> units) {
   return amount >= 999.5 ? std::format("{:.0f} {}", amount, *unit) : std::format("{:.3g} {}", amount, *unit);
 }
 
-Cells cost_cells(const MemoryUse& memory, Seconds time) {
+Cells cost_cells(const MemoryUsage& memory, Seconds time) {
   const auto bytes = [](std::size_t count) {
     return scaled(static_cast<double>(count), {"B", "kB", "MB", "GB"});
   };
@@ -57,10 +57,10 @@ Cells operator+(Cells left, const Cells& right) {
 
 const Cells cost_titles{"own", "shared", "time a tick"};
 
-std::string systems_text(const std::string& title, const std::vector<SystemUsage>& systems) {
+std::string systems_text(const std::string& title, const std::vector<WorldUsage::System>& systems) {
   if (systems.empty()) return "";
   std::vector<Cells> rows{Cells{title, "entities"} + cost_titles};
-  for (const SystemUsage& system : systems) {
+  for (const WorldUsage::System& system : systems) {
     rows.push_back(Cells{system.name, std::to_string(system.entities)} +
                    cost_cells(system.memory, system.tick_time));
   }
@@ -73,7 +73,7 @@ std::string worlds_text(const Report& report) {
   std::string systems =
       systems_text(report.worlds.size() > 1 ? "system (mean of the worlds)" : "system", report.mean_systems);
   for (const WorldReport& world : report.worlds | std::views::take(shown)) {
-    const Usage usage = world.usage.value_or(Usage{});
+    const WorldUsage usage = world.usage.value_or(WorldUsage{});
     rows.push_back(Cells{world.name, std::to_string(world.tick), std::to_string(world.entities)} +
                    cost_cells(usage.memory, usage.tick_time) +
                    Cells{hex(world.hash), world.error ? "failed" : "ok"});

@@ -21,7 +21,7 @@ struct WorldReport {
   std::size_t entities = 0;
   std::uint64_t hash = 0;
   std::optional<std::string> error;
-  std::optional<Usage> usage = {};
+  std::optional<WorldUsage> usage = {};
 };
 
 struct SweepReport {
@@ -41,7 +41,7 @@ struct CheckReport {
 struct Report {
   bool lists_worlds = false;  ///< Even if there are none.
   std::vector<WorldReport> worlds;
-  std::vector<SystemUsage> mean_systems;  ///< Over all worlds.
+  std::vector<WorldUsage::System> mean_systems;  ///< Over all worlds.
   bool shows_all_usage = false;
   std::optional<SweepReport> sweep;
   std::optional<Inspection> inspection;

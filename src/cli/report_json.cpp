@@ -7,18 +7,18 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json costs_json(std::size_t entities, const MemoryUse& memory, Seconds tick_time) {
+Json costs_json(std::size_t entities, const MemoryUsage& memory, Seconds tick_time) {
   return {{"entities", entities},
           {"own_bytes", memory.own},
           {"shared_bytes", memory.shared},
           {"tick_seconds", tick_time.count()}};
 }
 
-Json usage_json(const Usage& usage) {
+Json usage_json(const WorldUsage& usage) {
   Json json = costs_json(usage.entities, usage.memory, usage.tick_time);
   json["longest_tick_seconds"] = usage.longest_tick.count();
   json["systems"] = Json::object();
-  for (const SystemUsage& system : usage.systems) {
+  for (const WorldUsage::System& system : usage.systems) {
     json["systems"][system.name] = costs_json(system.entities, system.memory, system.tick_time);
   }
   return json;

@@ -11,6 +11,7 @@
 #include "core/world/internals.hpp"
 #include "host/budget.hpp"
 #include "host/player_command.hpp"
+#include "store/location.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -33,7 +34,7 @@ HostOptions host_options(const Arguments& arguments) {
 /// The mean cost of each system over worlds of one game.
 class SystemMeans {
  public:
-  void add(const std::vector<SystemUsage>& systems) {
+  void add(const std::vector<WorldUsage::System>& systems) {
     sums_.resize(systems.size());
     for (std::size_t at = 0; at < systems.size(); ++at) {
       sums_[at].name = systems[at].name;
@@ -45,9 +46,9 @@ class SystemMeans {
     ++worlds_;
   }
 
-  std::vector<SystemUsage> means() const {
-    std::vector<SystemUsage> systems = sums_;
-    for (SystemUsage& system : systems) {
+  std::vector<WorldUsage::System> means() const {
+    std::vector<WorldUsage::System> systems = sums_;
+    for (WorldUsage::System& system : systems) {
       for (std::size_t* sum : {&system.entities, &system.memory.own, &system.memory.shared}) {
         *sum = (*sum + worlds_ / 2) / worlds_;
       }
@@ -57,7 +58,7 @@ class SystemMeans {
   }
 
  private:
-  std::vector<SystemUsage> sums_;
+  std::vector<WorldUsage::System> sums_;
   std::size_t worlds_ = 0;
 };
 
@@ -185,7 +186,7 @@ void Session::report_worlds(Report& report) const {
                              failure ? std::optional{to_string(*failure)} : std::nullopt});
     // Costs vary from run to run, so JSON has them only on request.
     if (arguments_.json && !arguments_.usage) continue;
-    Usage usage = host_.usage(name);
+    WorldUsage usage = host_.usage(name);
     systems.add(usage.systems);
     if (arguments_.usage || report.worlds.size() <= shown_worlds)
       report.worlds.back().usage = std::move(usage);

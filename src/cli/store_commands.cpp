@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/keeping.hpp"
+#include "store/location.hpp"
 
 namespace orrery::cli {
 namespace {

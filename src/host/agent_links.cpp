@@ -5,6 +5,7 @@
 #include <orrery/agents/agents.hpp>
 
 #include "agents/index.hpp"
+#include "agents/outside.hpp"
 #include "agents/state.hpp"
 #include "host/agent_letters.hpp"
 #include "host/bookkeeping.hpp"

@@ -47,9 +47,9 @@ void require_within(const Budget& budget, const World& world, Seconds tick_time)
 void require_systems_within(const std::map<std::string, Budget>& budgets, const World& world,
                             std::span<const double> system_seconds) {
   if (budgets.empty()) return;
-  const std::vector<SystemUse> systems = world.systems();
+  const std::vector<SystemUsage> systems = world.systems();
   for (std::size_t at = 0; at < systems.size(); ++at) {
-    const SystemUse& system = systems[at];
+    const SystemUsage& system = systems[at];
     const auto found = budgets.find(system.name);
     if (found == budgets.end()) continue;
     check(

@@ -216,7 +216,7 @@ void Bus::bounce(const Message& message, const Undelivered& why) {
   letter ? answer(message, AgentLetterReturned{letter->signal}) : answer(message, why);
 }
 
-void Bus::answer(const Message& message, const Payload& payload) {
+void Bus::answer(const Message& message, ValueView payload) {
   // It has no number, and so never comes back itself. There is at most one for each message and receiver,
   // which bounds them without the queue's limit.
   const Message reply = make_message(Audience::world, message.from, payload, message.number);

@@ -34,7 +34,7 @@ class Bus {
   void collect();
   Receipt send_from_host(Message message);
   /// The host's own reply, which always fits in the sender's queue.
-  void answer(const Message& message, const Payload& payload);
+  void answer(const Message& message, ValueView payload);
   /// Answers with `Undelivered`, or returns an agent's letter.
   void bounce(const Message& message, const Undelivered& why);
 

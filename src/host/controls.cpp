@@ -10,6 +10,7 @@
 #include "core/schema/kinds.hpp"
 #include "core/schema/names.hpp"
 #include "core/schema/type_list.hpp"
+#include "host/key_codes.hpp"
 #include "host/player_hooks.hpp"
 
 namespace orrery {
@@ -55,11 +56,11 @@ class Binder {
     claim_as("target", control.target, "an entity",
              [](const Type& type) { return type.kind == Kind::entity; });
     claim_as("text", control.text, "text", [](const Type& type) { return type.kind == Kind::text; });
-    if (control.repeat == Seconds{}) return;
+    if (control.every == Seconds{}) return;
     if (control.keys.empty()) refuse("only keys repeat, and it has none");
-    if (control.repeat.count() >= shortest_repeat.count() && control.repeat <= longest_repeat) return;
+    if (control.every.count() >= shortest_repeat.count() && control.every <= longest_repeat) return;
     refuse(std::format("it can repeat every {} to {} seconds, and not every {}", shortest_repeat.count(),
-                       longest_repeat.count(), control.repeat.count()));
+                       longest_repeat.count(), control.every.count()));
   }
 
  private:
@@ -135,7 +136,7 @@ Article article_on(const std::string& input, const std::vector<Control>& control
     if (!control.point.empty()) say(control.point + " is the pointer's place");
     if (!control.target.empty()) say(control.target + " is what is under the pointer");
     if (!control.text.empty()) say(control.text + " is typed");
-    if (control.repeat > Seconds{}) say(std::format("every {} s while held", control.repeat.count()));
+    if (control.every > Seconds{}) say(std::format("every {} s while held", control.every.count()));
     article.details.push_back({control.label, text});
   }
   return article;
@@ -144,7 +145,7 @@ Article article_on(const std::string& input, const std::vector<Control>& control
 }  // namespace
 
 void add_control(Game& game, Control control) {
-  const std::vector<const Type*> inputs = input_types(game);
+  const std::vector<const Type*> inputs = input_types_of(game);
   try {
     const Type* input = type_named(inputs, control.input);
     if (!input) refuse("players have no such input; " + suggest(control.input, names_of(inputs)));

@@ -60,6 +60,6 @@ std::optional<T> read_if(const Message& message) {
 }
 
 /// With no sender and no number yet.
-Message make_message(Audience audience, std::string to, const Payload& payload, std::uint64_t reply_to = 0);
+Message make_message(Audience audience, std::string to, ValueView payload, std::uint64_t reply_to = 0);
 
 }  // namespace orrery::detail

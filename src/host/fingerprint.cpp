@@ -3,6 +3,7 @@
 #include <orrery/core/migrate.hpp>
 #include <orrery/core/notes.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/world/internals.hpp"
 
 namespace orrery {

@@ -142,7 +142,7 @@ WorldStatus Host::status(std::string_view name) const {
           hosted.skipped_ticks};
 }
 
-Usage Host::usage(std::string_view name) const { return parts().roster.require(name).usage(); }
+WorldUsage Host::usage(std::string_view name) const { return parts().roster.require(name).usage(); }
 
 const Failure* Host::failure(std::string_view name) const {
   return parts().roster.require(name).failure.get();
@@ -246,34 +246,34 @@ std::string Host::held_up_by() const {
   return keeper ? keeper->held_up_by() : "";
 }
 
-bool Host::input(std::string_view name, Payload input) {
+bool Host::input(std::string_view name, Value&& value) {
   Hosted* loaded = parts().roster.load(name);
   Hosted& hosted = loaded ? *loaded : parts().roster.require(name);
-  hosted.world.game().declare(input.value.type());  // A clash of types is the caller's error, not the tick's.
+  hosted.world.game().declare(value.type());  // A clash of types is the caller's error, not the tick's.
   if (hosted.waiting >= hosted.settings.max_waiting) return false;
-  hosted.inputs.push_back(std::move(input.value));
+  hosted.inputs.push_back(std::move(value));
   ++hosted.waiting;
   parts().roster.wake(hosted);
   return true;
 }
 
-Receipt Host::send(std::string world, const Payload& payload) {
+Receipt Host::send(std::string world, ValueView payload) {
   return parts().bus.send_from_host(make_message(Audience::world, std::move(world), payload));
 }
 
-Receipt Host::publish(std::string topic, const Payload& payload) {
+Receipt Host::publish(std::string topic, ValueView payload) {
   return parts().bus.send_from_host(make_message(Audience::topic, std::move(topic), payload));
 }
 
-Receipt Host::broadcast(const Payload& payload) {
+Receipt Host::broadcast(ValueView payload) {
   return parts().bus.send_from_host(make_message(Audience::all, {}, payload));
 }
 
-Receipt Host::reply(const Message& message, const Payload& payload) {
+Receipt Host::reply(const Message& message, ValueView payload) {
   return parts().bus.send_from_host(make_message(Audience::world, message.from, payload, message.number));
 }
 
-bool Host::send_at(std::string_view world, WallTime time, const Payload& payload) {
+bool Host::send_at(std::string_view world, WallTime time, ValueView payload) {
   load(world);
   Hosted& hosted = parts().roster.require(world);
   if (!hosted.member || !Alarms::has_room(hosted)) return false;

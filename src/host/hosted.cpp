@@ -76,9 +76,9 @@ void Hosted::go_to_template() {
   room_of(world) ? restart_room(world) : world.reset();
 }
 
-Usage Hosted::usage() const {
-  Usage usage{world.size(), world.memory(), timings.mean(timings.seconds), timings.longest};
-  for (SystemUse& system : world.systems()) {
+WorldUsage Hosted::usage() const {
+  WorldUsage usage{world.size(), world.memory(), timings.mean(timings.seconds), timings.longest};
+  for (SystemUsage& system : world.systems()) {
     const std::size_t at = usage.systems.size();
     usage.systems.push_back(
         {std::move(system), timings.mean(at < timings.systems.size() ? timings.systems[at] : 0)});

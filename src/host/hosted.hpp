@@ -7,8 +7,9 @@
 
 #include <orrery/core/world.hpp>
 #include <orrery/host/messages.hpp>
-#include <orrery/host/pacer.hpp>
 #include <orrery/host/status.hpp>
+
+#include "host/pacer.hpp"
 
 namespace orrery::detail {
 
@@ -79,7 +80,7 @@ struct Hosted {
   /// The settings must be valid.
   void configure(WorldSettings changed);
   void go_to_template();
-  Usage usage() const;
+  WorldUsage usage() const;
 
   // A plain tick reads only these.
   World world;

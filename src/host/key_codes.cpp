@@ -6,6 +6,7 @@
 #include <orrery/host/controls.hpp>
 
 #include "core/schema/names.hpp"
+#include "host/key_codes.hpp"
 
 namespace orrery {
 namespace {

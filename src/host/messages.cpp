@@ -74,25 +74,20 @@ void detail::drop_sent(World& world, std::uint64_t number) {
 }
 
 std::vector<std::uint8_t> detail::body_of(ValueView value) {
-  Bytes bytes;
-  ByteWriter out{bytes};
-  write_value(out, *value.type, value.data);
+  const Bytes bytes = to_bytes(*value.type, value.data);
   const auto* body = reinterpret_cast<const std::uint8_t*>(bytes.data());
   return {body, body + bytes.size()};
 }
 
 Value detail::read_body(const Type& type, std::span<const std::uint8_t> body) {
   Value value{type};
-  ByteReader in{std::as_bytes(body)};
-  read_value(in, type, value.data());
-  if (in.remaining() > 0) throw Error{Code::bad_data, "there are more bytes than a " + type.name + " has"};
+  from_bytes(std::as_bytes(body), type, value.data());
   return value;
 }
 
-Message detail::make_message(Audience audience, std::string to, const Payload& payload,
-                             std::uint64_t reply_to) {
-  const Type& type = payload.value.type();
-  return {audience, std::move(to), {}, 0, reply_to, type.name, type.shape, body_of(payload.value)};
+Message detail::make_message(Audience audience, std::string to, ValueView payload, std::uint64_t reply_to) {
+  const Type& type = *payload.type;
+  return {audience, std::move(to), {}, 0, reply_to, type.name, type.shape, body_of(payload)};
 }
 
 void add_messages(Game& game, std::uint32_t outbox_capacity) {
@@ -124,19 +119,19 @@ std::optional<Value> Message::read(const Type& wanted) const {
   return read_body(wanted, body);
 }
 
-std::uint64_t Outbox::send(std::string world, const Payload& payload) {
+std::uint64_t Outbox::send(std::string world, ValueView payload) {
   return put(*this, make_message(Audience::world, std::move(world), payload));
 }
 
-std::uint64_t Outbox::publish(std::string topic, const Payload& payload) {
+std::uint64_t Outbox::publish(std::string topic, ValueView payload) {
   return put(*this, make_message(Audience::topic, std::move(topic), payload));
 }
 
-std::uint64_t Outbox::broadcast(const Payload& payload) {
+std::uint64_t Outbox::broadcast(ValueView payload) {
   return put(*this, make_message(Audience::all, {}, payload));
 }
 
-std::uint64_t Outbox::reply(const Message& message, const Payload& payload) {
+std::uint64_t Outbox::reply(const Message& message, ValueView payload) {
   return put(*this, make_message(Audience::world, message.from, payload, message.number));
 }
 

@@ -1,4 +1,4 @@
-#include <orrery/host/pacer.hpp>
+#include "host/pacer.hpp"
 
 #include <string>
 

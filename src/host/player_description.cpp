@@ -3,12 +3,13 @@
 #include <cmath>
 #include <format>
 
-#include <orrery/core/json.hpp>
 #include <orrery/core/notes.hpp>
 #include <orrery/host/controls.hpp>
 #include <orrery/host/rooms.hpp>
 
+#include "core/schema/json_document.hpp"
 #include "core/schema/lifecycle.hpp"
+#include "host/player_description.hpp"
 
 namespace orrery {
 namespace {
@@ -31,9 +32,8 @@ std::string option_json(const Game& game, const Value& parameters, const std::st
   const Field& field = parameters.type().field(name);
   const TypeNotes* all = notes_of(game, parameters.type());
   const FieldNotes notes = all && all->field(name) ? *all->field(name) : FieldNotes{};
-  std::string json =
-      std::format(R"({{"name":{},"description":{},"default":{})", text(name), text(notes.description),
-                  to_json(*field.type, detail::offset_by(parameters.data(), field.offset)));
+  std::string json = std::format(R"({{"name":{},"description":{},"default":{})", text(name), text(notes.doc),
+                                 to_json(*field.type, detail::offset_by(parameters.data(), field.offset)));
   if (notes.min && std::isfinite(*notes.min)) json += std::format(R"(,"min":{})", *notes.min);
   if (notes.max && std::isfinite(*notes.max)) json += std::format(R"(,"max":{})", *notes.max);
   if (!field.type->enumerators.empty()) {
@@ -50,7 +50,7 @@ std::string kind_json(const Game& game, const RoomKind& kind) {
         each(kind.options, [&](const std::string& name) { return option_json(game, *parameters, name); });
   return std::format(
       R"({{"name":{},"description":{},"capacity":{},"spectators":{},"made_by_clients":{},"options":[{}]}})",
-      text(kind.name), text(kind.description), kind.capacity, kind.spectators, kind.made_by_clients, options);
+      text(kind.name), text(kind.doc), kind.capacity, kind.spectators, kind.made_by_clients, options);
 }
 
 std::string axis_json(const KeyAxis& axis) {
@@ -61,10 +61,10 @@ std::string axis_json(const KeyAxis& axis) {
 std::string control_json(const Control& control) {
   const auto member = [](const Parameter& value) { return text(value.name) + ":" + value.value; };
   return std::format(R"({{"input":{},"label":{},"keys":[{}],"values":{{{}}},"axes":[{}],)"
-                     R"("point":{},"target":{},"text":{},"repeat":{}}})",
+                     R"("point":{},"target":{},"text":{},"every":{}}})",
                      text(control.input), text(control.label), each(control.keys, text),
                      each(control.values, member), each(control.axes, axis_json), text(control.point),
-                     text(control.target), text(control.text), control.repeat.count());
+                     text(control.target), text(control.text), control.every.count());
 }
 
 }  // namespace
@@ -76,7 +76,7 @@ std::string describe_for_players(const Game& game) {
                                               text(controls.score->component), text(controls.score->field))
                                 : "null";
   return std::format(R"({{"kinds":[{}],"controls":[{}],"score":{},"camera":"{}"}})",
-                     each(room_kinds(game), [&](const RoomKind& kind) { return kind_json(game, kind); }),
+                     each(room_kinds_of(game), [&](const RoomKind& kind) { return kind_json(game, kind); }),
                      each(controls.bindings, control_json), score,
                      controls.camera == PlayerCamera::follow ? "follow" : "fixed");
 }

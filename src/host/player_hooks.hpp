@@ -54,7 +54,7 @@ void require_acceptable(const Game& game, ValueView input);
 /// A value of each of the game's profile types. Throws `Code::bad_data` for another version's profile.
 std::vector<Value> profile_values(const Game& game, ByteView profile);
 
-/// As `World::reset`, for a world that has a `Room`.
+/// As `World::reset`, for a world that has a `RoomState`.
 void restart_room(World& world);
 
 }  // namespace orrery::detail

@@ -82,12 +82,12 @@ void add_players(Game& game) {
   hooks->system = game.system("players", apply).in("inputs");
   declare_bookkeeping<PlayerCommand, PlayerIndex, PlayerLeft, ToPlayers>(game);
   // Noted as a resource, it would be added to every world that migrates.
-  annotate_unless_noted<Room>(game, {Role::internal});
-  leave_out_of_scenes(game, type_of<Room>());
-  annotate_unless_noted<PlayerSeat>(game, {.description = "On the entity that stands for a player."});
+  annotate_unless_noted<RoomState>(game, {Role::internal});
+  leave_out_of_scenes(game, type_of<RoomState>());
+  annotate_unless_noted<PlayerSeat>(game, {.doc = "On the entity that stands for a player."});
   annotate_unless_noted<PlayerBadge>(
       game, {Role::component, "What all see of a player who came through a server.", SeenBy::all});
-  annotate_unless_noted<OwnedBy>(game, {.description = "Gives an entity, and all under it, to a player."});
+  annotate_unless_noted<OwnedBy>(game, {.doc = "Gives an entity, and all under it, to a player."});
   annotate<InputRefused>(game, {Role::event, "A player's input changed nothing.", SeenBy::owner});
   game.provide(hooks);
 }
@@ -117,9 +117,9 @@ void on_admin_input(Game& game, const Type& type, std::function<void(World&, con
       });
 }
 
-std::vector<const Type*> input_types(const Game& game) { return types_of(game, &PlayerHooks::inputs); }
+std::vector<const Type*> input_types_of(const Game& game) { return types_of(game, &PlayerHooks::inputs); }
 
-std::vector<const Type*> admin_input_types(const Game& game) {
+std::vector<const Type*> admin_input_types_of(const Game& game) {
   return types_of(game, &PlayerHooks::admin_inputs);
 }
 
@@ -152,7 +152,7 @@ Value player_sends(std::string id, ValueView input, std::uint64_t number) {
 
 Value admin_sends(const Game& game, ValueView input) {
   const Type& type = *input.type;
-  const std::vector<const Type*> types = admin_input_types(game);
+  const std::vector<const Type*> types = admin_input_types_of(game);
   const auto found = std::ranges::find(types, type.name, &Type::name);
   if (found == types.end()) {
     throw Error{Code::invalid_argument, "the game takes no admin input named " + quote(type.name) + "; " +

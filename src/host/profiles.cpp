@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/type_list.hpp"
 #include "host/player_hooks.hpp"
 
@@ -56,7 +57,7 @@ std::vector<Value> read_components(ByteReader in, const std::vector<const Type*>
 }
 
 Bytes migrate(const Game& game, ByteView stored, DataLoss loss) {
-  const std::vector<const Type*> types = profile_types(game);
+  const std::vector<const Type*> types = profile_types_of(game);
   if (const Bytes heading = heading_of(game, types); starts_with(stored, heading)) {
     read_components(ByteReader{stored.subspan(heading.size())}, types);
     return {stored.begin(), stored.end()};
@@ -80,7 +81,7 @@ Bytes migrate(const Game& game, ByteView stored, DataLoss loss) {
 }  // namespace
 
 std::vector<Value> detail::profile_values(const Game& game, ByteView profile) {
-  const std::vector<const Type*> types = profile_types(game);
+  const std::vector<const Type*> types = profile_types_of(game);
   std::vector<Value> values;
   if (!profile.empty()) {
     const Bytes heading = heading_of(game, types);
@@ -110,14 +111,14 @@ void add_profile(Game& game, const Type& type) {
     types.insert(std::ranges::lower_bound(types, own.name, {}, &Type::name), &own);
 }
 
-std::vector<const Type*> profile_types(const Game& game) {
+std::vector<const Type*> profile_types_of(const Game& game) {
   const auto hooks = game.service<PlayerHooks>();
   return hooks ? hooks->profile : std::vector<const Type*>{};
 }
 
 Bytes profile_of(const WorldView& world, Entity player) {
   const Game game = world.game();
-  const std::vector<const Type*> types = profile_types(game);
+  const std::vector<const Type*> types = profile_types_of(game);
   if (types.empty()) return {};
   world.types_of(player);  // It throws for a dead entity, whose profile would otherwise seem to be blank.
   Bytes profile = heading_of(game, types);

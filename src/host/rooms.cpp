@@ -51,7 +51,7 @@ void require_valid(const Game& game, const RoomKind& kind) {
 
 Article article_on(const RoomKind& kind) {
   const double wait = kind.empty_for.count();
-  Article article{"room", kind.name, kind.description};
+  Article article{"room", kind.name, kind.doc};
   article.details = {
       {"Holds", std::format("{} players and {} spectators", kind.capacity, kind.spectators)},
       {"Grace", std::format("{} s", kind.grace.count())},
@@ -73,8 +73,8 @@ Article article_on(const RoomKind& kind) {
   return article;
 }
 
-/// `World`'s own constructor would run the start hooks before they could see the `Room`.
-World unstarted(const Game& game, const Room& room, const std::optional<Value>& parameters,
+/// `World`'s own constructor would run the start hooks before they could see the `RoomState`.
+World unstarted(const Game& game, const RoomState& room, const std::optional<Value>& parameters,
                 const WorldOptions& options) {
   StateRef empty = StateRef::share(&Internals::state(Snapshot{}));
   World world = Internals::make_snapshot(game, std::move(empty), 0, {0, options.seed}, nullptr).fork();
@@ -106,28 +106,29 @@ void add_room_kind(Game& game, RoomKind kind) {
   kinds->list.push_back(std::move(kind));
 }
 
-std::vector<RoomKind> room_kinds(const Game& game) {
+std::vector<RoomKind> room_kinds_of(const Game& game) {
   const auto kinds = game.service<RoomKinds>();
   return kinds ? kinds->list : std::vector<RoomKind>(1);
 }
 
 bool declares_room_kinds(const Game& game) { return game.service<RoomKinds>() != nullptr; }
 
-RoomKind room_kind(const Game& game, std::string_view name) {
-  const std::vector<RoomKind> kinds = room_kinds(game);
+RoomKind room_kind_of(const Game& game, std::string_view name) {
+  const std::vector<RoomKind> kinds = room_kinds_of(game);
   const auto found = name.empty() ? kinds.begin() : std::ranges::find(kinds, name, &RoomKind::name);
   if (found != kinds.end()) return *found;
   throw Error{Code::not_found,
               "the game has no kind of room named " + quote(name) + "; " + suggest(name, names_of(kinds))};
 }
 
-const Room* room_of(const WorldView& world) {
-  const Room* room = world.game().knows(type_of<Room>()) ? world.try_resource<Room>() : nullptr;
+const RoomState* room_of(const WorldView& world) {
+  const RoomState* room =
+      world.game().knows(type_of<RoomState>()) ? world.try_resource<RoomState>() : nullptr;
   return room && !room->kind.empty() ? room : nullptr;
 }
 
-World make_room(const Game& game, const Room& room, WorldOptions options) {
-  const RoomKind kind = room_kind(game, room.kind);
+World make_room(const Game& game, const RoomState& room, WorldOptions options) {
+  const RoomKind kind = room_kind_of(game, room.kind);
   options.parameters.insert(options.parameters.begin(), kind.parameters.begin(), kind.parameters.end());
   const std::optional<Value> parameters = parameter_values(game, options.parameters);
   if (parameters) require_acceptable(game, *parameters);
@@ -139,7 +140,7 @@ World make_room(const Game& game, const Room& room, WorldOptions options) {
 
 void detail::restart_room(World& world) {
   const Game game = world.game();
-  const Room& room = world.resource<Room>();
+  const RoomState& room = world.resource<RoomState>();
   const Type* type = Internals::rules(game)->parameters;
   const auto parameters = type ? std::optional{Value{*type, world.resource(*type)}} : std::nullopt;
   // A lock is the doing of the rules, which start again.

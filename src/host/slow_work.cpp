@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include <orrery/agents/outside.hpp>
+#include <orrery/agents/work.hpp>
 
+#include "agents/outside.hpp"
 #include "agents/work_key.hpp"
 #include "host/agent_letters.hpp"
 #include "host/delivery.hpp"

@@ -4,6 +4,7 @@
 #include <set>
 #include <stop_token>
 
+#include "agents/outside.hpp"
 #include "host/roster.hpp"
 #include "host/side_threads.hpp"
 

@@ -2,10 +2,11 @@
 
 #include <unordered_set>
 
-#include <orrery/agents/outside.hpp>
+#include <orrery/agents/work.hpp>
 #include <orrery/host/players.hpp>
 #include <orrery/scene/hierarchy.hpp>
 
+#include "agents/outside.hpp"
 #include "host/budget.hpp"
 
 namespace orrery {

@@ -4,11 +4,11 @@
 #include <cmath>
 
 #include <orrery/core/emit.hpp>
-#include <orrery/core/json.hpp>
 #include <orrery/core/notes.hpp>
 #include <orrery/host/profiles.hpp>
 #include <orrery/scene/hierarchy.hpp>
 
+#include "core/schema/json_document.hpp"
 #include "core/schema/kinds.hpp"
 #include "host/delivery.hpp"
 #include "host/player_hooks.hpp"

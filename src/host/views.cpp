@@ -58,7 +58,7 @@ void add_view_rule(Game& game, ViewRule rule) {
   limits_to_extend(game).rules.push_back(std::move(rule));
 }
 
-ViewLimits view_limits(const Game& game) {
+ViewLimits view_limits_of(const Game& game) {
   const auto limits = game.service<ViewLimits>();
   return limits ? *limits : ViewLimits{};
 }

@@ -8,6 +8,8 @@
 #include <orrery/host/requests.hpp>
 
 #include <orrery/host/rooms.hpp>
+
+#include "core/schema/binary.hpp"
 #include "host/keeper.hpp"
 #include "host/missive.hpp"
 
@@ -65,15 +67,15 @@ void create(Host& host, const Hosted& sender, const NewWorld& wanted) {
   const World& asking = sender.world;
   WorldOptions options{.seed = wanted.seed.value_or(hash_text(wanted.name, asking.seed())),
                        .name = wanted.name,
-                       .parameters = wanted.room.empty() ? parameters_of(asking) : std::vector<Parameter>{},
+                       .parameters = wanted.kind.empty() ? parameters_of(asking) : std::vector<Parameter>{},
                        .tick_rate = asking.tick_rate()};
   options.parameters.insert(options.parameters.end(), wanted.parameters.begin(), wanted.parameters.end());
   if (const auto values = parameter_values(asking.game(), options.parameters))
     require_in_range(asking.game(), *values);
   WorldSettings settings = sender.settings;
   settings.made_by_rules = true;
-  const Room* own = room_of(asking);
-  const Room room{wanted.room.empty() && own ? own->kind : wanted.room, wanted.is_private};
+  const RoomState* own = room_of(asking);
+  const RoomState room{wanted.kind.empty() && own ? own->kind : wanted.kind, wanted.is_private};
   if (room.kind.empty() && !room.is_private) {
     host.create(wanted.name, asking.game(), std::move(options), std::move(settings));
   } else {
@@ -93,7 +95,7 @@ WorldRequestDone outcome_of(const std::string& world, FunctionRef<void()> reques
   }
 }
 
-void replace_request(World& world, std::uint64_t number, const Payload& outcome) {
+void replace_request(World& world, std::uint64_t number, ValueView outcome) {
   Message note = make_message(Audience::world, {}, outcome);
   note.number = number;
   world.patch_resource([&](Outbox& outbox) {
@@ -157,7 +159,7 @@ std::uint64_t move_to_world(Outbox& outbox, std::vector<Entity> roots, std::stri
   return outbox.send({}, detail::HostMoveEntities{std::move(roots), std::move(world)});
 }
 
-std::uint64_t set_alarm(Outbox& outbox, Seconds delay, const Payload& payload) {
+std::uint64_t set_alarm(Outbox& outbox, Seconds delay, ValueView payload) {
   if (!std::isfinite(delay.count()) || delay < Seconds{} || delay > detail::longest_alarm) {
     throw Error{
         Code::invalid_argument,

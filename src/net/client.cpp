@@ -3,9 +3,9 @@
 #include <random>
 #include <thread>
 
-#include <orrery/net/web_socket.hpp>
-
 #include "net/conversation.hpp"
+#include "net/messages.hpp"
+#include "net/web_socket.hpp"
 
 namespace orrery {
 namespace {
@@ -188,7 +188,7 @@ std::vector<RoomListing> list_rooms(const Address& server, const std::string& ki
   if (!answer)
     throw Error{Code::unavailable, "the server at " + to_string(server) + " did not list its rooms in time"};
   if (protocol::kind_of(*answer) == protocol::Message::goodbye)
-    throw Disconnected{protocol::decode_goodbye(*answer)};
+    throw protocol::decode_goodbye(*answer).error();
   return protocol::decode_rooms(*answer);
 }
 

@@ -2,7 +2,9 @@
 
 #include <format>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/names.hpp"
+#include "net/messages.hpp"
 
 namespace orrery::protocol {
 
@@ -14,7 +16,7 @@ Bytes Conversation::begin() {
 
 bool Conversation::take(ByteView message) {
   const Message kind = kind_of(message);
-  if (kind == Message::goodbye) throw Disconnected{decode_goodbye(message)};
+  if (kind == Message::goodbye) throw decode_goodbye(message).error();
   if (kind == Message::welcome) {
     take_welcome(decode_welcome(message));
     return false;

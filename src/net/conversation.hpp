@@ -6,6 +6,7 @@
 #include <orrery/net/client.hpp>
 
 #include "net/allowance.hpp"
+#include "net/messages.hpp"
 
 namespace orrery::protocol {
 

@@ -4,6 +4,9 @@
 #include <format>
 #include <limits>
 
+#include "core/schema/binary.hpp"
+#include "net/messages.hpp"
+
 namespace orrery::protocol {
 namespace {
 
@@ -122,6 +125,28 @@ Hello decode_hello(ByteView message) {
   return hello;
 }
 
+Bytes encode(const Schema& schema) {
+  Bytes bytes;
+  ByteWriter out{bytes};
+  out.fixed(schema.tick_rate);
+  write_list(out, schema.components, write_sent_type);
+  write_list(out, schema.resources, write_sent_type);
+  write_list(out, schema.events, write_plain_type);
+  write_list(out, schema.inputs, write_plain_type);
+  for (const std::uint32_t shape : schema.input_shapes) out.fixed(shape);
+  return bytes;
+}
+
+Schema decode_schema(ByteView bytes) {
+  ByteReader in{bytes};
+  Schema schema{in.fixed<double>(), read_list(in, read_sent_type), read_list(in, read_sent_type),
+                read_list(in, read_plain_type), read_list(in, read_plain_type)};
+  schema.input_shapes.resize(schema.inputs.size());
+  for (std::uint32_t& shape : schema.input_shapes) shape = in.fixed<std::uint32_t>();
+  require_end(in, "a welcome");
+  return schema;
+}
+
 Bytes encode(const Welcome& welcome) {
   const auto& [seating, schema] = welcome;
   Bytes message = start(Message::welcome);
@@ -133,24 +158,14 @@ Bytes encode(const Welcome& welcome) {
   out.varint(seating.last_input);
   out.varint(seating.input_window);
   out.varint(seating.input_rate);
-  out.fixed(schema.tick_rate);
-  write_list(out, schema.components, write_sent_type);
-  write_list(out, schema.resources, write_sent_type);
-  write_list(out, schema.events, write_plain_type);
-  write_list(out, schema.inputs, write_plain_type);
-  for (const std::uint32_t shape : schema.input_shapes) out.fixed(shape);
+  const Bytes rest = encode(schema);
+  out.raw(rest.data(), rest.size());
   return message;
 }
 
 Welcome decode_welcome(ByteView message) {
   ByteReader in = body_of(message, Message::welcome, "a welcome");
-  Welcome welcome{read_seating(in),
-                  {in.fixed<double>(), read_list(in, read_sent_type), read_list(in, read_sent_type),
-                   read_list(in, read_plain_type), read_list(in, read_plain_type)}};
-  welcome.schema.input_shapes.resize(welcome.schema.inputs.size());
-  for (std::uint32_t& shape : welcome.schema.input_shapes) shape = in.fixed<std::uint32_t>();
-  require_end(in, "a welcome");
-  return welcome;
+  return {read_seating(in), decode_schema(in.raw(in.remaining()))};
 }
 
 Seating decode_seating(ByteView message) {

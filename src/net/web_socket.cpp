@@ -1,10 +1,11 @@
-#include <orrery/net/web_socket.hpp>
+#include "net/web_socket.hpp"
 
 #include <string>
 
 #include <orrery/core/error.hpp>
 #include <orrery/net/protocol.hpp>
 
+#include "net/messages.hpp"
 #include "net/socket/channel.hpp"
 #include "net/socket/link.hpp"
 

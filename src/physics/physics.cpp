@@ -70,7 +70,7 @@ bool is_awake(const WorldView& world, Handle entity) {
   return link && link->awake;
 }
 
-PhysicsUse physics_use(const WorldView& world) {
+PhysicsUsage physics_usage(const WorldView& world) {
   const auto* summary = world.try_resource<SolverSummary>();
   const auto shapes = world.game().service<ShapeCache>();
   return {summary ? summary->bodies : 0, summary ? summary->joints : 0, shapes ? shapes->size() : 0};

@@ -11,6 +11,7 @@
 
 #include <orrery/scene/assets.hpp>
 
+#include "core/schema/binary.hpp"
 #include "physics/checks.hpp"
 #include "physics/model_shapes.hpp"
 

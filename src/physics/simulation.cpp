@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "core/schema/binary.hpp"
 #include "physics/continuous.hpp"
 #include "physics/walking.hpp"
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <format>
 
+#include "core/schema/binary.hpp"
 #include "physics/checks.hpp"
 
 namespace orrery::physics {

@@ -1,5 +1,3 @@
-#include "parameters.hpp"
-
 #include <algorithm>
 #include <cctype>
 #include <cstring>
@@ -7,7 +5,9 @@
 #include <orrery/core/error.hpp>
 #include <set>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/kinds.hpp"
+#include "parameters.hpp"
 
 namespace orrery::render {
 namespace {

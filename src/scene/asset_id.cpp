@@ -2,6 +2,7 @@
 #include <orrery/scene/asset_id.hpp>
 
 #include "core/schema/kinds.hpp"
+#include "scene/asset_fields.hpp"
 
 namespace orrery {
 

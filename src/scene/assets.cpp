@@ -2,6 +2,7 @@
 #include <orrery/scene/assets.hpp>
 
 #include "asset_loader.hpp"
+#include "scene/asset_fields.hpp"
 
 namespace orrery {
 

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "core/schema/lifecycle.hpp"
+#include "scene/asset_fields.hpp"
 #include "scene/scene_files.hpp"
 #include "scene/value_writer.hpp"
 

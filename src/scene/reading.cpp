@@ -7,6 +7,7 @@
 
 #include "core/schema/names.hpp"
 #include "scene/already_started.hpp"
+#include "scene/asset_fields.hpp"
 #include "scene/asset_library.hpp"
 #include "scene/file_reader.hpp"
 #include "scene/scene_files.hpp"

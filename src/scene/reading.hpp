@@ -5,8 +5,7 @@
 #include <stop_token>
 #include <unordered_map>
 
-#include <orrery/core/json.hpp>
-
+#include "core/schema/json_document.hpp"
 #include "scene/contents.hpp"
 
 namespace orrery::scene {

@@ -9,7 +9,7 @@
 #include <memory>
 #include <random>
 
-#include <orrery/core/json.hpp>
+#include "core/schema/json_document.hpp"
 
 namespace orrery::scene {
 namespace {

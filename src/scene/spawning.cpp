@@ -129,7 +129,7 @@ void add_prefabs(Game& game, const Scene& scene) {
   }
 }
 
-std::vector<std::string> prefab_names(const Game& game) {
+std::vector<std::string> prefab_names_of(const Game& game) {
   std::vector<std::string> names;
   for (const auto& [name, prefab] : prefabs_of(game)) names.push_back(name);
   return names;
@@ -140,7 +140,7 @@ Handle spawn_prefab(World& world, std::string_view name, std::span<const Value> 
   const Prefabs& prefabs = prefabs_of(game);
   const auto found = prefabs.find(name);
   if (found == prefabs.end()) {
-    const std::vector<std::string> names = prefab_names(game);
+    const std::vector<std::string> names = prefab_names_of(game);
     throw Error{Code::not_found, "the game has no prefab " + quote(name) + "; " +
                                      detail::suggest(name, {names.begin(), names.end()})};
   }

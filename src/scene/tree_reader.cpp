@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/schema/names.hpp"
+#include "scene/asset_fields.hpp"
 #include "scene/file_reader.hpp"
 #include "scene/unknown.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include <orrery/core/json.hpp>
+#include "core/schema/json_document.hpp"
 
 namespace orrery::scene {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include <orrery/core/json.hpp>
-
+#include "core/schema/json_document.hpp"
+#include "scene/asset_fields.hpp"
 #include "scene/asset_library.hpp"
 #include "scene/contents.hpp"
 

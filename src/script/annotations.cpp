@@ -47,6 +47,7 @@ std::string on_one_line(std::string text) {
 
 const std::string_view language_words =
 #include "language.inc"
+#include "scene/asset_fields.hpp"
     ;
 
 std::string annotations_of(const KindSummary& kind) {
@@ -57,9 +58,9 @@ std::string annotations_of(const KindSummary& kind) {
                              : option.is_function ? "function"
                                                   : "any";
     text += "---@field " + option.name + (option.required ? " " : "? ") + type +
-            (option.description.empty() ? "" : " " + on_one_line(option.description)) + "\n";
+            (option.doc.empty() ? "" : " " + on_one_line(option.doc)) + "\n";
   }
-  return text + "\n---" + on_one_line(kind.description) +
+  return text + "\n---" + on_one_line(kind.doc) +
          "\n---@param name string\n---@return fun(options: " + options + ")\nfunction " + kind.name +
          "(name) end\n";
 }

@@ -545,7 +545,7 @@ function controls(controls) end
 ---@field supervise? { policy: ("resume"|"restart"|"stop"|"escalate")?, max_restarts: integer?, calm_seconds: number?, back_off_seconds: number? }
 ---@field mailbox? integer
 ---@field think_every? number Seconds.
----@field plan_budget? { a_tick: integer?, in_all: integer? }
+---@field plan_budget? { per_tick: integer?, total: integer? }
 
 ---@type fun(name: string): fun(options: orrery.Agent)
 function agent(name) end

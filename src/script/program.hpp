@@ -23,11 +23,11 @@ struct KindSummary {
     const Type* type;  ///< Null for a function, or for anything at all.
     bool is_function;
     bool required;
-    std::string description;
+    std::string doc;
   };
 
   std::string name;
-  std::string description;
+  std::string doc;
   std::vector<Option> options;
 };
 

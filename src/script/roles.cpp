@@ -23,7 +23,7 @@ Role role_of(const Game& game, const Type& type) {
   const detail::Rules& rules = *detail::Internals::rules(game);
   if (&type == rules.parameters) return Role::parameters;
   if (const TypeNotes* notes = notes_of(game, type)) return notes->role;
-  if (is_engines_own(type) || &type == &type_of<Room>()) return Role::internal;
+  if (is_engines_own(type) || &type == &type_of<RoomState>()) return Role::internal;
   if (&type == &type_of<Gravity>()) return Role::resource;
   for (const detail::System& system : rules.systems) {
     for (const detail::Term& term : system.extras) {

@@ -4,9 +4,11 @@
 
 #include <orrery/host/fingerprint.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/world/internals.hpp"
 #include "script/annotations.hpp"
 #include "script/declare/builder.hpp"
+#include "script/language_annotations.hpp"
 
 namespace orrery {
 namespace script {
@@ -66,8 +68,8 @@ ScriptError::ScriptError(std::vector<Mistake> mistakes)
 
 Script add_script(Game& game, const std::filesystem::path& path, const ScriptLimits& limits) {
   detail::Internals::rules(game)->require_open("add a script");
-  if (limits.steps <= 0 || limits.steps > 1LL << 60 || limits.steps_an_entity < 0 ||
-      limits.steps_an_entity > 1 << 30 || limits.bytes < 1U << 20U || limits.bytes > 1ULL << 60U) {
+  if (limits.steps <= 0 || limits.steps > 1LL << 60 || limits.steps_per_entity < 0 ||
+      limits.steps_per_entity > 1 << 30 || limits.bytes < 1U << 20U || limits.bytes > 1ULL << 60U) {
     throw Error{
         Code::invalid_argument,
         "a script's limits need from 1 to 2^60 steps, up to 2^30 more an entity, and 1 MiB to 2^60 bytes"};
@@ -98,8 +100,8 @@ Script add_script(Game& game, const std::filesystem::path& path, const ScriptLim
 
 std::vector<Script> scripts_of(const Game& game) { return scripts_in(game).scripts; }
 
-ScriptUse script_use(const Game& game) {
-  ScriptUse use;
+ScriptUsage script_usage(const Game& game) {
+  ScriptUsage use;
   for (const auto& program : scripts_in(game).programs) {
     use.lua_states += program->machines();
     use.column_systems.insert(use.column_systems.end(), program->column_systems.begin(),

@@ -5,6 +5,7 @@
 #include <orrery/net/feed.hpp>
 
 #include "net/allowance.hpp"
+#include "net/messages.hpp"
 #include "server/edge/identity.hpp"
 #include "server/edge/listener.hpp"
 

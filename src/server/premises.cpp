@@ -1,5 +1,6 @@
 #include "server/premises.hpp"
 
+#include "net/messages.hpp"
 #include "server/rooms/lone_commons.hpp"
 
 namespace orrery::server {

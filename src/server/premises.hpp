@@ -4,6 +4,7 @@
 
 #include <orrery/host/host.hpp>
 
+#include "net/messages.hpp"
 #include "server/caller.hpp"
 #include "store/commons.hpp"
 

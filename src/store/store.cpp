@@ -18,7 +18,7 @@ StoreOptions checked(StoreOptions options) {
   if (options.keep_every == 0 || options.snapshot_every == 0 || options.backlog == 0)
     throw Error{Code::invalid_argument, "a store's keep_every, snapshot_every and backlog must be 1 or more"};
   if (!is_span(options.commit_every) || !is_span(options.patience) ||
-      !is_span(options.retention.value_or(Seconds{})) || !is_span(options.unload_after.value_or(Seconds{}))) {
+      !is_span(options.keep_for.value_or(Seconds{})) || !is_span(options.unload_after.value_or(Seconds{}))) {
     throw Error{Code::invalid_argument, "each of a store's spans of time must be from 0 to 100 years"};
   }
   if (options.node &&

@@ -5,6 +5,7 @@
 
 #include <orrery/core/migrate.hpp>
 
+#include "agents/outside.hpp"
 #include "fixture.hpp"
 
 namespace orrery::test {

@@ -1,3 +1,4 @@
+#include "agents/outside.hpp"
 #include "fixture.hpp"
 
 namespace orrery::test {

@@ -11,6 +11,7 @@
 
 #include "cli/bots/tally.hpp"
 #include "cli/program.hpp"
+#include "net/messages.hpp"
 #include "server/certificates.hpp"
 #include "server/edge/listener.hpp"
 

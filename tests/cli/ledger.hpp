@@ -8,6 +8,7 @@
 #include <orrery/net/client.hpp>
 
 #include "cli/program.hpp"
+#include "core/schema/binary.hpp"
 #include "server/ledger_game.hpp"
 
 namespace orrery::test {

@@ -144,7 +144,7 @@ TEST_F(NewCommand, ItsPlayerJoinsSteersAndScores) {
   ASSERT_EQ(run("orrery new first").status, 0);
   Game game;
   add_script(game, folder / "first");
-  Value steer{*input_types(game).at(0)};
+  Value steer{*input_types_of(game).at(0)};
   from_json(R"({"x": 1})", steer.type(), steer.data());
   World world{game};
   world.step({player_joins("ann"), player_sends("ann", steer)});

@@ -18,6 +18,8 @@
 
 #include <orrery/core/bytes.hpp>
 
+#include "core/schema/binary.hpp"
+
 namespace orrery::test {
 namespace {
 

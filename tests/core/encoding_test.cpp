@@ -1,4 +1,5 @@
 #include "core/fixture.hpp"
+#include "core/schema/binary.hpp"
 
 namespace {
 

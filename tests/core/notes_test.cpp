@@ -32,11 +32,11 @@ struct Chimes {
 TEST(Notes, AreReplacedAndDeclareTheirType) {
   Game game;
   EXPECT_EQ(notes_of(game, type_of<Dial>()), nullptr);
-  annotate<Dial>(game, {.description = "first", .fields = {{.name = "turn", .description = "How far"}}});
-  EXPECT_EQ(notes_of(game, game.type("Dial"))->field("turn")->description, "How far");
+  annotate<Dial>(game, {.doc = "first", .fields = {{.name = "turn", .doc = "How far"}}});
+  EXPECT_EQ(notes_of(game, game.type("Dial"))->field("turn")->doc, "How far");
   EXPECT_THAT(game.replicated(), IsEmpty());
 
-  annotate<Dial>(game, {.description = "second", .seen_by = SeenBy::all});
+  annotate<Dial>(game, {.doc = "second", .seen_by = SeenBy::all});
   annotate<Chime>(game, {.role = Role::event, .seen_by = SeenBy::all});
   EXPECT_EQ(notes_of(game, type_of<Dial>())->field("turn"), nullptr);
   EXPECT_THAT(game.replicated(), ElementsAre(&type_of<Dial>()));
@@ -73,8 +73,8 @@ TEST(Notes, AnArticleKeepsItsPlaceWhenItIsReplaced) {
   add_article(game, {"system", "move", "old"});
   add_article(game, {"prefab", "move", "other"});
   add_article(game, {"system", "move", "new"});
-  EXPECT_THAT(articles_of(game), ElementsAre(testing::Field(&Article::description, "new"),
-                                             testing::Field(&Article::description, "other")));
+  EXPECT_THAT(articles_of(game),
+              ElementsAre(testing::Field(&Article::doc, "new"), testing::Field(&Article::doc, "other")));
 }
 
 Game chiming_game() {

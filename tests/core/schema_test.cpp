@@ -6,6 +6,7 @@
 #include <glm/vec3.hpp>
 
 #include "core/fixture.hpp"
+#include "core/schema/binary.hpp"
 
 namespace {
 

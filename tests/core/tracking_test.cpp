@@ -61,7 +61,7 @@ TEST(Resetting, FromASnapshotGivesItsStateAndEndsOldHandles) {
 TEST(Memory, IsSharedWithAForkUntilItIsWritten) {
   World world{ageing_game()};
   world.spawn_many(8192, Age{});
-  const MemoryUse alone = world.memory();
+  const MemoryUsage alone = world.memory();
   EXPECT_EQ(alone.shared, 0U);
   EXPECT_NEAR(static_cast<double>(alone.own), 8192 * (4 + 8 + 12), 5000);
 
@@ -71,7 +71,7 @@ TEST(Memory, IsSharedWithAForkUntilItIsWritten) {
   EXPECT_NEAR(static_cast<double>(fork.memory().own), 8192 * 4, 2000);
   EXPECT_EQ(fork.memory().total(), alone.total());
 
-  const SystemUse system = fork.systems().at(0);
+  const SystemUsage system = fork.systems().at(0);
   EXPECT_EQ(system.name, "age");
   EXPECT_EQ(system.entities, 8192U);
   EXPECT_NEAR(static_cast<double>(system.memory.own), 8192 * 4, 2000);

@@ -118,9 +118,8 @@ class Inspector : public Desk {
   void SetUp() override {
     Game game;
     add_hierarchy(game);
-    annotate<Guard>(game,
-                    {.description = "Keeps watch",
-                     .fields = {{.name = "hp", .description = "What it can take", .min = 1, .max = 100}}});
+    annotate<Guard>(game, {.doc = "Keeps watch",
+                           .fields = {{.name = "hp", .doc = "What it can take", .min = 1, .max = 100}}});
     start({.game = game, .first = {folder / "yard.json"}}, {1100, 1000});
   }
   void add_guard() {

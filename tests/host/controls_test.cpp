@@ -3,11 +3,14 @@
 
 #include <glm/vec3.hpp>
 
-#include <orrery/core/json.hpp>
 #include <orrery/core/notes.hpp>
 #include <orrery/host/controls.hpp>
 #include <orrery/host/players.hpp>
 #include <orrery/host/rooms.hpp>
+
+#include "core/schema/json_document.hpp"
+#include "host/key_codes.hpp"
+#include "host/player_description.hpp"
 
 namespace orrery {
 namespace {
@@ -85,8 +88,8 @@ TEST(Controls, AreCheckedAgainstTheirInput) {
   refuses({.input = "", .keys = {"e"}, .point = "x"}, "must be a vec2 or a vec3");
   refuses({.input = "", .keys = {"e"}, .target = "to"}, "must be an entity");
   refuses({.input = "", .text = "whom"}, "must be text");
-  refuses({.input = "", .keys = {"e"}, .repeat = Seconds{0.001}}, "not every 0.001");
-  refuses({.input = "", .axes = {{"x", {"a"}}}, .repeat = Seconds{1}}, "only keys repeat");
+  refuses({.input = "", .keys = {"e"}, .every = Seconds{0.001}}, "not every 0.001");
+  refuses({.input = "", .axes = {{"x", {"a"}}}, .every = Seconds{1}}, "only keys repeat");
   EXPECT_THAT(controls_of(game).bindings, IsEmpty());
   EXPECT_THAT([&] { set_score<Tally>(game, "leads"); }, ThrowsMessage<Error>(HasSubstr("must be a number")));
   EXPECT_THAT([&] { set_score<Tally>(game, "points"); }, ThrowsMessage<Error>(HasSubstr("no player sees")));
@@ -101,7 +104,7 @@ TEST(Controls, AreDescribedForThePageWithTheKindsOfRoom) {
   game.parameters<Course>();
   annotate<Course>(game, {.role = Role::parameters, .fields = {{"laps", "Rounds", 1, 9}}});
   add_room_kind(game, {.name = "cup",
-                       .description = "A \"cup\"",
+                       .doc = "A \"cup\"",
                        .capacity = 2,
                        .parameters = {{"laps", "5"}},
                        .options = {"laps", "pace"}});
@@ -119,11 +122,11 @@ TEST(Controls, AreDescribedForThePageWithTheKindsOfRoom) {
       {"input": "Errand", "label": "Errand", "keys": [], "values": {},
        "axes": [{"field": "x", "negative": ["KeyA", "ArrowLeft"], "positive": ["KeyD"]},
                 {"field": "throttle", "negative": [], "positive": ["KeyW"]}],
-       "point": "", "target": "", "text": "", "repeat": 0},
+       "point": "", "target": "", "text": "", "every": 0},
       {"input": "Errand", "label": "Go", "keys": ["Mouse0"], "values": {"pace": "fast"}, "axes": [],
-       "point": "to", "target": "whom", "text": "", "repeat": 0.5},
+       "point": "to", "target": "whom", "text": "", "every": 0.5},
       {"input": "Errand", "label": "Errand", "keys": ["Enter"], "values": {}, "axes": [],
-       "point": "", "target": "", "text": "note", "repeat": 0}],
+       "point": "", "target": "", "text": "note", "every": 0}],
     "score": {"component": "Tally", "field": "points"}, "camera": "follow"})"};
   EXPECT_EQ(JsonDocument{describe_for_players(game)}.root().dump(), wanted.root().dump());
 }

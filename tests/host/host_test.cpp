@@ -8,8 +8,9 @@
 #include <set>
 #include <thread>
 
-#include <orrery/host/pacer.hpp>
 #include <orrery/orrery.hpp>
+
+#include "host/pacer.hpp"
 
 namespace orrery {
 namespace {
@@ -351,7 +352,7 @@ TEST(Tracking, GivesEntitiesBytesAndTimeForAWorldAndEachSystem) {
   Host host{{.time_every = 1}};
   host.create("a", game);
   host.step_until(3);
-  const Usage usage = host.usage("a");
+  const WorldUsage usage = host.usage("a");
   EXPECT_EQ(usage.entities, 1000U);
   EXPECT_EQ(usage.memory.shared, 0U);
   EXPECT_EQ(usage.systems.at(0).entities, 1000U);

@@ -30,7 +30,7 @@ struct Walked {
 
 Game walking_game() {
   Game game;
-  annotate<Stride>(game, {.description = "A step", .fields = {{.name = "length", .min = 0, .max = 9}}});
+  annotate<Stride>(game, {.doc = "A step", .fields = {{.name = "length", .min = 0, .max = 9}}});
   on_join(game, [](World& world, Entity player) {
     world.set(player, Walked{});
     world.spawn(Parent{player});
@@ -134,9 +134,9 @@ TEST(Players, AreFoundAfterRulesAndTransfersHaveMovedThem) {
 
 TEST(Players, HooksNoteTheirTypesAndAreFixedWithTheGame) {
   Game game = walking_game();
-  EXPECT_THAT(input_types(game), ElementsAre(&type_of<Stride>()));
+  EXPECT_THAT(input_types_of(game), ElementsAre(&type_of<Stride>()));
   EXPECT_EQ(notes_of(game, type_of<Stride>())->role, Role::input);
-  EXPECT_EQ(notes_of(game, type_of<Stride>())->description, "A step");
+  EXPECT_EQ(notes_of(game, type_of<Stride>())->doc, "A step");
   EXPECT_THROW(on_join(game, nullptr), Error);
   EXPECT_THROW(player_joins(""), Error);
   const World world{game};

@@ -121,7 +121,7 @@ TEST(AdminInputs, ComeOnlyFromAdminsAndWithinTheirRanges) {
   Game game = inn();
   EXPECT_THAT([&] { on_input<Flood>(game, [](World&, Entity, const Flood&) {}); },
               ThrowsMessage<Error>(HasSubstr("both players and admins")));
-  EXPECT_THAT(admin_input_types(game), ElementsAre(&type_of<Flood>()));
+  EXPECT_THAT(admin_input_types_of(game), ElementsAre(&type_of<Flood>()));
   EXPECT_THAT([&] { admin_sends(game, Flood{4}); }, ThrowsMessage<Error>(HasSubstr("at most 3")));
   EXPECT_THAT([&] { admin_sends(game, Chatter{}); }, ThrowsMessage<Error>(HasSubstr("no admin input named")));
 

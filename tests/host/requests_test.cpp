@@ -57,7 +57,7 @@ Game founding_game() {
 
 class Requests : public testing::Test {
  protected:
-  void ask(const Payload& input, const char* world = "home") {
+  void ask(ValueView input, const char* world = "home") {
     ASSERT_TRUE(host.input(world, input));
     ASSERT_THAT(host.step(), IsEmpty());
   }

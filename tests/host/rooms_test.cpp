@@ -50,7 +50,7 @@ Game hall() {
 }
 
 std::string summary(const World& world) {
-  const Room* room = room_of(world);
+  const RoomState* room = room_of(world);
   const Board& board = world.resource<Board>();
   return world.resource<Greeting>().kind + (room && room->is_private ? " private" : "") +
          (room && room->is_locked ? " locked " : " ") + std::to_string(board.size) +
@@ -58,7 +58,7 @@ std::string summary(const World& world) {
 }
 
 TEST(RoomKinds, AreCheckedWhenTheyAreAdded) {
-  EXPECT_EQ(room_kind(Game{}, "").name, "room");
+  EXPECT_EQ(room_kind_of(Game{}, "").name, "room");
   Game game = hall();
   const auto refuses = [&](const RoomKind& kind, const std::string& why) {
     EXPECT_THAT([&] { add_room_kind(game, kind); }, ThrowsMessage<Error>(HasSubstr(why)));
@@ -70,9 +70,9 @@ TEST(RoomKinds, AreCheckedWhenTheyAreAdded) {
   refuses({.parameters = {{"size", "10"}}}, "at most 9");
   refuses({.options = {"live"}}, "did you mean 'lives'?");
   refuses({.options = {"size", "size"}}, "twice");
-  EXPECT_EQ(room_kinds(game).size(), 2U);
-  EXPECT_EQ(room_kind(game, "").name, "lobby");
-  EXPECT_THAT([&] { room_kind(game, "dual"); }, ThrowsMessage<Error>(HasSubstr("did you mean 'duel'?")));
+  EXPECT_EQ(room_kinds_of(game).size(), 2U);
+  EXPECT_EQ(room_kind_of(game, "").name, "lobby");
+  EXPECT_THAT([&] { room_kind_of(game, "dual"); }, ThrowsMessage<Error>(HasSubstr("did you mean 'duel'?")));
   const World world{game};
   EXPECT_THROW(add_room_kind(game, {}), Error);
 }
@@ -95,7 +95,7 @@ TEST(Rooms, StayRoomsThroughAResetAndAReloadAndOtherWorldsBecomeNone) {
     World& duel = host.add("duel", make_room(hall(), {"duel", true}, {.seed = 3, .tick_rate = 10}),
                            {.keeps_template = keeps_template});
     const std::uint64_t fresh = duel.hash();
-    duel.patch_resource([](Room& room) { room.is_locked = true; });
+    duel.patch_resource([](RoomState& room) { room.is_locked = true; });
     host.step();
     host.reload("duel", hall());
     EXPECT_EQ(summary(duel), "duel private locked 43");
@@ -106,7 +106,7 @@ TEST(Rooms, StayRoomsThroughAResetAndAReloadAndOtherWorldsBecomeNone) {
   }
   const World& plain = host.create("plain", Game{});
   host.reload("plain", hall());
-  EXPECT_FALSE(plain.try_resource<Room>());
+  EXPECT_FALSE(plain.try_resource<RoomState>());
 }
 
 TEST(Rooms, ThatRulesMakeAreOfTheNamedKindOrElseOfTheAskers) {
@@ -121,11 +121,11 @@ TEST(Rooms, ThatRulesMakeAreOfTheNamedKindOrElseOfTheAskers) {
     return world ? summary(*world) : "nothing";
   };
   EXPECT_EQ(made("duel", {.name = "a"}), "duel 83");
-  EXPECT_EQ(made("duel", {.name = "b", .parameters = {{"lives", "6"}}, .room = "lobby"}), "lobby 16");
+  EXPECT_EQ(made("duel", {.name = "b", .parameters = {{"lives", "6"}}, .kind = "lobby"}), "lobby 16");
   EXPECT_EQ(made("plain", {.name = "c"}), "none 21");
-  EXPECT_EQ(made("plain", {.name = "d", .room = "duel", .is_private = true}), "duel private 43");
+  EXPECT_EQ(made("plain", {.name = "d", .kind = "duel", .is_private = true}), "duel private 43");
   EXPECT_EQ(made("plain", {.name = "e", .is_private = true}), "lobby private 21");
-  EXPECT_EQ(made("plain", {.name = "f", .room = "attic"}), "nothing");
+  EXPECT_EQ(made("plain", {.name = "f", .kind = "attic"}), "nothing");
 }
 
 TEST(Views, TheNearestOwnerOnTheWayUpDecides) {
@@ -150,10 +150,10 @@ TEST(Views, NeedADistanceAPlaceAndAPrecisionThatMeanSomething) {
   EXPECT_THAT([&] { set_view_distance(game, 1, &type_of<Board>()); },
               ThrowsMessage<Error>(HasSubstr("floats")));
   EXPECT_THROW(add_view_rule(game, {&type_of<Spot>(), nullptr}), Error);
-  EXPECT_FALSE(view_limits(game).distance);
+  EXPECT_FALSE(view_limits_of(game).distance);
   set_view_distance(game, 5, &type_of<Spot>());
-  EXPECT_EQ(view_limits(game).distance, 5);
-  EXPECT_EQ(view_limits(game).place, &type_of<Spot>());
+  EXPECT_EQ(view_limits_of(game).distance, 5);
+  EXPECT_EQ(view_limits_of(game).place, &type_of<Spot>());
 
   const auto round = [&](const std::string& field, double precision) {
     annotate<Spot>(game, {.fields = {{.name = field, .precision = precision}}});

@@ -13,6 +13,7 @@
 
 #include "net/busy_game.hpp"
 #include "net/exchange.hpp"
+#include "net/messages.hpp"
 
 namespace orrery::test {
 namespace {

@@ -5,7 +5,9 @@
 
 #include <orrery/net/feed.hpp>
 
+#include "core/schema/binary.hpp"
 #include "net/busy_game.hpp"
+#include "net/messages.hpp"
 
 namespace orrery::test {
 namespace {

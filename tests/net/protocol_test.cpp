@@ -6,6 +6,8 @@
 #include <orrery/core/error.hpp>
 #include <orrery/net/address.hpp>
 
+#include "net/messages.hpp"
+
 namespace orrery {
 namespace {
 

@@ -211,7 +211,7 @@ TEST_F(Bodies, LeaveNoGhostWhenTheLastOneGoes) {
   run(world, 2);
   world.despawn(floor);
   run(world, 2);
-  EXPECT_EQ(physics_use(world).bodies, 0);
+  EXPECT_EQ(physics_usage(world).bodies, 0);
   const Handle box = add_body(world, {0, 1, 0});
   run(world, 60);
   EXPECT_LT(height(box), -3);
@@ -240,7 +240,7 @@ TEST_F(Bodies, TenThousandAtRestAndOneMovingAreOneChangeAndNoneWhenPaused) {
   const Snapshot still = world.light_snapshot();
   EXPECT_THAT(changed_by_a_tick(), IsEmpty());
   EXPECT_EQ(&still.get<Transform>(floor), &world.get<Transform>(floor));
-  EXPECT_EQ(physics_use(world).bodies, 10'001);
+  EXPECT_EQ(physics_usage(world).bodies, 10'001);
 }
 
 TEST_F(Bodies, AbsentCostAWorldNoSolverAndNoCopies) {

@@ -26,7 +26,7 @@ TEST_F(Compounds, StandOnTheirPartsAsOneBodyAndSleep) {
   EXPECT_NEAR(height(table), 1.1, slop);
   EXPECT_NEAR(world.get<WorldTransform>(legs[0]).matrix[3].y, 0.5, slop);
   EXPECT_GT(place(ball).x, 4);  // It went between the legs.
-  EXPECT_EQ(physics_use(world).bodies, 3);
+  EXPECT_EQ(physics_usage(world).bodies, 3);
   world.despawn(ball);
   world.step();
   EXPECT_THAT(changed_by_a_tick(), IsEmpty());
@@ -63,7 +63,7 @@ TEST_F(Compounds, LoseAPartThatIsGivenABodyOfItsOwn) {
   run(world, 60);
   EXPECT_NEAR(height(legs[0]), 0.5, slop);
   EXPECT_NEAR(height(legs[1]), 0.9, 1e-5);
-  EXPECT_EQ(physics_use(world).bodies, 3);
+  EXPECT_EQ(physics_usage(world).bodies, 3);
 }
 
 TEST_F(Compounds, HaveTheMassAndBalanceOfTheirParts) {
@@ -100,7 +100,7 @@ TEST_F(Compounds, ArriveWholeInAnotherWorld) {
   run(away, 90);
   world.step();
   EXPECT_NEAR(away.get<Transform>(arrived).position.y, 1.1, slop);
-  EXPECT_EQ(physics_use(world).bodies, 1);
+  EXPECT_EQ(physics_usage(world).bodies, 1);
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ struct Tally {
   void add(const World& world) {
     contacts += world.events<ContactEvent>().size();
     sensings += world.events<SensorEvent>().size();
-    joints += physics_use(world).joints;
+    joints += physics_usage(world).joints;
     world.each([&](const Footing& footing) { footings += footing.ground != Entity{}; });
     world.each([&](const BodyPart&) { ++compounds; });
     world.each([&](Entity entity, const Body& body) {
@@ -78,7 +78,7 @@ TEST(Exactness, ForksRestoresLoadsAndFailedTicksMatchAnUnbrokenRun) {
       ASSERT_EQ(broken.hash(), straight.hash()) << "seed " << seed << ", tick " << tick;
       tally.add(straight);
     }
-    EXPECT_GT(physics_use(straight).bodies, 32);
+    EXPECT_GT(physics_usage(straight).bodies, 32);
   }
   EXPECT_THAT((std::array{tally.contacts, tally.sensings, tally.joints, tally.footings, tally.compounds,
                           tally.sleepers}),

@@ -132,7 +132,7 @@ TEST(Playground, ItsWalkerReachesTheTopAndItsChainHolds) {
   run(world, 80);
   EXPECT_NEAR(world.get<Transform>(find_named(world, "Walker")).position.y, 1.2 + 0.9, 0.05);
   EXPECT_THAT(world.get<Transform>(find_named(world, "Ball")).position, is_near({2.6F, 4.05F, 0}, 3.1F));
-  EXPECT_EQ(physics_use(world).joints, 4);
+  EXPECT_EQ(physics_usage(world).joints, 4);
 }
 
 TEST(SceneFiles, HoldEveryKindOfComponentAndSimulate) {

@@ -88,7 +88,7 @@ TEST_F(Joints, DistancesAreRodsOrRopes) {
   run(world, 120);
   EXPECT_NEAR(height(on_rod), 12, 0.01);
   EXPECT_NEAR(height(on_rope), 10 - 1 - 3 - 0.5, 0.01);
-  EXPECT_EQ(physics_use(world).joints, 2);
+  EXPECT_EQ(physics_usage(world).joints, 2);
 }
 
 TEST_F(Joints, LetTheirBodiesPassThroughEachOtherUnlessAsked) {
@@ -121,7 +121,7 @@ TEST_F(Joints, DropASleepingBodyHoweverTheyGo) {
       cut();
       run(world, 120);
       EXPECT_NEAR(height(lamp), 0.5, slop) << &cut - ways;
-      EXPECT_EQ(physics_use(world).joints, 0);
+      EXPECT_EQ(physics_usage(world).joints, 0);
     }
   }
 }

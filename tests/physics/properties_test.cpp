@@ -81,7 +81,7 @@ TEST_F(Properties, ShapesAreSharedBetweenWorlds) {
         add_body(made, {0, 3 + i, 0}, {.collider = Collider::hull, .model = shapes::cylinder});
     made.spawn(BodyPart{}, Transform{{1, 0, 0}}, Parent{hull});
     run(made, 2);
-    shapes.push_back(physics_use(made).shapes);
+    shapes.push_back(physics_usage(made).shapes);
   }
   EXPECT_THAT(shapes, testing::Each(4));  // The mesh, the hull, the box, and the compound of those two.
 }
@@ -93,7 +93,7 @@ TEST_F(Properties, ShapesThatNoBodyHasAreForgotten) {
     world.patch(balloon, [](Transform& transform) { transform.scale *= 1.001F; });
     world.step();
   }
-  EXPECT_LT(physics_use(world).shapes, 700);
+  EXPECT_LT(physics_usage(world).shapes, 700);
 }
 
 TEST_F(Forces, AccelerateByMassForAsLongAsTheyAreThere) {

@@ -107,7 +107,7 @@ TEST(DeletedWalls, StopNeitherRaysNorBallsAtFourHertzOrWhenPaused) {
     world.set(ball, Velocity{{3, 0, 0}});
     run(world, 12);
     EXPECT_GT(world.get<Transform>(ball).position.x, 8) << way;
-    EXPECT_EQ(physics_use(world).bodies, world.count(game.query<With<Body>>()));
+    EXPECT_EQ(physics_usage(world).bodies, world.count(game.query<With<Body>>()));
   }
   EXPECT_EQ(Space{elsewhere}.cast_ray_all({1, 0, 0}, east).size(), 2);
 }

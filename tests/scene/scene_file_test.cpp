@@ -417,7 +417,7 @@ TEST_F(Scenes, GiveAGamePrefabsThatItsRulesAndItsFilesName) {
   add_prefabs(rules, Scene::parse(rules, street));
   add_prefab(rules, "Camp",
              Scene::parse(rules, R"({"entities": [{"prefab": "Goblin"}, {"prefab": "Goblin"}]})"));
-  EXPECT_THAT(prefab_names(rules), ElementsAre("Camp", "Goblin", "Lamp", "Pair"));
+  EXPECT_THAT(prefab_names_of(rules), ElementsAre("Camp", "Goblin", "Lamp", "Pair"));
   EXPECT_TRUE(fails([&] { add_prefab(rules, "Goblin"); }, Code::invalid_argument, {"taken"}));
   rules.system("light", [](World& lit) {
     lit.each([&](Entity goblin, With<Frozen>) { spawn_prefab(lit, "Lamp", Parent{goblin}); });

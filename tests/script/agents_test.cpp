@@ -121,7 +121,7 @@ TEST(LuaOwnership, AClaimThatCppAddsLaterStopsAColumnSystemToo) {
   Game game = load(R"(
 component "Coins" { count = u8() } scene { { Coins = {} } }
 system "forge" { write = "Coins", each = function(_, coins) coins.count = 9 end })");
-  ASSERT_THAT(script_use(game).column_systems, ElementsAre("forge"));
+  ASSERT_THAT(script_usage(game).column_systems, ElementsAre("forge"));
   system_agent<Mint>(game).claims(game.type("Coins"));
   World world{game};
   EXPECT_THAT(error_of([&] { world.step(); }), AllOf(HasSubstr("'forge'"), HasSubstr("system agent 'Mint'")));
@@ -205,7 +205,7 @@ action "Eat" { needs = "has_meat", effects = { "not has_meat", "not hungry" }, s
 agent "Wolf" {
   state = { hungry = bool(), has_meat = bool() },
   sense = function(self) if self.Belly.food == 0 then self.state.hungry = true end end,
-  actions = { "Beg", "Hunt", "Eat" }, think_every = 0.1, mailbox = 8, plan_budget = { a_tick = 50 },
+  actions = { "Beg", "Hunt", "Eat" }, think_every = 0.1, mailbox = 8, plan_budget = { per_tick = 50 },
   goals = { { "fed", wants = { "not hungry" }, priority = 1 } },
 }
 parameters { wolves = u32(1), meat = bool(true) }

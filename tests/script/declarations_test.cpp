@@ -7,6 +7,7 @@
 #include <orrery/scene/prefabs.hpp>
 
 #include "fixture.hpp"
+#include "script/language_annotations.hpp"
 
 namespace orrery::test {
 namespace {
@@ -52,7 +53,7 @@ end)
 
 std::vector<std::string> system_names(const Game& game) {
   std::vector<std::string> names;
-  for (const SystemUse& system : World{game}.systems()) names.emplace_back(system.name);
+  for (const SystemUsage& system : World{game}.systems()) names.emplace_back(system.name);
   return names;
 }
 
@@ -111,8 +112,8 @@ system "heal" { doc = "Mends.", write = "Health", each = function() end }
 measure "goblins" { doc = "How many.", read = function(world) return world:count("Health") end }
 scene "Camp" { { "Goblin" } })");
   const TypeNotes& notes = *notes_of(game, game.type("Health"));
-  EXPECT_EQ(notes.description + notes.was, "Life.Life");
-  EXPECT_EQ(notes.field("points")->description + notes.field("points")->was, "Left.hp");
+  EXPECT_EQ(notes.doc + notes.was, "Life.Life");
+  EXPECT_EQ(notes.field("points")->doc + notes.field("points")->was, "Left.hp");
   EXPECT_EQ(notes.field("points")->max, 9);
   EXPECT_EQ(notes_of(game, game.type("Purse"))->seen_by, SeenBy::owner);
   EXPECT_EQ(describe(game.type("Purse")), "Purse { doc: text }");
@@ -120,7 +121,7 @@ scene "Camp" { { "Goblin" } })");
   EXPECT_THAT(game.replicated(), ElementsAre(&game.type("Health")));
   std::vector<std::string> articles;
   for (const Article& article : articles_of(game))
-    articles.push_back(article.kind + " " + article.name + " " + article.description);
+    articles.push_back(article.kind + " " + article.name + " " + article.doc);
   EXPECT_THAT(articles, testing::UnorderedElementsAre("prefab Goblin Green.", "system heal Mends.",
                                                       "measure goblins How many.", "scene Camp "));
 }
@@ -290,7 +291,7 @@ on_start(function(world) world:spawn "Bow" end))"}});
   EXPECT_THAT(components(World{game}, "Weapon"), ElementsAre(R"({"damage":100,"reach":30.0})"));
   const std::vector<Article> articles = articles_of(game);
   EXPECT_EQ(articles.at(0).details.at(0).text, "u16, at least 1, by default 1. A blow.");
-  EXPECT_EQ(articles.at(1).kind + articles.at(1).name + articles.at(1).description, "weaponBowFar.");
+  EXPECT_EQ(articles.at(1).kind + articles.at(1).name + articles.at(1).doc, "weaponBowFar.");
   EXPECT_THAT(language_annotations(game),
               AllOf(HasSubstr("function weapon(name)"), HasSubstr("---@field reach number\n")));
 }

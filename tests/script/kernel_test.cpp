@@ -30,8 +30,8 @@ std::string expect_same(const std::string& body, bool qualifies = true) {
   SCOPED_TRACE(body);
   const Game quick = load(game_with(body, false));
   const Game general = load(game_with(body, true));
-  EXPECT_EQ(script_use(quick).column_systems.size(), qualifies ? 1 : 0);
-  EXPECT_TRUE(script_use(general).column_systems.empty());
+  EXPECT_EQ(script_usage(quick).column_systems.size(), qualifies ? 1 : 0);
+  EXPECT_TRUE(script_usage(general).column_systems.empty());
   World first{quick};
   World second{general};
   const std::string error = error_of([&] { step(first, 3); });

@@ -12,6 +12,7 @@
 #include <orrery/scene/components.hpp>
 
 #include "fixture.hpp"
+#include "host/player_description.hpp"
 
 namespace orrery::test {
 namespace {
@@ -35,12 +36,12 @@ parameters { lives = u8(1), map = enum { "sand", "ice" } }
 resource "Seen" { kind = text(), lives = u8() }
 on_start(function(world) world.Seen = { kind = world.RoomState.kind, lives = world.parameters.lives } end)
 on_join(function(world) world.RoomState.is_locked = world:count("PlayerSeat") == 2 end))");
-  const RoomKind duel = room_kind(game, "duel");
-  EXPECT_EQ(std::tuple(duel.description, duel.capacity, duel.spectators, duel.when_empty,
-                       duel.empty_for.count(), duel.grace.count(), duel.made_by_clients),
+  const RoomKind duel = room_kind_of(game, "duel");
+  EXPECT_EQ(std::tuple(duel.doc, duel.capacity, duel.spectators, duel.when_empty, duel.empty_for.count(),
+                       duel.grace.count(), duel.made_by_clients),
             std::tuple("For two.", 2U, 0U, WhenEmpty::erase, 1.5, 0, false));
   EXPECT_THAT(duel.options, ElementsAre("map"));
-  EXPECT_TRUE(room_kind(game, "").made_by_clients);
+  EXPECT_TRUE(room_kind_of(game, "").made_by_clients);
 
   World room = make_room(game, {"duel"}, {});
   World plain{game};
@@ -48,7 +49,7 @@ on_join(function(world) world.RoomState.is_locked = world:count("PlayerSeat") ==
   EXPECT_EQ(resource(plain, "Seen"), R"({"kind":"","lives":1})");
   for (World* world : {&room, &plain}) {
     world->step({player_joins("ann"), player_joins("bo")});
-    EXPECT_TRUE(world->resource<Room>().is_locked);
+    EXPECT_TRUE(world->resource<RoomState>().is_locked);
   }
   EXPECT_FALSE(room_of(plain));
   EXPECT_THAT(run("world.RoomState = { is_locked = true }"), HasSubstr("kind is fixed"));
@@ -112,8 +113,8 @@ TEST(LuaViews, SetADistanceAPlaceAndPrecisions) {
 component "Spot" { at = vec2(0, 0, { precision = 0.5 }), heat = f32(0, { max = 9 }), seen_by = "all" }
 prefab "Rock" { Transform = {} }
 view { distance = 20, place = "Spot", precision = { ["Transform.position"] = 0.01, ["Spot.heat"] = 0.25 } })");
-  EXPECT_EQ(view_limits(game).distance, 20);
-  EXPECT_EQ(view_limits(game).place, &game.type("Spot"));
+  EXPECT_EQ(view_limits_of(game).distance, 20);
+  EXPECT_EQ(view_limits_of(game).place, &game.type("Spot"));
   const TypeNotes& spot = *notes_of(game, game.type("Spot"));
   EXPECT_EQ(spot.field("at")->precision, 0.5);
   EXPECT_EQ(spot.field("heat")->precision, 0.25);
@@ -133,7 +134,7 @@ on_join(function(world, player) world:spawn { Card = {}, OwnedBy = { player = pl
   const Snapshot now = world.light_snapshot();
   const Entity ann = find_player(now, "ann");
   const Entity card = now.entities(game.query({.with = {"Card"}})).at(0);
-  const std::vector<ViewRule> rules = view_limits(game).rules;
+  const std::vector<ViewRule> rules = view_limits_of(game).rules;
   ASSERT_EQ(rules.size(), 2U);
   EXPECT_EQ(rules[0].component, &game.type("Card"));
   std::vector<std::future<int>> seen;
@@ -219,7 +220,7 @@ on_input("Act", function() end))");
       describe_for_players(game),
       AllOf(HasSubstr(R"("axes":[{"field":"x","negative":["KeyA"],"positive":["KeyD","ArrowRight"]}])"),
             HasSubstr(R"("label":"Cast","keys":["Mouse0"],"values":{"spell":"ice"},"axes":[],"point":"at")"),
-            HasSubstr(R"("target":"on","text":"","repeat":0.5)"), HasSubstr(R"("text":"words")"),
+            HasSubstr(R"("target":"on","text":"","every":0.5)"), HasSubstr(R"("text":"words")"),
             HasSubstr(R"("score":{"component":"Score","field":"points"},"camera":"follow")")));
 }
 

@@ -5,6 +5,7 @@
 
 #include "fixture.hpp"
 #include "script/api/api.hpp"
+#include "script/language_annotations.hpp"
 #include "script/program.hpp"
 #include "script/values/vectors.hpp"
 

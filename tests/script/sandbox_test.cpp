@@ -214,7 +214,7 @@ TEST(States, TenThousandWorldsHoldNoMoreThanTheThreadsAndHashAlike) {
     worlds.reserve(10'000);
     for (std::uint64_t seed = 0; seed < 10'000; ++seed) worlds.emplace_back(game, WorldOptions{seed});
     Workers{threads}.run([&] { parallel_for(worlds.size(), [&](std::size_t at) { step(worlds[at], 3); }); });
-    EXPECT_LE(script_use(game).lua_states, threads);
+    EXPECT_LE(script_usage(game).lua_states, threads);
     std::vector<std::uint64_t> hashes;
     hashes.reserve(worlds.size());
     for (const World& world : worlds) hashes.push_back(world.hash());

@@ -10,8 +10,7 @@
 #include <string>
 #include <vector>
 
-#include <orrery/net/web_socket.hpp>
-
+#include "net/web_socket.hpp"
 #include "server/edge/listener.hpp"
 
 namespace orrery::test::edge {

@@ -94,7 +94,7 @@ inline Game ledger_game(const std::vector<RoomKind>& kinds = {}) {
   on_input<Order>(game, [](World& world, Entity player, const Order& order) {
     if (order.what == Order::What::crash) throw std::runtime_error{"out of fuel"};
     if (order.what == Order::What::lock)
-      return world.patch_resource([](Room& room) { room.is_locked = true; });
+      return world.patch_resource([](RoomState& room) { room.is_locked = true; });
     emit(world, tell({player}, Said{"farewell"}));
     despawn_tree(world, player);
   });

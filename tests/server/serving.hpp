@@ -6,9 +6,10 @@
 #include <future>
 
 #include <orrery/net/client.hpp>
-#include <orrery/net/web_socket.hpp>
 #include <orrery/server/server.hpp>
 
+#include "net/messages.hpp"
+#include "net/web_socket.hpp"
 #include "server/ledger_game.hpp"
 #include "server/plain_socket.hpp"
 

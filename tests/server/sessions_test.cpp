@@ -1,3 +1,4 @@
+#include "net/messages.hpp"
 #include "server/serving.hpp"
 
 namespace orrery::test {

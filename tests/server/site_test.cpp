@@ -1,5 +1,3 @@
-#include "server/site/site.hpp"
-
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 #include <zlib.h>
@@ -10,8 +8,10 @@
 
 #include <orrery/core/error.hpp>
 
+#include "core/schema/binary.hpp"
 #include "server/site/asset_pages.hpp"
 #include "server/site/public_folder.hpp"
+#include "server/site/site.hpp"
 #include "support/files.hpp"
 
 namespace orrery::server {

@@ -2,7 +2,9 @@
 
 #include <orrery/host/rates.hpp>
 
+#include "core/schema/binary.hpp"
 #include "net/busy_game.hpp"
+#include "net/messages.hpp"
 #include "server/serving.hpp"
 
 namespace orrery::test {

@@ -202,7 +202,7 @@ TEST_F(Nodes, NodesGoOnFromALoneWritersCrashAndKnowItsSubscriptions) {
 
 TEST_F(Nodes, OldHistoryAndErasedWorldsLeaveTheLog) {
   members.clear();
-  const StoreOptions options{.snapshot_every = 5, .retention = 1h, .node = patient};
+  const StoreOptions options{.snapshot_every = 5, .keep_for = 1h, .node = patient};
   Member& first = start(game, options);
   Member& second = start(game, options);
   second.host.create("w0", game);

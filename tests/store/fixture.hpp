@@ -8,6 +8,7 @@
 
 #include <orrery/store/store.hpp>
 
+#include "core/schema/binary.hpp"
 #include "support/databases.hpp"
 
 namespace orrery::test {

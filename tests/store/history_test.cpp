@@ -174,7 +174,7 @@ TEST_P(History, DamageInMidLogIsReportedAndWhatCameBeforeCanBeBranched) {
 }
 
 TEST_P(History, RetentionDeletesTheOldAndKeepsAllThatRecoveryNeeds) {
-  Process process{location, game, {.snapshot_every = 10, .retention = 30s}};
+  Process process{location, game, {.snapshot_every = 10, .keep_for = 30s}};
   process.world("w0");
   process.world("still", 1);
   process.host.remove("still");
@@ -202,7 +202,7 @@ TEST_P(History, PruningNeverRestsOnADamagedSnapshot) {
     fill(process);
   }
   query(location, "UPDATE orrery_snapshots SET data = substr(data, 2) WHERE world = 0 AND tick = 25");
-  Process{location, game, {.retention = 1s}, WallTime{std::chrono::years{51}}}.store.close();
+  Process{location, game, {.keep_for = 1s}, WallTime{std::chrono::years{51}}}.store.close();
   EXPECT_THAT(epochs_in(location), ElementsAre("start 20-25"));
   EXPECT_THAT(epochs_in(location, "w1"), ElementsAre("start 25-25"));
   EXPECT_EQ(Process(location, game).world().hash(), straight_hash(game, 25));

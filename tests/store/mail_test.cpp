@@ -1,7 +1,7 @@
 /// Messages and transfers between nodes.
 
 #include <orrery/agents/agents.hpp>
-#include <orrery/agents/outside.hpp>
+#include <orrery/agents/work.hpp>
 #include <orrery/host/agent_links.hpp>
 
 #include "host/onlooker.hpp"

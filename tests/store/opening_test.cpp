@@ -4,6 +4,7 @@
 #include <random>
 
 #include "store/fixture.hpp"
+#include "store/location.hpp"
 #include "support/child.hpp"
 
 namespace orrery::test {

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "core/schema/binary.hpp"
 #include "store/tokens.hpp"
 #include "support/child.hpp"
 

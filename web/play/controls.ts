@@ -134,10 +134,10 @@ export class Controls {
     for (const binding of this.#bindings) {
       const isHeld =
         binding.keys.some((key) => this.#held.has(key)) || this.#directions(binding).some(Boolean);
-      if (isHeld && binding.repeat > 0) {
+      if (isHeld && binding.every > 0) {
         binding.repeater ??= setInterval(
           () => this.#send(binding),
-          Math.max(binding.repeat * 1000, shortestGapMs),
+          Math.max(binding.every * 1000, shortestGapMs),
         );
       } else {
         clearInterval(binding.repeater);

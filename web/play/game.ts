@@ -28,7 +28,7 @@ export interface Binding {
   point: string;
   target: string;
   text: string;
-  repeat: number;
+  every: number;
 }
 
 export interface Description {

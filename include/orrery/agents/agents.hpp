@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include <orrery/agents/outside.hpp>
 #include <orrery/agents/plans.hpp>
 #include <orrery/agents/self.hpp>
 #include <orrery/agents/signals.hpp>
 #include <orrery/agents/timers.hpp>
+#include <orrery/agents/work.hpp>
 
 namespace orrery {
 
@@ -66,7 +66,7 @@ class AgentOptions {
  public:
   AgentOptions(Game game, agents::Behaviour& behaviour) : game_(std::move(game)), behaviour_(&behaviour) {}
 
-  AgentOptions& describe(std::string description);
+  AgentOptions& doc(std::string doc);
 
   /// `handler(Self&, const Signal&)`, or `handler(Self&, State&, const Signal&)`.
   template <class F>
@@ -110,8 +110,8 @@ class AgentOptions {
   /// An agent with goals thinks after each signal and step, and this often. The default is 0.25; at 0 it is
   /// idle until a signal comes.
   AgentOptions& think_every(double seconds);
-  /// One agent's search expands at most `a_tick` states in a tick (200), and gives up at `in_all` (20,000).
-  AgentOptions& plan_budget(std::uint32_t a_tick, std::uint32_t in_all = 20'000);
+  /// One agent's search expands at most `per_tick` states in a tick (200), and gives up at `total` (20,000).
+  AgentOptions& plan_budget(std::uint32_t per_tick, std::uint32_t total = 20'000);
 
  private:
   agents::Behaviour& edit() const;

@@ -30,7 +30,7 @@ struct Choice {
 
 struct Action {
   std::string name;
-  std::string description = {};
+  std::string doc = {};
   const Type* parameters = nullptr;  ///< A record, whose ranges are checked.
   std::vector<std::string> needs = {};
   /// They are written to the state when the action is done. One that would leave a field's range rules the

@@ -20,7 +20,7 @@ enum class SeenBy : std::uint8_t { server, owner, all };
 
 struct FieldNotes {
   std::string name;
-  std::string description = {};
+  std::string doc = {};
   /// These two hold for a number, and for each number in a vector, an array, a list or an optional.
   std::optional<double> min = {};
   std::optional<double> max = {};
@@ -34,7 +34,7 @@ struct TypeNotes {
   const FieldNotes* field(std::string_view name) const;
 
   Role role = Role::component;
-  std::string description = {};
+  std::string doc = {};
   SeenBy seen_by = SeenBy::server;
   std::string was = {};  ///< Its former name.
   std::vector<FieldNotes> fields = {};
@@ -64,7 +64,7 @@ struct Article {
 
   std::string kind;  ///< The word that declares it.
   std::string name;
-  std::string description = {};
+  std::string doc = {};
   std::vector<Detail> details = {};
 };
 

@@ -3,9 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include <orrery/core/bytes.hpp>
 
 // Tells GCC that a returned reference does not point into a temporary argument.
 #if __has_cpp_attribute(gnu::no_dangling)
@@ -74,6 +73,9 @@ struct Type {
     void (*resize)(const Type&, void* value, std::size_t size) = nullptr;
   };
 
+  // Programs may read `name`, `kind`, `size`, `alignment`, `length`, `element`, `fields`, `enumerators`,
+  // `shape` and `unsaved`. The rest is the engine's, and may change.
+
   std::uint32_t id = 0;  ///< Small, and local to the process.
   std::uint32_t size = 0;
   std::uint32_t alignment = 1;
@@ -120,10 +122,6 @@ ORRERY_NO_DANGLING const Type& enumeration_type(const std::string& name, const T
 const Type& array_type(const Type& element, std::uint32_t length);
 const Type& list_type(const Type& element);
 const Type& optional_type(const Type& element);
-
-/// A type's description in binary, from which `read_type` declares one with the same name and shape.
-void write_type(ByteWriter& out, const Type& type);
-const Type& read_type(ByteReader& in);
 
 /// For people: "Health { hp: u16, max: u16 }".
 std::string describe(const Type& type);

@@ -58,9 +58,9 @@ std::vector<const Field*> changed_fields(const Type& type, const void* before, c
 void visit_entities(const Type& type, void* value, FunctionRef<void(Entity&)> visit);
 
 /// The binary form: fields in order, little-endian, with varint lengths. An unsaved value takes no bytes.
-void write_value(ByteWriter& out, const Type& type, const void* value);
-/// Overwrites a live `value`. Throws `Code::bad_data`.
-void read_value(ByteReader& in, const Type& type, void* value);
+Bytes to_bytes(const Type& type, const void* value);
+/// Overwrites a live `value`. Throws `Code::bad_data`, also if bytes are left over.
+void from_bytes(ByteView bytes, const Type& type, void* value);
 
 /// Floats are exact; "nan", "inf" and "-inf" are strings. An entity is "12v3", or null.
 std::string to_json(const Type& type, const void* value);
@@ -81,17 +81,13 @@ T from_json(std::string_view json) {
 
 template <class T>
 Bytes to_bytes(const T& value) {
-  Bytes bytes;
-  ByteWriter out{bytes};
-  write_value(out, type_of<T>(), &value);
-  return bytes;
+  return to_bytes(type_of<T>(), &value);
 }
 
 template <class T>
 T from_bytes(ByteView bytes) {
   T value{};
-  ByteReader in{bytes};
-  read_value(in, type_of<T>(), &value);
+  from_bytes(bytes, type_of<T>(), &value);
   return value;
 }
 

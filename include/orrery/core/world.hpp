@@ -12,7 +12,7 @@
 #include <orrery/core/side_state.hpp>
 #include <orrery/core/snapshot.hpp>
 #include <orrery/core/usage.hpp>
-#include <orrery/core/value.hpp>
+#include <orrery/core/value_view.hpp>
 #include <orrery/core/world_view.hpp>
 
 namespace orrery {
@@ -212,10 +212,11 @@ class World : public WorldView {
 
   // Time
 
-  void step(std::initializer_list<Value> inputs) { step(std::span{inputs}); }
   /// Runs one tick. Systems receive `inputs` as events. If a system throws, the world is as it was before,
   /// and this throws a `TickError`. Memory corruption and endless loops are not contained.
   void step(std::span<const Value> inputs = {});
+  /// `step({Jump{}, Impulse{ball, {0, 5, 0}}})`
+  void step(std::initializer_list<ValueView> inputs);
   void step(std::span<const Value> inputs, const TickWatch& watch);
   /// Decides `Tick::dt`, and so is part of the state. Not inside a loop or a tick, nor is `reseed`.
   void set_tick_rate(double rate);
@@ -228,9 +229,9 @@ class World : public WorldView {
 
   // Tracking. These visit each block, and each value that holds text or a list.
 
-  MemoryUse memory() const;
+  MemoryUsage memory() const;
   /// In the order in which they run.
-  std::vector<SystemUse> systems() const;
+  std::vector<SystemUsage> systems() const;
 
   // Worlds as values. None of these may be called inside a loop or a tick.
 

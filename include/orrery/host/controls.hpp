@@ -23,14 +23,15 @@ struct KeyAxis {
 struct Control {
   std::string input;
   std::string label = {};  ///< For people. The default is the input's name.
-  /// A press of any sends the input. With `text`, the default is Enter.
+  /// A press of any sends the input. With `text`, the default is Enter. A key is a browser's
+  /// `KeyboardEvent.code` or a short name: "w", "1", "left", "shift", "click", "right_click", "pointer".
   std::vector<std::string> keys = {};
   std::vector<Parameter> values = {};
   std::vector<KeyAxis> axes = {};  ///< A change of any sends the input.
   std::string point = {};   ///< A vec3, or a vec2 of x and z, that gets the pointer's place on the ground.
   std::string target = {};  ///< An entity field that gets what is under the pointer.
   std::string text = {};    ///< A text field that the client asks for.
-  Seconds repeat{0};        ///< Above 0, a key that is held sends again this often.
+  Seconds every{0};         ///< Above 0, a key that is held sends again this often.
 };
 
 /// The number that is shown beside each player's name.
@@ -45,15 +46,10 @@ enum class PlayerCamera : std::uint8_t {
 };
 
 struct Controls {
-  std::vector<Control> bindings = {};  ///< With keys as `key_code` gives them, and values as JSON.
+  std::vector<Control> bindings = {};  ///< With keys by their full names, and values as JSON.
   std::optional<ScoreField> score = {};
   PlayerCamera camera = PlayerCamera::fixed;
 };
-
-/// A browser's `KeyboardEvent.code`, "Mouse0" to "Mouse2" (left, middle, right), or "Pointer" for its
-/// movement. It takes those in any case, and short names: "w", "1", "left", "shift", "click", "right_click".
-/// Throws `Code::invalid_argument` with the nearest name.
-std::string key_code(std::string_view name);
 
 /// Add the input first. Throws `Code::invalid_argument` unless each field is there and can take its value.
 void add_control(Game& game, Control control);
@@ -65,8 +61,5 @@ void set_score(Game& game, std::string field) {
 }
 void set_player_camera(Game& game, PlayerCamera camera);
 Controls controls_of(const Game& game);
-
-/// The game's kinds of room and its controls, as the JSON that the server's page reads.
-std::string describe_for_players(const Game& game);
 
 }  // namespace orrery

@@ -95,7 +95,7 @@ class Host {
   std::size_t running() const;
 
   WorldStatus status(std::string_view name) const;
-  Usage usage(std::string_view name) const;
+  WorldUsage usage(std::string_view name) const;
   /// Null unless the world's state is `failed`.
   const Failure* failure(std::string_view name) const;
   const WorldSettings& settings(std::string_view name) const;
@@ -153,14 +153,17 @@ class Host {
   // Inputs and messages. They reach a world at its next tick, and wake it if it sleeps.
 
   /// Systems receive it as `Events<T>`. False if the world's queue is full.
-  [[nodiscard]] bool input(std::string_view name, Payload input);
-  Receipt send(std::string world, const Payload& payload);
-  Receipt publish(std::string topic, const Payload& payload);
-  Receipt broadcast(const Payload& payload);
-  Receipt reply(const Message& message, const Payload& payload);
+  [[nodiscard]] bool input(std::string_view name, ValueView value) {
+    return input(name, Value{*value.type, value.data});
+  }
+  [[nodiscard]] bool input(std::string_view name, Value&& value);
+  Receipt send(std::string world, ValueView payload);
+  Receipt publish(std::string topic, ValueView payload);
+  Receipt broadcast(ValueView payload);
+  Receipt reply(const Message& message, ValueView payload);
   /// The world gets the message when the wall clock reaches `time`. False if it takes no messages, or has too
   /// many alarms.
-  [[nodiscard]] bool send_at(std::string_view world, WallTime time, const Payload& payload);
+  [[nodiscard]] bool send_at(std::string_view world, WallTime time, ValueView payload);
 
   /// Handlers run between ticks, on the host's thread, and may do anything to the host but step it. What one
   /// throws comes out of the host's call, and the next call goes on from there.

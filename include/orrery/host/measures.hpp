@@ -12,7 +12,7 @@ namespace orrery {
 struct Measure {
   std::string name;
   std::function<double(const WorldView&)> read;
-  std::string description = {};  ///< The title of its plot.
+  std::string doc = {};  ///< The title of its plot.
 };
 
 /// A way in which a run can be over.

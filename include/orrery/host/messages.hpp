@@ -9,22 +9,13 @@
 #include <vector>
 
 #include <orrery/core/game.hpp>
-#include <orrery/core/value.hpp>
+#include <orrery/core/value_view.hpp>
 
 namespace orrery {
 
 /// Lets the game's worlds send and receive. Call it before adding a start hook that uses the `Outbox`.
 /// A world can send `outbox_capacity` messages a tick. A second call does nothing.
 void add_messages(Game& game, std::uint32_t outbox_capacity = 1024);
-
-/// A value of any plain struct, which keeps its meaning in another game. It converts from the struct.
-struct Payload {
-  template <class T>
-  Payload(const T& source) : value(Value::of(source)) {}
-  Payload(Value source) : value(std::move(source)) {}
-
-  Value value;
-};
 
 enum class Audience : std::uint8_t { world, topic, all };
 
@@ -66,11 +57,11 @@ struct Undelivered {
 /// Each way to send returns the message's number, and throws `Code::limit` if the outbox is `full`.
 struct Outbox {
   /// An empty name sends to host code.
-  std::uint64_t send(std::string world, const Payload& payload);
-  std::uint64_t publish(std::string topic, const Payload& payload);
+  std::uint64_t send(std::string world, ValueView payload);
+  std::uint64_t publish(std::string topic, ValueView payload);
   /// To every other world that takes messages, and to host code.
-  std::uint64_t broadcast(const Payload& payload);
-  std::uint64_t reply(const Message& message, const Payload& payload);
+  std::uint64_t broadcast(ValueView payload);
+  std::uint64_t reply(const Message& message, ValueView payload);
   bool full() const { return messages.size() >= capacity; }
 
   /// These hold from the end of this tick, for what is published in it too.

@@ -82,8 +82,8 @@ void on_admin_input(Game& game, F hook) {
 }
 
 /// The types that players may send, and those that admins may, in the order of their names.
-std::vector<const Type*> input_types(const Game& game);
-std::vector<const Type*> admin_input_types(const Game& game);
+std::vector<const Type*> input_types_of(const Game& game);
+std::vector<const Type*> admin_input_types_of(const Game& game);
 /// Null if that player is not in the world.
 Entity find_player(const WorldView& world, std::string_view id);
 

@@ -19,7 +19,7 @@ void add_profile(Game& game) {
   add_profile(game, detail::component_type<T>());
 }
 /// In the order of their names.
-std::vector<const Type*> profile_types(const Game& game);
+std::vector<const Type*> profile_types_of(const Game& game);
 
 /// The player's profile, with a description of its types. Empty if the game has none.
 Bytes profile_of(const WorldView& world, Entity player);

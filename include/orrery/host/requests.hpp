@@ -23,9 +23,9 @@ struct WorldRequestDone {
 struct NewWorld {
   std::string name;
   std::optional<std::uint64_t> seed = {};  ///< The default follows from the asking world's seed and `name`.
-  std::vector<Parameter> parameters = {};  ///< Set over those of `room`, or with none, the asking world's.
-  std::string room = {};    ///< A kind of room. The default is the asking world's, if it has one.
-  bool is_private = false;  ///< Makes it a private room, even if the asking world is no room.
+  std::vector<Parameter> parameters = {};  ///< Set over those of `kind`, or with none, the asking world's.
+  std::string kind = {};                   ///< Of room. The default is the asking world's, if it has one.
+  bool is_private = false;                 ///< Makes it a private room, even if the asking world is no room.
 };
 
 /// Asks for a world of the same game, with the asking world's settings.
@@ -36,6 +36,6 @@ std::uint64_t move_to_world(Outbox& outbox, std::vector<Entity> roots, std::stri
 /// Asks for an alarm: once `delay` has passed on the wall clock, the world gets `payload` as a reply to this
 /// message, and nothing else answers it. That wakes the world, also if it is unloaded or the process has been
 /// restarted. A world has at most `WorldSettings::max_waiting` alarms, and one more comes back `Undelivered`.
-std::uint64_t set_alarm(Outbox& outbox, Seconds delay, const Payload& payload);
+std::uint64_t set_alarm(Outbox& outbox, Seconds delay, ValueView payload);
 
 }  // namespace orrery

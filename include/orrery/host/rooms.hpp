@@ -20,7 +20,7 @@ enum class WhenEmpty : std::uint8_t {
 
 struct RoomKind {
   std::string name = "room";
-  std::string description = {};
+  std::string doc = {};
   std::uint32_t capacity = 16;  ///< Players, with those who are away.
   std::uint32_t spectators = 16;
   WhenEmpty when_empty = WhenEmpty::unload;
@@ -35,27 +35,26 @@ struct RoomKind {
 };
 
 /// A resource of each world that was made as a room. Rules may change the last two at any time.
-struct Room {
+struct RoomState {
   std::string kind;
   bool is_private = false;  ///< It is in no list, and only a client that knows its name can join it.
   bool is_locked = false;   ///< No new player joins, unless rules move one in.
 };
-template <>
-inline constexpr std::string_view declared_name<Room> = "RoomState";
 
 /// Lets the game's worlds take players. Declare the parameters first. Throws `Code::invalid_argument` for a
 /// name that is empty or taken, a parameter that the game lacks or cannot take, and a negative time.
 void add_room_kind(Game& game, RoomKind kind);
-/// In the order of adding, or else one default kind. A world with no `Room` is of the first, and is kept.
-std::vector<RoomKind> room_kinds(const Game& game);
+/// In the order of adding, or else one default kind. A world with no `RoomState` is of the first, and is
+/// kept.
+std::vector<RoomKind> room_kinds_of(const Game& game);
 bool declares_room_kinds(const Game& game);
 /// The empty name is the first kind's. Throws `Code::not_found` with the nearest name.
-RoomKind room_kind(const Game& game, std::string_view name);
+RoomKind room_kind_of(const Game& game, std::string_view name);
 
-/// Null for a world that was not made as a room, where rules may still have set a `Room` with no kind.
-const Room* room_of(const WorldView& world);
-/// A new world with its `Room`, which the start hooks see. Its parameters are the kind's, and over them those
-/// of `options`. Throws for one that is out of its range.
-World make_room(const Game& game, const Room& room, WorldOptions options);
+/// Null for a world that was not made as a room, where rules may still have set a `RoomState` with no kind.
+const RoomState* room_of(const WorldView& world);
+/// A new world with its `RoomState`, which the start hooks see. Its parameters are the kind's, and over them
+/// those of `options`. Throws for one that is out of its range.
+World make_room(const Game& game, const RoomState& room, WorldOptions options);
 
 }  // namespace orrery

@@ -40,17 +40,17 @@ struct WorldStatus {
   std::uint64_t skipped_ticks = 0;  ///< How many ticks' worth of real time it has given up.
 };
 
-struct SystemUsage : SystemUse {
-  Seconds tick_time{};  ///< The mean, summed over threads.
-};
-
 /// What a world costs. Times come from the ticks that were timed: see `HostOptions::time_every`.
-struct Usage {
+struct WorldUsage {
+  struct System : SystemUsage {
+    Seconds tick_time{};  ///< The mean, summed over threads.
+  };
+
   std::size_t entities = 0;
-  MemoryUse memory = {};
+  MemoryUsage memory = {};
   Seconds tick_time{};  ///< The mean.
   Seconds longest_tick{};
-  std::vector<SystemUsage> systems = {};  ///< In the order in which they run.
+  std::vector<System> systems = {};  ///< In the order in which they run.
 };
 
 }  // namespace orrery

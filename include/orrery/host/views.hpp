@@ -39,6 +39,6 @@ struct ViewLimits {
 /// Throws `Code::invalid_argument` for a distance that is not above 0, or a place without two floats.
 void set_view_distance(Game& game, float distance, const Type* place = nullptr);
 void add_view_rule(Game& game, ViewRule rule);
-ViewLimits view_limits(const Game& game);
+ViewLimits view_limits_of(const Game& game);
 
 }  // namespace orrery

@@ -12,17 +12,6 @@
 
 namespace orrery {
 
-/// The server ended the connection, and said why.
-class Disconnected : public Error {
- public:
-  explicit Disconnected(const protocol::Goodbye& goodbye)
-      : Error(Code::unavailable, goodbye.text), reason_(goodbye.reason) {}
-  protocol::Reason reason() const noexcept { return reason_; }
-
- private:
-  protocol::Reason reason_;
-};
-
 struct ClientOptions {
   /// The components, resources and events that this program has types for. See `Mirror`.
   std::vector<const Type*> types = {};

@@ -31,11 +31,11 @@ void add_physics(Game& game, const PhysicsOptions& options = {});
 /// Whether the last tick left this entity's body moving: false once it sleeps, and where there is no body.
 bool is_awake(const WorldView& world, Handle entity);
 
-struct PhysicsUse {
+struct PhysicsUsage {
   std::size_t bodies = 0;  ///< In this world's solver, after the last tick.
   std::size_t joints = 0;  ///< Of those that hold.
   std::size_t shapes = 0;  ///< The different colliders that the game keeps for all its worlds.
 };
-PhysicsUse physics_use(const WorldView& world);
+PhysicsUsage physics_usage(const WorldView& world);
 
 }  // namespace orrery

@@ -44,13 +44,6 @@ inline constinit const AssetId plane{4};     ///< Lies at y = 0 and faces up.
 inline constinit const AssetId quad{5};      ///< Stands at z = 0 and faces +z.
 }  // namespace shapes
 
-/// Whether values of this type are `AssetId` objects.
-bool is_asset_id(const Type& type);
-/// Whether values of this type can have one in them, however deep.
-bool has_assets(const Type& type);
-/// Calls `visit` on every asset id in a value, however deep.
-void visit_assets(const Type& type, void* value, FunctionRef<void(AssetId&)> visit);
-
 /// To the schema, an id is a record of one number.
 template <bool InUnsaved>
 struct detail::Reflect<AssetId, InUnsaved> {

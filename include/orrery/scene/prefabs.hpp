@@ -24,7 +24,7 @@ void add_prefab(Game& game, std::string name, const Scene& scene);
 void add_prefabs(Game& game, const Scene& scene);
 
 /// In order.
-std::vector<std::string> prefab_names(const Game& game);
+std::vector<std::string> prefab_names_of(const Game& game);
 
 /// Spawns plain entities, and returns their root, on which `overrides` add or replace components. It works
 /// wherever `World::spawn` does. Throws `Code::not_found` with the nearest valid name.

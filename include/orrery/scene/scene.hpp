@@ -83,7 +83,7 @@ class Scene {
   /// One for each name of a component or resource that the game does not know, in case it is a typing error.
   const std::vector<std::string>& warnings() const;
 
-  /// For this module's own use.
+  /// The engine's own.
   explicit Scene(std::shared_ptr<const scene::Contents> contents) : contents_(std::move(contents)) {}
   const scene::Contents& contents() const { return *contents_; }
 

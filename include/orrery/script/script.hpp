@@ -48,7 +48,7 @@ struct ScriptLimits {
   /// A step is about one word or sign of the source, each time that it runs.
   std::int64_t steps = 100'000'000;
   /// More, for each entity or event that a system is called for.
-  std::int64_t steps_an_entity = 2000;
+  std::int64_t steps_per_entity = 2000;
   /// Of Lua values that are in use at one time.
   std::size_t bytes = std::size_t{64} << 20U;
 };
@@ -61,17 +61,12 @@ Script add_script(Game& game, const std::filesystem::path& path, const ScriptLim
 /// In the order of adding.
 std::vector<Script> scripts_of(const Game& game);
 
-struct ScriptUse {
+struct ScriptUsage {
   /// A script has one for each thread that has run it at the same time as the others, and none for a world.
   std::size_t lua_states = 0;
   /// Those whose `each` is plain arithmetic, which runs a column at a time.
   std::vector<std::string> column_systems;
 };
-ScriptUse script_use(const Game& game);
-
-/// The language's own words, and the kinds of declaration that the game adds, as annotations for the Lua
-/// language server. They use, and do not define, a class for each of the game's record types, under its name,
-/// and the aliases `ComponentName`, `ResourceName`, `EventName`, `SignalName` and `PrefabName`.
-std::string language_annotations(const Game& game);
+ScriptUsage script_usage(const Game& game);
 
 }  // namespace orrery

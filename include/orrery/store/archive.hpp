@@ -11,9 +11,6 @@
 
 namespace orrery {
 
-/// A store's location as messages give it: a file's name, or a URL without its password and its options.
-std::string shown_location(const std::string& location);
-
 /// A point in a world's history. A rewind makes ticks repeat, so the default epoch is the newest that has the
 /// tick. The default tick is the last.
 struct When {
@@ -36,7 +33,7 @@ struct Epoch {
   std::uint64_t number = 0;  ///< From 1.
   Cause cause = Cause::start;
   std::uint64_t fingerprint = 0;  ///< See `fingerprint_of`.
-  std::uint64_t first_tick = 0;   ///< The first that retention has left.
+  std::uint64_t first_tick = 0;   ///< The first that `keep_for` has left.
   std::uint64_t last_tick = 0;
 };
 

@@ -36,7 +36,7 @@ struct StoreOptions {
   /// game's `Rates::snapshot`, or else 1,200.
   std::optional<std::uint64_t> snapshot_every = {};
   /// History older than this is deleted. The default keeps all.
-  std::optional<Seconds> retention = {};
+  std::optional<Seconds> keep_for = {};
 
   /// How many commits may wait for the database. Then the worlds wait too.
   std::size_t backlog = 20;

@@ -5,12 +5,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include <orrery/core/json.hpp>
 #include <orrery/host/players.hpp>
 #include <orrery/host/profiles.hpp>
 #include <orrery/host/rooms.hpp>
 #include <orrery/scene/assets.hpp>
 
+#include "core/schema/json_document.hpp"
+#include "scene/asset_fields.hpp"
 #include "script/roles.hpp"
 
 namespace orrery::cli {
@@ -53,8 +54,8 @@ void Catalogue::add(const Type& type, std::optional<Role> role) {
   const TypeNotes* noted = notes_of(game_, type);
   const TypeNotes notes = noted ? *noted : TypeNotes{};
   const bool is_replicated = std::ranges::count(game_.replicated(), &type) > 0;
-  TypeEntry entry{&type, role, notes.description, is_replicated ? SeenBy::all : notes.seen_by, notes.was};
-  entry.is_profile = std::ranges::count(profile_types(game_), &type) > 0;
+  TypeEntry entry{&type, role, notes.doc, is_replicated ? SeenBy::all : notes.seen_by, notes.was};
+  entry.is_profile = std::ranges::count(profile_types_of(game_), &type) > 0;
   const Value defaults{type};
   for (const Field& field : type.fields) {
     const FieldNotes* about = notes.field(field.name);
@@ -75,8 +76,8 @@ void Catalogue::add_parts_of(const Type& type) {
 }
 
 std::vector<const TypeEntry*> Catalogue::with_role(Role role) const {
-  const std::vector<const Type*> inputs = input_types(game_);
-  const std::vector<const Type*> of_admins = admin_input_types(game_);
+  const std::vector<const Type*> inputs = input_types_of(game_);
+  const std::vector<const Type*> of_admins = admin_input_types_of(game_);
   std::vector<const TypeEntry*> found;
   for (const TypeEntry& entry : entries_) {
     if (std::ranges::count(of_admins, entry.type) > 0) continue;
@@ -87,7 +88,7 @@ std::vector<const TypeEntry*> Catalogue::with_role(Role role) const {
 }
 
 std::vector<const TypeEntry*> Catalogue::admin_inputs() const {
-  const std::vector<const Type*> types = admin_input_types(game_);
+  const std::vector<const Type*> types = admin_input_types_of(game_);
   std::vector<const TypeEntry*> found;
   for (const TypeEntry& entry : entries_) {
     if (std::ranges::count(types, entry.type) > 0) found.push_back(&entry);
@@ -155,7 +156,7 @@ std::string field_comment(const FieldEntry& field) {
   if (const std::string range = range_text(field.notes); !range.empty()) facts += ", " + range;
   if (field.notes.precision) facts += std::format(", precision {}", *field.notes.precision);
   if (!field.default_json.empty()) facts += ", default " + field.default_json;
-  return one_line(field.notes.description.empty() ? facts : field.notes.description + " (" + facts + ")");
+  return one_line(field.notes.doc.empty() ? facts : field.notes.doc + " (" + facts + ")");
 }
 
 }  // namespace orrery::cli

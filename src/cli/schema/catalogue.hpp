@@ -21,7 +21,7 @@ struct FieldEntry {
 struct TypeEntry {
   const Type* type;
   std::optional<Role> role;  ///< None for one that is only a part of others.
-  std::string description = {};
+  std::string doc = {};
   SeenBy seen_by = SeenBy::server;
   std::string was = {};
   bool is_profile = false;

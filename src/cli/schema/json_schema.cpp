@@ -7,6 +7,7 @@
 #include "cli/schema/catalogue.hpp"
 #include "cli/schema/formats.hpp"
 #include "core/schema/kinds.hpp"
+#include "scene/asset_fields.hpp"
 #include "scene/contents.hpp"
 
 namespace orrery::cli {
@@ -32,9 +33,9 @@ Json object_of(const Json& properties) {
 }
 
 /// Whatever stands beside a `$ref` is ignored, so that is wrapped.
-Json described(Json schema, const std::string& description) {
+Json described(Json schema, const std::string& doc) {
   if (schema.contains("$ref")) schema = {{"allOf", Json::array({schema})}};
-  if (!description.empty()) schema["description"] = description;
+  if (!doc.empty()) schema["description"] = doc;
   return schema;
 }
 
@@ -99,7 +100,7 @@ class Writer {
     const Json name = described(or_null(of_type("string")), "For people.");
     const Json parent = described(defined("scene-id"), "The id of its parent.");
     Json prefab = described(of_type("string"), "The name of a prefab, or the path of another scene file.");
-    if (const auto known = prefab_names(catalogue_.game()); !known.empty()) prefab["examples"] = known;
+    if (const auto known = prefab_names_of(catalogue_.game()); !known.empty()) prefab["examples"] = known;
     const Json part =
         object_of({{"name", name}, {"parent", parent}, {"components", defined("scene-components")}});
     const Json root{{"name", name},
@@ -121,7 +122,7 @@ class Writer {
     for (const Role role : roles) {
       for (const TypeEntry* entry : catalogue_.with_role(role)) {
         if (scene::is_derived(*entry->type)) continue;
-        properties[entry->type->name] = described(or_null(defined(names_[*entry->type])), entry->description);
+        properties[entry->type->name] = described(or_null(defined(names_[*entry->type])), entry->doc);
       }
     }
     return object_of(properties);
@@ -132,10 +133,10 @@ class Writer {
     Json properties = Json::object();
     for (const FieldEntry& field : entry.fields) {
       Json& property = properties[field.notes.name] =
-          described(value(field.type, field.notes), field.notes.description);
+          described(value(field.type, field.notes), field.notes.doc);
       if (!field.default_json.empty()) property["default"] = Json::parse(field.default_json);
     }
-    return described(object_of(properties), entry.description);
+    return described(object_of(properties), entry.doc);
   }
 
   Json value(const Type& type, const FieldNotes& range) const {

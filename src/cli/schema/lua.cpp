@@ -6,6 +6,8 @@
 
 #include "cli/schema/catalogue.hpp"
 #include "cli/schema/formats.hpp"
+#include "scene/asset_fields.hpp"
+#include "script/language_annotations.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -24,8 +26,8 @@ std::string one_of(const std::vector<std::string>& names) {
   return choices.substr(1);
 }
 
-std::string comment(const std::string& description) {
-  const std::string line = one_line(description);
+std::string comment(const std::string& doc) {
+  const std::string line = one_line(doc);
   if (line.empty()) return {};
   return (line.starts_with('@') || line.starts_with('|') ? "--- \\" : "--- ") + line + "\n";
 }
@@ -60,12 +62,12 @@ class Writer {
     std::string text = language_.starts_with("---@meta") ? language_ : "---@meta\n" + language_;
     text += "\n-- The game's types, written by `orrery schema`. Change the game, and not this file.\n";
     for (const TypeEntry& entry : catalogue_.entries())
-      text += "\n" + comment(entry.description) + declaration(entry);
+      text += "\n" + comment(entry.doc) + declaration(entry);
     return text + "\n" + alias("ComponentName", {Role::component}) +
            alias("ResourceName", {Role::resource, Role::parameters}) +
            alias("EventName", {Role::event, Role::signal, Role::input}) +
            alias("SignalName", {Role::signal, Role::event, Role::input}) + "---@alias PrefabName " +
-           one_of(prefab_names(catalogue_.game())) + "\n";
+           one_of(prefab_names_of(catalogue_.game())) + "\n";
   }
 
  private:

@@ -91,10 +91,9 @@ std::string describe_entry(const TypeEntry& entry) {
     rows.push_back({code(field.notes.name), field_type(field.type), code(field.default_json),
                     range_text(field.notes),
                     field.notes.precision ? std::format("{}", *field.notes.precision) : "",
-                    code(field.notes.was), text(field.notes.description)});
+                    code(field.notes.was), text(field.notes.doc)});
   }
-  return heading(entry.type->name) + paragraph(text(entry.description)) + paragraph(facts_of(entry)) +
-         table(rows);
+  return heading(entry.type->name) + paragraph(text(entry.doc)) + paragraph(facts_of(entry)) + table(rows);
 }
 
 /// An enumeration is spelled out in its field, unless that holds it in a container.
@@ -141,8 +140,8 @@ std::string articles_sections(const Game& game) {
     std::string details;
     for (const Article::Detail& detail : article.details)
       details += std::format("- {}: {}\n", text(detail.label), text(detail.text));
-    bodies[article.kind] += heading(article.name) + paragraph(text(article.description)) + details +
-                            (details.empty() ? "" : "\n");
+    bodies[article.kind] +=
+        heading(article.name) + paragraph(text(article.doc)) + details + (details.empty() ? "" : "\n");
   }
   std::string markdown;
   for (const std::string& kind : kinds) markdown += section("Declared with " + code(kind), bodies[kind]);
@@ -159,7 +158,7 @@ std::string rates_section(const Game& game) {
 }
 
 std::string view_section(const Game& game) {
-  const ViewLimits limits = view_limits(game);
+  const ViewLimits limits = view_limits_of(game);
   const Controls controls = controls_of(game);
   std::string facts;
   if (limits.distance) {
@@ -177,7 +176,7 @@ std::string view_section(const Game& game) {
 std::string sweeps_section(const Game& game) {
   std::vector<Cells> measures{{"Measure", "Description"}};
   for (const Measure& measure : measures_of(game))
-    measures.push_back({code(measure.name), text(measure.description)});
+    measures.push_back({code(measure.name), text(measure.doc)});
   std::vector<Cells> endings{{"Ending"}};
   for (const Ending& ending : endings_of(game)) endings.push_back({code(ending.name)});
   return section("Sweeps", table(measures) + table(endings));

@@ -6,6 +6,7 @@
 
 #include "cli/schema/catalogue.hpp"
 #include "cli/schema/formats.hpp"
+#include "scene/asset_fields.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -41,7 +42,7 @@ class Writer {
   std::string file() const {
     std::string text{preamble};
     for (const TypeEntry& entry : catalogue_.entries())
-      text += "\n" + comment("", entry.description) + declaration(entry);
+      text += "\n" + comment("", entry.doc) + declaration(entry);
     const auto is_component = [&](const TypeEntry& entry) {
       return (entry.role == Role::component && entry.seen_by != SeenBy::server) || frames_picture(entry);
     };
@@ -52,7 +53,7 @@ class Writer {
     const auto is_event = [](const TypeEntry& entry) {
       return entry.role == Role::event && entry.seen_by != SeenBy::server;
     };
-    const std::vector<const Type*> inputs = input_types(catalogue_.game());
+    const std::vector<const Type*> inputs = input_types_of(catalogue_.game());
     const auto is_input = [&](const TypeEntry& entry) { return std::ranges::count(inputs, entry.type) > 0; };
     return text +
            "\n/** What players get and send, for `new Client<Game>(url)`. */\nexport interface Game {\n" +

@@ -4,6 +4,7 @@
 /// docs/formats.md lays it out.
 
 #include "core/rules/registry.hpp"
+#include "core/schema/binary.hpp"
 
 namespace orrery::detail {
 

@@ -3,6 +3,7 @@
 #include "core/delta/baseline.hpp"
 #include "core/delta/codec.hpp"
 #include "core/delta/index_repair.hpp"
+#include "core/schema/binary.hpp"
 #include "core/schema/kinds.hpp"
 #include "core/storage/cells.hpp"
 

@@ -1,6 +1,7 @@
 #include "core/delta/baseline.hpp"
 #include "core/delta/codec.hpp"
 #include "core/delta/row_set.hpp"
+#include "core/schema/binary.hpp"
 #include "core/schema/kinds.hpp"
 #include "core/storage/cells.hpp"
 

@@ -1,6 +1,7 @@
 /// What goes around an encoded state: its kind and version, the hashes, and a checksum.
 
 #include "core/delta/codec.hpp"
+#include "core/schema/binary.hpp"
 #include "core/world/internals.hpp"
 
 namespace orrery {

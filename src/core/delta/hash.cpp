@@ -2,6 +2,7 @@
 
 #include <orrery/core/world_view.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/kinds.hpp"
 #include "core/storage/cells.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <orrery/core/error.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/names.hpp"
 
 namespace orrery::detail {

@@ -5,6 +5,7 @@
 #include <orrery/core/error.hpp>
 #include <orrery/core/value.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/kinds.hpp"
 
 namespace orrery {
@@ -87,6 +88,19 @@ void read_value(ByteReader& in, const Type& type, void* value) {
   } else {
     for (const Field& field : type.fields) read_value(in, *field.type, offset_by(value, field.offset));
   }
+}
+
+Bytes to_bytes(const Type& type, const void* value) {
+  Bytes bytes;
+  ByteWriter out{bytes};
+  write_value(out, type, value);
+  return bytes;
+}
+
+void from_bytes(ByteView bytes, const Type& type, void* value) {
+  ByteReader in{bytes};
+  read_value(in, type, value);
+  if (in.remaining() > 0) throw Error{Code::bad_data, "there are more bytes than a " + type.name + " has"};
 }
 
 }  // namespace orrery

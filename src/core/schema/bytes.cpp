@@ -7,6 +7,8 @@
 
 #include <orrery/core/error.hpp>
 
+#include "core/schema/binary.hpp"
+
 namespace orrery {
 
 static_assert(std::endian::native == std::endian::little, "The binary form is the machine's byte order");

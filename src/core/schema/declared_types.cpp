@@ -13,6 +13,7 @@
 #include <orrery/core/error.hpp>
 #include <orrery/core/value.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/kinds.hpp"
 #include "core/schema/names.hpp"
 #include "core/schema/value_list.hpp"

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <limits>
 
-#include <orrery/core/json.hpp>
 #include <orrery/core/value.hpp>
 
+#include "core/schema/json_document.hpp"
 #include "core/schema/kinds.hpp"
 #include "core/schema/names.hpp"
 

@@ -5,8 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <orrery/core/json.hpp>
-
+#include "core/schema/json_document.hpp"
 #include "core/schema/names.hpp"
 
 namespace orrery {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/lifecycle.hpp"
 
 namespace orrery::detail {

@@ -6,6 +6,7 @@
 #include <orrery/core/detail/signature.hpp>
 #include <orrery/core/error.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/kinds.hpp"
 #include "core/schema/names.hpp"
 

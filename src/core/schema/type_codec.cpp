@@ -3,6 +3,7 @@
 #include <orrery/core/error.hpp>
 #include <orrery/core/reflect.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/kinds.hpp"
 
 namespace orrery {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <new>
 
-#include <orrery/core/parameters.hpp>
+#include <orrery/core/system_parameters.hpp>
 
 namespace orrery::detail {
 

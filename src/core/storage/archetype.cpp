@@ -2,6 +2,8 @@
 
 #include <orrery/core/reflect.hpp>
 
+#include "core/schema/binary.hpp"
+
 namespace orrery::detail {
 
 Archetype::Archetype(std::uint32_t archetype_id, const Type& first, std::vector<const Type*> components)

@@ -130,6 +130,12 @@ void detail::throw_tick_error(const System* system, std::uint64_t tick) {
                 system ? system->name : ""});
 }
 
+void World::step(std::initializer_list<ValueView> inputs) {
+  std::vector<Value> values;
+  for (const ValueView input : inputs) values.emplace_back(*input.type, input.data);
+  step(values);
+}
+
 void World::step(std::span<const Value> inputs) {
   static constexpr TickWatch unwatched;
   step(inputs, unwatched);

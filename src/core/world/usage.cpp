@@ -67,7 +67,7 @@ class Tally {
         list.size() * cell.type->size + outside_bytes(*cell.type, list.at(0), list.size()));
   }
 
-  MemoryUse use() const { return use_; }
+  MemoryUsage use() const { return use_; }
 
  private:
   bool owns(const Table& table) const { return own_ && is_unique(table.references); }
@@ -75,10 +75,10 @@ class Tally {
 
   const State& state_;
   bool own_;
-  MemoryUse use_;
+  MemoryUsage use_;
 };
 
-SystemUse use_of(const System& system, const State& state) {
+SystemUsage use_of(const System& system, const State& state) {
   Tally tally{state};
   for (const Term& term : system.extras) {
     if (term.use != Use::read_resource && term.use != Use::write_resource) continue;
@@ -140,14 +140,14 @@ std::size_t detail::unshared_bytes(const Snapshot& snapshot, const Snapshot& kep
   return sum;
 }
 
-MemoryUse World::memory() const {
+MemoryUsage World::memory() const {
   Tally tally{*state_};
   tally.add_everything();
   return tally.use();
 }
 
-std::vector<SystemUse> World::systems() const {
-  std::vector<SystemUse> uses;
+std::vector<SystemUsage> World::systems() const {
+  std::vector<SystemUsage> uses;
   for (const System* system : rules_->schedule().order) uses.push_back(use_of(*system, *state_));
   return uses;
 }

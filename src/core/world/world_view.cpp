@@ -2,6 +2,7 @@
 
 #include "core/delta/baseline.hpp"
 #include "core/delta/hash.hpp"
+#include "core/schema/binary.hpp"
 #include "core/storage/cells.hpp"
 #include "core/world/directory.hpp"
 #include "core/world/internals.hpp"

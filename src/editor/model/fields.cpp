@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <charconv>
 
-#include <orrery/core/json.hpp>
-
+#include "core/schema/json_document.hpp"
 #include "core/schema/kinds.hpp"
 #include "editor/model/commands.hpp"
 #include "editor/model/start.hpp"
 #include "editor/model/values.hpp"
+#include "scene/asset_fields.hpp"
 #include "scene/contents.hpp"
 #include "scene/left_out.hpp"
 #include "script/roles.hpp"

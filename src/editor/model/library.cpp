@@ -111,7 +111,7 @@ std::vector<LibraryItem> library_of(const Game& game, const fs::path& folder) {
   items.reserve(detail::shape_names.size());
   for (const std::string_view shape : detail::shape_names)
     items.push_back({ItemKind::shape, std::string{shape}});
-  for (std::string& name : prefab_names(game)) items.push_back({ItemKind::prefab, std::move(name)});
+  for (std::string& name : prefab_names_of(game)) items.push_back({ItemKind::prefab, std::move(name)});
   std::ranges::move(files_under(scene::real_path(folder)), std::back_inserter(items));
   return items;
 }

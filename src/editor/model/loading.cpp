@@ -2,6 +2,7 @@
 
 #include <orrery/scene/spawn_model.hpp>
 
+#include "core/schema/binary.hpp"
 #include "editor/model/library.hpp"
 #include "editor/model/prefabs.hpp"
 #include "editor/model/states.hpp"

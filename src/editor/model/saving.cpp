@@ -4,6 +4,7 @@
 #include <format>
 #include <ranges>
 
+#include "core/schema/binary.hpp"
 #include "editor/model/loading.hpp"
 #include "editor/model/prefabs.hpp"
 #include "editor/model/states.hpp"

@@ -11,6 +11,7 @@
 #include "editor/ui/lens.hpp"
 #include "editor/ui/picture.hpp"
 #include "editor/ui/widgets.hpp"
+#include "host/key_codes.hpp"
 
 namespace orrery::editor {
 namespace {

@@ -62,7 +62,7 @@ std::optional<std::uint64_t> plot(const MeasureLog& log, std::size_t measure, st
   const Samples samples = log.samples();
   const std::vector<double>& now = sample_at(samples, tick).values[measure];
   text(log.measures()[measure].name);
-  tooltip(log.measures()[measure].description);
+  tooltip(log.measures()[measure].doc);
   for (std::size_t side = 0; side < now.size(); ++side) {
     ImGui::SameLine(0, em());
     text(side_name(side) + " " + number_in_words(now[side]), side_colours.at(side));

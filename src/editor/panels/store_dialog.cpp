@@ -9,6 +9,7 @@
 
 #include "editor/play/store_reader.hpp"
 #include "editor/ui/widgets.hpp"
+#include "store/location.hpp"
 
 namespace orrery::editor {
 namespace {

@@ -55,14 +55,14 @@ ImU32 colour_of(const WorldReport& report) {
   return report.state == "running" ? colours::good : colours::dim;
 }
 
-void show_systems(const Usage& usage) {
+void show_systems(const WorldUsage& usage) {
   if (usage.systems.empty()) return paragraph("No system has run in this world. Play it, or run a preview.");
   if (usage.tick_time == Seconds{}) return paragraph("No tick has been timed since its start or its reload.");
   Seconds total{};
-  for (const SystemUsage& system : usage.systems) total += system.tick_time;
+  for (const WorldUsage::System& system : usage.systems) total += system.tick_time;
   // A system that has the whole world, as each of a script's does, has no entities or memory of its own.
-  const bool has_sizes =
-      std::ranges::any_of(usage.systems, [](const SystemUsage& system) { return system.entities > 0; });
+  const bool has_sizes = std::ranges::any_of(
+      usage.systems, [](const WorldUsage::System& system) { return system.entities > 0; });
   if (!begin_table("systems", 0,
                    {{"System", 0, false},
                     {has_sizes ? "Entities" : "", 4.5F},
@@ -70,7 +70,7 @@ void show_systems(const Usage& usage) {
                     {"A tick", 5},
                     {"Share", 0, false}}))
     return;
-  for (const SystemUsage& system : usage.systems) {
+  for (const WorldUsage::System& system : usage.systems) {
     ImGui::TableNextColumn();
     text(system.name);
     number_cell(system.entities > 0 ? count_in_words(system.entities) : "");
@@ -137,7 +137,7 @@ void WorldsPanel::list(const WorldReport& shown) {
     text(report.name);
     ImGui::TableNextColumn();
     text(report.state, colour_of(report));
-    const Usage& usage = report.usage;
+    const WorldUsage& usage = report.usage;
     number_cell(report.world && report.world->tick() > 0 ? count_in_words(report.world->tick()) : "");
     number_cell(report.world ? count_in_words(usage.entities) : "");
     number_cell(report.world ? bytes_in_words(usage.memory.total()) : "");

@@ -154,8 +154,8 @@ std::vector<Value> LocalPlayer::inputs(const WorldView& world, std::vector<int>&
     first_axis += directions.size();
 
     double& unsent = seconds_unsent_[at];
-    unsent = control.repeat > Seconds{} && is_held(control) ? unsent + dt : 0;
-    const bool repeats = unsent > 0 && unsent + dt / 2 >= control.repeat.count();
+    unsent = control.every > Seconds{} && is_held(control) ? unsent + dt : 0;
+    const bool repeats = unsent > 0 && unsent + dt / 2 >= control.every.count();
     if (!due.contains(at) && !repeats && std::ranges::equal(directions, told)) continue;
     if (!send(control, {})) continue;
     unsent = 0;

@@ -6,6 +6,7 @@
 #include <orrery/core/notes.hpp>
 #include <orrery/host/players.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/storage/cells.hpp"
 #include "core/world/internals.hpp"
 #include "editor/play/wording.hpp"

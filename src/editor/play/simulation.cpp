@@ -72,7 +72,7 @@ std::optional<Camera> Simulation::player_camera() const {
   return between(player_->camera(earlier_).value_or(*now), *now, blend());
 }
 
-Usage Simulation::usage(std::size_t side) const {
+WorldUsage Simulation::usage(std::size_t side) const {
   if (side < hosts_.size() && hosts_[side]->find(world_name)) return hosts_[side]->usage(world_name);
   return {world(side).size(), world(side).fork().memory()};
 }

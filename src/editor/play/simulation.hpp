@@ -50,7 +50,7 @@ class Simulation {
   /// Null if it has none. It is replaced when the game is.
   LocalPlayer* player() { return player_ ? &*player_ : nullptr; }
   /// With the times of the ticks since the last seek or reload.
-  Usage usage(std::size_t side = 0) const;
+  WorldUsage usage(std::size_t side = 0) const;
   /// Empty again once a tick has succeeded, or the game has been reloaded.
   const std::string& error() const { return error_; }
   /// The latest of the agents' failures, which do not stop a world, and of what the player was told.

@@ -6,6 +6,8 @@
 #include <orrery/scene/assets.hpp>
 #include <orrery/scene/components.hpp>
 
+#include "store/location.hpp"
+
 namespace orrery::editor {
 namespace {
 

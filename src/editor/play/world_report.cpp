@@ -10,7 +10,7 @@
 namespace orrery::editor {
 namespace {
 
-Usage usage_of(const Snapshot& world) { return {world.size(), world.fork().memory()}; }
+WorldUsage usage_of(const Snapshot& world) { return {world.size(), world.fork().memory()}; }
 
 const char* state_of(const Simulation& simulation, bool is_seen) {
   if (!simulation.error().empty()) return "failed";

@@ -18,7 +18,7 @@ struct WorldReport {
   std::string name;
   std::string state;
   std::optional<Snapshot> world = {};  ///< Nothing until it has loaded.
-  Usage usage = {};
+  WorldUsage usage = {};
   std::size_t past_bytes = 0;  ///< What its undo steps or its timeline add.
   std::vector<std::string> errors = {};
   std::vector<std::string> warnings = {};

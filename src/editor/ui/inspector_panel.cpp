@@ -37,7 +37,7 @@ std::vector<const Type*> common_components(const WorldView& world, Entities enti
 
 std::string_view description_of(const Game& game, const Type& type) {
   const TypeNotes* notes = notes_of(game, type);
-  return notes != nullptr ? std::string_view{notes->description} : "";
+  return notes != nullptr ? std::string_view{notes->doc} : "";
 }
 
 /// True if it is open. Its cross, where it has one, clears `stays`.

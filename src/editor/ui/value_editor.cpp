@@ -7,6 +7,7 @@
 #include "editor/model/values.hpp"
 #include "editor/ui/value_place.hpp"
 #include "editor/ui/widgets.hpp"
+#include "scene/asset_fields.hpp"
 
 namespace orrery::editor {
 namespace {
@@ -24,7 +25,7 @@ std::string help_for(const ValuePlace& place, std::string_view label) {
   if (notes == nullptr) return help;
   if (notes->min) help += std::format(", at least {}", *notes->min);
   if (notes->max) help += std::format(", at most {}", *notes->max);
-  return notes->description.empty() ? help : help + "\n" + notes->description;
+  return notes->doc.empty() ? help : help + "\n" + notes->doc;
 }
 
 /// Leaves the cursor in the second column. True for a branch that is open, which `ImGui::TreePop` ends.

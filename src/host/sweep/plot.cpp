@@ -40,8 +40,8 @@ class Plot {
  public:
   Plot(const Plan& plan, const SweepResult& result) : plan_(plan), result_(result) {
     for (const Measure& measure : plan.measures) {
-      quantities_.push_back({measure.name, measure.description.empty() ? measure.name : measure.description,
-                             quantities_.size()});
+      quantities_.push_back(
+          {measure.name, measure.doc.empty() ? measure.name : measure.doc, quantities_.size()});
     }
     if (!plan.endings.empty()) quantities_.push_back({"last tick", "How long a run lasts", {}});
     assign_dimensions();

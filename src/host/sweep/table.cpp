@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/schema/binary.hpp"
 #include "host/sweep/csv.hpp"
 #include "host/sweep/output_file.hpp"
 #include "host/sweep/text.hpp"

@@ -4,6 +4,9 @@
 
 #include <array>
 
+#include "core/schema/binary.hpp"
+#include "net/messages.hpp"
+
 namespace orrery::protocol {
 namespace {
 

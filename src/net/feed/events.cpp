@@ -5,6 +5,7 @@
 #include <orrery/host/players.hpp>
 #include <orrery/host/views.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/storage/cells.hpp"
 #include "core/world/internals.hpp"
 #include "net/feed/schema.hpp"

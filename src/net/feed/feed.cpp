@@ -7,6 +7,7 @@
 #include "net/feed/events.hpp"
 #include "net/feed/schema.hpp"
 #include "net/feed/sight.hpp"
+#include "net/messages.hpp"
 
 namespace orrery {
 

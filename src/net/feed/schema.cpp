@@ -6,6 +6,7 @@
 #include <orrery/host/players.hpp>
 #include <orrery/scene/components.hpp>
 
+#include "net/messages.hpp"
 #include "net/wire/layout.hpp"
 
 namespace orrery::protocol {
@@ -17,7 +18,7 @@ bool is_for_owner(const Game& game, const Type& type) {
 
 Schema schema_of(const WorldView& world) {
   const Game game = world.game();
-  Schema schema{.tick_rate = world.tick_rate(), .inputs = input_types(game)};
+  Schema schema{.tick_rate = world.tick_rate(), .inputs = input_types_of(game)};
   for (const Type* input : schema.inputs) schema.input_shapes.push_back(shape_tag(*input));
   const auto add = [&](std::vector<SentType>& list, const Type& type) {
     if (std::ranges::count(list, &type, &SentType::type) == 0) list.push_back(sent_type(game, type));

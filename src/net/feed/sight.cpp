@@ -6,7 +6,7 @@
 
 namespace orrery::protocol {
 
-Sight::Sight(const Game& game) : limits_(view_limits(game)) {
+Sight::Sight(const Game& game) : limits_(view_limits_of(game)) {
   if (limits_.distance) grid_.emplace(*limits_.distance);
   for (const ViewRule& rule : limits_.rules) ruled_.push_back(game.query({.with = {rule.component->name}}));
   if (!limits_.place) return;

@@ -9,6 +9,8 @@
 #include <orrery/host/views.hpp>
 #include <orrery/scene/components.hpp>
 
+#include "core/schema/binary.hpp"
+#include "net/messages.hpp"
 #include "net/mirror/sent_view.hpp"
 
 namespace orrery {

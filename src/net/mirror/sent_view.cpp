@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "core/schema/binary.hpp"
+
 namespace orrery::protocol {
 namespace {
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "core/schema/binary.hpp"
 #include "net/wire/layout.hpp"
 
 namespace orrery::protocol {

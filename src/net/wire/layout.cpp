@@ -4,6 +4,8 @@
 
 #include <orrery/core/notes.hpp>
 
+#include "core/schema/binary.hpp"
+
 namespace orrery::protocol {
 namespace {
 

@@ -219,11 +219,11 @@ void Context::end_loop() {
 }
 
 /// A world from before a reload may lack one of the script's resources, which then has its default. So
-/// has the `Room` of a world that is none, for the same rules to run in it.
+/// has the `RoomState` of a world that is none, for the same rules to run in it.
 const void* Context::find_resource(const Named& named) const {
   const void* value = view().try_resource(*named.own);
-  static const Room no_room;
-  if (!value && named.own == &type_of<Room>()) return &no_room;
+  static const RoomState no_room;
+  if (!value && named.own == &type_of<RoomState>()) return &no_room;
   if (!value) return named.role ? named.shape.type->prototype : nullptr;
   return self_ ? self_->resource(*named.own) : value;
 }

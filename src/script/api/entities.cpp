@@ -7,6 +7,7 @@
 #include <orrery/scene/prefabs.hpp>
 #include <orrery/scene/transforms.hpp>
 
+#include "core/schema/binary.hpp"
 #include "scene/contents.hpp"
 #include "script/api/api.hpp"
 #include "script/machine/sandbox.hpp"
@@ -21,7 +22,7 @@ const scene::Tree& prefab_tree(const Machine& machine, std::string_view name) {
   const Game game = machine.context->view().game();
   const scene::Prefabs& prefabs = scene::prefabs_of(game);
   if (const auto found = prefabs.find(name); found != prefabs.end()) return *found->second.tree;
-  fail(no_prefab(machine.program.catalog, name, prefab_names(game)));
+  fail(no_prefab(machine.program.catalog, name, prefab_names_of(game)));
 }
 
 /// The root's, if there is a prefab and it has one, or else the default.

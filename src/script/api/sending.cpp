@@ -6,6 +6,7 @@
 #include <orrery/host/requests.hpp>
 #include <orrery/host/rooms.hpp>
 
+#include "core/schema/binary.hpp"
 #include "script/api/api.hpp"
 #include "script/machine/sandbox.hpp"
 #include "script/program.hpp"
@@ -188,7 +189,7 @@ int create(Machine& machine) {
     if (machine.get_field(options, "seed") != LUA_TNIL) wanted.seed = machine.integer(-1, "a seed");
     if (machine.get_field(options, "parameters") != LUA_TNIL) wanted.parameters = parameters_at(machine, -1);
     if (machine.get_field(options, "room") != LUA_TNIL)
-      wanted.room = room_kind(machine.context->view().game(), machine.text(-1, "a kind of room")).name;
+      wanted.kind = room_kind_of(machine.context->view().game(), machine.text(-1, "a kind of room")).name;
     if (machine.get_field(options, "private") != LUA_TNIL && !lua_isboolean(machine.lua, -1))
       machine.refuse(-1, "`private`", "true or false");
     wanted.is_private = lua_toboolean(machine.lua, -1) != 0;

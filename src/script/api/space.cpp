@@ -2,6 +2,7 @@
 
 #include <orrery/physics/space.hpp>
 
+#include "core/schema/binary.hpp"
 #include "script/api/api.hpp"
 #include "script/program.hpp"
 

@@ -52,7 +52,7 @@ class Turn {
  private:
   Context& begin_call(Entity entity) {
     if (!context_) context_.emplace(*system_.program, world_, batch_.tick, batch_.random);
-    context_->machine().allow(system_.program->limits.steps_an_entity);
+    context_->machine().allow(system_.program->limits.steps_per_entity);
     context_->focus(entity, entity ? entity.bits() : calls_++);
     return *context_;
   }

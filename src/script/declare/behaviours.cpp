@@ -111,8 +111,8 @@ class BehaviourAdder {
     if (const Datum* policy = options_.get("supervise", Form::table))
       loading_.attempt(policy->spot, [&] { supervise(*policy); });
     if (const Datum* budget = options_.get("plan_budget", Form::table)) {
-      const Options given{loading_, *budget, "the plan_budget", {"a_tick", "in_all"}};
-      agent_.plan_budget(given.count("a_tick", 1).value_or(200), given.count("in_all", 1).value_or(20'000));
+      const Options given{loading_, *budget, "the plan_budget", {"per_tick", "total"}};
+      agent_.plan_budget(given.count("per_tick", 1).value_or(200), given.count("total", 1).value_or(20'000));
     }
     if (const auto capacity = options_.count("mailbox", 1)) agent_.mailbox(*capacity);
     if (const auto seconds = options_.number("think_every"))

@@ -127,7 +127,7 @@ void check_call(Builder& builder, const MethodCall& call, Spot spot) {
   const std::string first = text(0);
   if (first.empty() || builder.loading.is_excused(first)) return;
   if (is({"spawn", "start_child"}) && !scene::prefabs_of(builder.game).contains(first))
-    builder.loading.report(spot, no_prefab(builder.program->catalog, first, prefab_names(builder.game)));
+    builder.loading.report(spot, no_prefab(builder.program->catalog, first, prefab_names_of(builder.game)));
   if (const auto cast = builder.game.service<agents::Cast>(); cast && is({"send", "request", "agent"}))
     builder.loading.attempt(spot, [&] { cast->system_agent_named(first); });
 }

@@ -5,6 +5,7 @@
 #include <orrery/host/controls.hpp>
 #include <orrery/host/players.hpp>
 
+#include "host/key_codes.hpp"
 #include "script/declare/builder.hpp"
 
 namespace orrery::script {
@@ -41,12 +42,12 @@ void add_binding(Builder& builder, const Datum& binding) {
   control.point = options.text("point");
   control.target = options.text("target");
   control.text = options.text("text");
-  control.repeat = Seconds{options.number("every").value_or(0)};
+  control.every = Seconds{options.number("every").value_or(0)};
 
   const Named* input = builder.type(control.input, Role::input, binding.spot);
   if (!input) return;
   control.values = read_field_values(loading, options.entries("values"), input->shape);
-  const std::vector<const Type*> taken = input_types(builder.game);
+  const std::vector<const Type*> taken = input_types_of(builder.game);
   if (builder.declares("input", control.input) && std::ranges::count(taken, input->own) == 0) {
     if (builder.declares("on_input", control.input)) return;  // Its hook has a mistake.
     fail("no rule takes the input " + quote(control.input) + "; add on_input(\"" + control.input + "\", …)");

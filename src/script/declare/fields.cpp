@@ -7,6 +7,7 @@
 #include <orrery/agents/signals.hpp>
 #include <orrery/scene/asset_id.hpp>
 
+#include "core/schema/binary.hpp"
 #include "script/values/values.hpp"
 
 namespace orrery::script {
@@ -115,7 +116,7 @@ class FieldReader {
     if (!is_option) names.emplace_back("precision");
     const Options options{loading_, table, "the field " + label_, names};
     if (const auto precision = options.number("precision")) made.notes.precision = precision;
-    made.notes.description = options.text("doc");
+    made.notes.doc = options.text("doc");
     made.notes.was = options.text("was");
     made.required = options.flag("required");
     if (const auto min = options.number("min")) made.notes.min = min;

@@ -138,7 +138,7 @@ void add_hooks(Builder& builder) {
   builder.each({"on_admin_input"},
                [&](const Declaration& hook) { add_admin_hook(builder, hook, stream_name(hook, counts)); });
   builder.each({"input", "admin_input"}, [&](const Declaration& input) {
-    const auto taken = input.word == "input" ? input_types(game) : admin_input_types(game);
+    const auto taken = input.word == "input" ? input_types_of(game) : admin_input_types_of(game);
     if (std::ranges::count(taken, input.name, &Type::name) > 0) return;
     builder.script.warnings.push_back(
         {builder.program->folder.shown(input.spot.source->name), input.spot.line,

@@ -12,7 +12,7 @@ struct KindOption {
 };
 
 struct CustomKind {
-  std::string description;
+  std::string doc;
   std::vector<KindOption> options;
   Callback expand;
 };

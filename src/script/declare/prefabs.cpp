@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
-#include <orrery/core/json.hpp>
 #include <orrery/scene/prefabs.hpp>
 
 #include "agents/state.hpp"
+#include "core/schema/json_document.hpp"
 #include "core/schema/lifecycle.hpp"
 #include "scene/already_started.hpp"
+#include "scene/asset_fields.hpp"
 #include "scene/contents.hpp"
 #include "script/api/api.hpp"
 #include "script/declare/builder.hpp"
@@ -33,7 +34,7 @@ class TreeBuilder {
     if (!prefab.body.is(Form::nil) && !prefab.body.is(Form::table))
       fail(title(prefab) + " needs a table of components");
     add_entity(prefab.body, contents.entities, std::nullopt);
-    if (const Datum* doc = prefab.body.find("doc")) article.description = doc->text;
+    if (const Datum* doc = prefab.body.find("doc")) article.doc = doc->text;
     for (const Value& component : contents.entities[0].components)
       article.details.push_back({component.type().name, text_of(component)});
     add_prefab(builder_.game, name, Scene{std::make_shared<const scene::Contents>(std::move(contents))});
@@ -120,7 +121,7 @@ class TreeBuilder {
   }
 
   std::shared_ptr<const scene::Tree> prefab_named(const std::string& name) {
-    std::vector<std::string> names = prefab_names(builder_.game);
+    std::vector<std::string> names = prefab_names_of(builder_.game);
     bool declared = false;
     for (const Declaration* other : loading_.declarations()) {
       if (other->word != "prefab" || scene::prefabs_of(builder_.game).contains(name)) continue;
@@ -192,7 +193,7 @@ std::function<void(World&)> read_scene(Builder& builder, const Declaration& decl
     scene::Contents contents;
     trees.add_entities(declaration.body, contents.entities, std::nullopt);
     for (const Datum& entry : declaration.body.entries) {
-      entry.key == "doc" ? void(article.description = entry.text)
+      entry.key == "doc" ? void(article.doc = entry.text)
                          : trees.add_component(entry, contents.resources, Role::resource);
     }
     made = Scene{std::make_shared<const scene::Contents>(std::move(contents))};

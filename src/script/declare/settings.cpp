@@ -64,7 +64,7 @@ std::string option_text(const KindOption& option) {
   if (field.notes.max) text += ", at most " + number_text(*field.notes.max);
   if (field.initial && !field.initial->text.empty()) text += ", by default " + shown(*field.initial);
   if (field.required) text += ", required";
-  return field.notes.description.empty() ? text : text + ". " + field.notes.description;
+  return field.notes.doc.empty() ? text : text + ". " + field.notes.doc;
 }
 
 void describe_kind(Builder& builder, const Declaration& declaration) {
@@ -74,12 +74,12 @@ void describe_kind(Builder& builder, const Declaration& declaration) {
   if (machine.get_field(-1, name_of(declaration)) != LUA_TNIL || !declaration.origin.empty())
     fail(title(declaration) +
          " has a name that is taken, or comes from another kind; declare it at a file's top level");
-  Article article{"kind", declaration.name, kind.description};
-  KindSummary summary{declaration.name, kind.description, {}};
+  Article article{"kind", declaration.name, kind.doc};
+  KindSummary summary{declaration.name, kind.doc, {}};
   for (const KindOption& option : kind.options) {
     article.details.push_back({option.declared->key, option_text(option)});
     summary.options.push_back({option.declared->key, option.field.type, option.declared->text == "callback",
-                               option.field.required, option.field.notes.description});
+                               option.field.required, option.field.notes.doc});
   }
   add_article(builder.game, std::move(article));
   builder.program->kinds.push_back(std::move(summary));
@@ -87,7 +87,7 @@ void describe_kind(Builder& builder, const Declaration& declaration) {
     if (use->word != declaration.name) continue;
     Article entry{use->word, use->name};
     for (const Datum& option : use->body.entries) {
-      option.key == "doc" ? void(entry.description = option.text)
+      option.key == "doc" ? void(entry.doc = option.text)
                           : entry.details.push_back({option.key, shown(option)});
     }
     add_article(builder.game, std::move(entry));

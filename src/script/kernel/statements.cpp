@@ -15,7 +15,7 @@ constexpr std::size_t max_operations = 2000;
 std::shared_ptr<const Kernel> compile_kernel(Machine& machine, const ScriptSystem& system,
                                              const FunctionSyntax& function) {
   // Such a function cannot spend the budget, which the kernel therefore need not count.
-  if (function.steps > machine.program.limits.steps_an_entity) return nullptr;
+  if (function.steps > machine.program.limits.steps_per_entity) return nullptr;
   const int top = lua_gettop(machine.lua);
   std::shared_ptr<const Kernel> kernel;
   try {

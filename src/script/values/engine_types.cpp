@@ -32,7 +32,7 @@ std::span<const EngineType> engine_types() {
     add<AgentFailed>(all, Part::agents, Role::event);
     add<SignalBounced, RequestTimedOut, WorkFailed, AgentStopped, PlanEnded>(all, Part::agents, Role::signal);
     add<PlayerSeat, PlayerBadge, OwnedBy>(all, Part::host, Role::component);
-    add<Room>(all, Part::host, Role::resource);
+    add<RoomState>(all, Part::host, Role::resource);
     add<InputRefused, Undelivered, WorldRequestDone>(all, Part::host, Role::event);
     return all;
   }();

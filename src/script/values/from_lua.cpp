@@ -5,6 +5,7 @@
 
 #include <orrery/agents/self.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/kinds.hpp"
 #include "script/api/context.hpp"
 #include "script/machine/sandbox.hpp"

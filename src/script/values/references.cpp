@@ -2,6 +2,7 @@
 
 #include <orrery/host/rooms.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/kinds.hpp"
 #include "script/api/context.hpp"
 #include "script/values/catalog.hpp"
@@ -187,7 +188,7 @@ const void* read_place(Machine& machine, const Place& place) {
 
 void write_place(Machine& machine, const Place& place, int index) {
   const Shape& shape = *place.shape;
-  if (place.root == Place::Root::resource && place.named->own == &type_of<Room>() &&
+  if (place.root == Place::Root::resource && place.named->own == &type_of<RoomState>() &&
       shape.kind != Kind::boolean)
     fail("a room's kind is fixed; set RoomState.is_locked or RoomState.is_private by itself");
   if (shape.kind <= Kind::enumeration) return read_value(machine, index, shape, edit_place(machine, place));

@@ -8,6 +8,7 @@
 #include <orrery/scene/asset_id.hpp>
 
 #include "core/schema/kinds.hpp"
+#include "scene/asset_fields.hpp"
 #include "script/messages.hpp"
 
 namespace orrery::script {

@@ -9,6 +9,7 @@
 
 #include <orrery/core/value.hpp>
 
+#include "core/schema/binary.hpp"
 #include "script/machine/machine.hpp"
 #include "script/values/shape.hpp"
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <format>
 
+#include "core/schema/binary.hpp"
+#include "net/messages.hpp"
 #include "server/door/requests.hpp"
 #include "store/sql/connection.hpp"
 
@@ -207,7 +209,7 @@ const store::Node* Door::least_loaded(bool counts_recent) {
 
 void Door::lead_to_new_room(Caller& caller) {
   const Join& join = caller.hello.join;
-  const RoomKind kind = room_kind(premises_.game, join.kind);
+  const RoomKind kind = room_kind_of(premises_.game, join.kind);
   checked_options(premises_.game, &kind, join.options);
   if (!kind.made_by_clients || (join.want == Want::any && join.spectates)) {
     return premises_.dismiss(

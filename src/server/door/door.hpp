@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "net/messages.hpp"
 #include "server/rooms/rooms.hpp"
 
 namespace orrery::server {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "net/messages.hpp"
 #include "server/door/door.hpp"
 
 namespace orrery::server {

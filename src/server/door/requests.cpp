@@ -46,7 +46,7 @@ std::vector<Parameter> checked_options(const Game& game, const RoomKind* kind,
                                        const std::vector<Parameter>& given) {
   if (given.empty()) return {};
   std::vector<std::string> offered;
-  for (const RoomKind& any : kind ? std::vector{*kind} : room_kinds(game))
+  for (const RoomKind& any : kind ? std::vector{*kind} : room_kinds_of(game))
     offered.insert(offered.end(), any.options.begin(), any.options.end());
   std::vector<std::string> names;
   for (const Parameter& option : given) {
@@ -63,7 +63,7 @@ std::vector<Parameter> checked_options(const Game& game, const RoomKind* kind,
 
 std::vector<RoomListing> list_rooms(Rooms& rooms, const Game& game, const Join& join) {
   const std::optional<RoomKind> kind =
-      join.kind.empty() ? std::nullopt : std::optional{room_kind(game, join.kind)};
+      join.kind.empty() ? std::nullopt : std::optional{room_kind_of(game, join.kind)};
   const std::vector<Parameter> filters = checked_options(game, kind ? &*kind : nullptr, join.options);
   std::vector<RoomListing> list;
   rooms.each_card([&](const RoomCard& card, const LiveRoom*, store::NodeId) {
@@ -79,7 +79,7 @@ std::vector<RoomListing> list_rooms(Rooms& rooms, const Game& game, const Join& 
 
 std::optional<std::string> choose_room(Rooms& rooms, const Game& game, const Caller& caller) {
   const Join& join = caller.hello.join;
-  const RoomKind kind = room_kind(game, join.kind);
+  const RoomKind kind = room_kind_of(game, join.kind);
   const std::vector<Parameter> filters = checked_options(game, &kind, join.options);
   std::optional<std::string> best;
   std::tuple<bool, bool, std::uint32_t> best_rank;

@@ -4,6 +4,8 @@
 #include <format>
 #include <utility>
 
+#include "net/messages.hpp"
+
 namespace orrery::server {
 namespace {
 

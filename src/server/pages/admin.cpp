@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <format>
 
-#include <orrery/core/json.hpp>
 #include <orrery/core/notes.hpp>
 #include <orrery/host/players.hpp>
 
+#include "core/schema/json_document.hpp"
 #include "core/schema/names.hpp"
 #include "core/storage/cells.hpp"
 #include "core/world/internals.hpp"
@@ -57,7 +57,7 @@ Page inspect(const World& world) {
 
 void send_input(Premises& premises, const LiveRoom& room, const std::string& name, const std::string& json) {
   const Game game = room.world().game();
-  const std::vector<const Type*> types = admin_input_types(game);
+  const std::vector<const Type*> types = admin_input_types_of(game);
   const auto type = std::ranges::find(types, name, &Type::name);
   if (type == types.end()) {
     throw Error{Code::not_found, "the game takes no admin input named '" + name + "'; " +

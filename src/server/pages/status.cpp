@@ -100,7 +100,7 @@ Page status_page(const Running& server, bool is_for_admin) {
         {"lag_ms", milliseconds(premises.store->lag())},
         {"trouble", is_for_admin || trouble.empty() ? trouble : "the rooms wait for the store"}};
   }
-  for (const Type* type : is_for_admin ? admin_input_types(premises.game) : std::vector<const Type*>{}) {
+  for (const Type* type : is_for_admin ? admin_input_types_of(premises.game) : std::vector<const Type*>{}) {
     status["admin_inputs"].push_back(
         {{"name", type->name}, {"example", json::parse(orrery::to_json(*type, Value{*type}.data()))}});
   }

@@ -35,8 +35,8 @@ LiveRoom::~LiveRoom() {
 
 void LiveRoom::read_kind() {
   game_ = world_.game();
-  const std::vector<RoomKind> kinds = room_kinds(game_);
-  const Room* room = room_of(world_);
+  const std::vector<RoomKind> kinds = room_kinds_of(game_);
+  const RoomState* room = room_of(world_);
   const auto own = room ? std::ranges::find(kinds, room->kind, &RoomKind::name) : kinds.end();
   kind_ = own == kinds.end() ? kinds.front() : *own;
   // A room whose kind the game no longer has is not for this version to delete.
@@ -46,8 +46,8 @@ void LiveRoom::read_kind() {
     kind_.capacity = 0;
     kind_.spectators = std::numeric_limits<std::uint32_t>::max();
   }
-  inputs_ = input_types(game_);
-  has_profiles_ = !profile_types(game_).empty();
+  inputs_ = input_types_of(game_);
+  has_profiles_ = !profile_types_of(game_).empty();
   send_rate_ = rates_of(game_).send;
   published_.reset();
 }
@@ -68,7 +68,7 @@ std::size_t LiveRoom::waiting_bytes() const {
 }
 
 RoomCard LiveRoom::card() const {
-  const Room* room = room_of(world_);
+  const RoomState* room = room_of(world_);
   const WorldState now = state();
   RoomCard card{{name_, kind_.name, players(), kind_.capacity, room && room->is_locked},
                 (room && room->is_private) || premises_.host.settings(name_).muted,

@@ -6,6 +6,7 @@
 
 #include "host/hosted.hpp"
 #include "host/player_command.hpp"
+#include "net/messages.hpp"
 #include "server/premises.hpp"
 #include "server/rooms/card.hpp"
 

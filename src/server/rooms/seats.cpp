@@ -7,6 +7,7 @@
 #include <orrery/host/profiles.hpp>
 #include <orrery/scene/hierarchy.hpp>
 
+#include "net/messages.hpp"
 #include "server/rooms/live_room.hpp"
 
 namespace orrery::server {

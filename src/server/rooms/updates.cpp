@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "net/messages.hpp"
 #include "server/rooms/live_room.hpp"
 
 namespace orrery::server {

@@ -4,10 +4,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include <orrery/core/json.hpp>
 #include <orrery/host/controls.hpp>
 #include <orrery/host/players.hpp>
 
+#include "core/schema/json_document.hpp"
+#include "host/player_description.hpp"
 #include "server/site/asset_pages.hpp"
 #include "server/site/built_in.hpp"
 #include "server/site/public_folder.hpp"
@@ -37,7 +38,7 @@ Page description(const Game& game, const std::string& title) {
   json["title"] = title;
   // The schema of a welcome has no defaults, and a control leaves the fields that it does not set at theirs.
   json["defaults"] = nlohmann::ordered_json::object();
-  for (const Type* input : input_types(game))
+  for (const Type* input : input_types_of(game))
     json["defaults"][input->name] = nlohmann::ordered_json::parse(to_json(*input, Value{*input}.data()));
   return {200,
           json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),

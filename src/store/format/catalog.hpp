@@ -5,6 +5,7 @@
 
 #include <orrery/core/function_ref.hpp>
 
+#include "core/schema/binary.hpp"
 #include "store/format/records.hpp"
 #include "store/sql/connection.hpp"
 

@@ -1,5 +1,7 @@
 #include "store/format/ledger.hpp"
 
+#include "core/schema/binary.hpp"
+
 namespace orrery::store {
 
 Cards read_cards(Catalog& catalog, NodeId node) {

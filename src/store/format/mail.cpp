@@ -1,5 +1,7 @@
 #include "store/format/mail.hpp"
 
+#include "core/schema/binary.hpp"
+
 namespace orrery::store {
 namespace {
 

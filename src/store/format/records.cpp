@@ -9,6 +9,8 @@
 #include <orrery/core/value.hpp>
 #include <orrery/core/world.hpp>
 
+#include "core/schema/binary.hpp"
+
 namespace orrery::store {
 namespace {
 

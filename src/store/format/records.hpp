@@ -9,6 +9,8 @@
 #include <orrery/core/bytes.hpp>
 #include <orrery/host/settings.hpp>
 
+#include "core/schema/binary.hpp"
+
 namespace orrery::store {
 
 inline constexpr std::uint64_t format_version = 1;

@@ -5,6 +5,7 @@
 #include <orrery/host/fingerprint.hpp>
 #include <orrery/scene/scene.hpp>
 
+#include "core/schema/binary.hpp"
 #include "core/world/internals.hpp"
 #include "scene/left_out.hpp"
 

@@ -3,6 +3,7 @@
 #include <format>
 
 #include "core/delta/codec.hpp"
+#include "core/schema/binary.hpp"
 #include "core/world/internals.hpp"
 
 namespace orrery::store {

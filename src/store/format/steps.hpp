@@ -4,6 +4,7 @@
 
 #include <orrery/store/archive.hpp>
 
+#include "core/schema/binary.hpp"
 #include "host/hosted.hpp"
 #include "store/format/rules.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/schema/binary.hpp"
 #include "store/node/lease.hpp"
 
 namespace orrery::store {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/schema/binary.hpp"
 #include "core/schema/type_list.hpp"
 
 namespace orrery::store {

@@ -2,6 +2,8 @@
 
 #include <orrery/host/profiles.hpp>
 
+#include "core/schema/binary.hpp"
+
 namespace orrery::store {
 
 void migrate_saved_profiles(Catalog& catalog, const Game& game, DataLoss loss,

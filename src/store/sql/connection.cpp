@@ -10,6 +10,8 @@
 
 #include <orrery/store/archive.hpp>
 
+#include "store/location.hpp"
+
 namespace orrery {
 namespace {
 

@@ -12,6 +12,7 @@
 
 #include <orrery/store/archive.hpp>
 
+#include "store/location.hpp"
 #include "store/sql/connection.hpp"
 
 namespace orrery::store {

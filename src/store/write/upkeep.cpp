@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/schema/binary.hpp"
 #include "store/format/steps.hpp"
 
 namespace orrery::store {

@@ -34,7 +34,7 @@ Writer::Writer(Catalog& catalog, const StoreOptions& options, Lease* lease)
       options_(options),
       lease_(lease),
       encoder_(catalog, lease ? lease->node() : 0),
-      tidier_(catalog, options.retention),
+      tidier_(catalog, options.keep_for),
       stored_(lease ? LastCommit{commits_start(lease->node())} : catalog.last_commit()) {
   std::random_device random;
   stored_.owner = std::uint64_t{random()} << 32U | random();

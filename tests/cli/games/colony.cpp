@@ -49,14 +49,14 @@ namespace {
 
 void add_notes(Game& game) {
   annotate<Charter>(game, {.role = Role::parameters, .fields = {{.name = "found_at", .max = 1000}}});
-  annotate<Settler>(game, {.description = "Lives here.",
+  annotate<Settler>(game, {.doc = "Lives here.",
                            .seen_by = SeenBy::all,
-                           .fields = {{.name = "age", .description = "In years", .min = 1, .max = 120}}});
+                           .fields = {{.name = "age", .doc = "In years", .min = 1, .max = 120}}});
   const std::string odd = "a */ b | <i>c</i>\n@class d\u2028\"e\" \xff";
   const Type& mood = enumeration_type("odd mood", type_of<std::uint8_t>(), {{"so|so", 0}, {odd, 1}});
   const Type& crest =
       record_type("2 */ | Crest\n", {{odd, type_of<int>()}, {"private", list_type(mood)}, {"end", mood}});
-  annotate(game, crest, {.description = "@" + odd, .seen_by = SeenBy::owner, .fields = {{odd, odd}}});
+  annotate(game, crest, {.doc = "@" + odd, .seen_by = SeenBy::owner, .fields = {{odd, odd}}});
   for (const char* name : {"Entity", "string", "Components"}) game.declare(record_type(name, {}));
   add_article(game, {"guild", odd, "# Not a heading", {{"motto", odd}}});
   add_prefab(game, "Smith", Settler{Trade::smith});

@@ -9,8 +9,8 @@
 #include <orrery/core/commands.hpp>
 #include <orrery/core/detail/signature.hpp>
 #include <orrery/core/lookup.hpp>
-#include <orrery/core/parameters.hpp>
 #include <orrery/core/random.hpp>
+#include <orrery/core/system_parameters.hpp>
 
 namespace orrery {
 class World;

@@ -1,37 +1,13 @@
 #pragma once
 
-/// Slow work, and what passes between a world's agents and whoever runs the world. A host does the latter for
-/// a game that has had `link_agents`.
-
-#include <cstdint>
-#include <functional>
 #include <span>
-#include <stop_token>
 #include <vector>
 
-#include <orrery/agents/signals.hpp>
+#include <orrery/agents/work.hpp>
+
+/// What passes between a world's agents and the host that runs it.
 
 namespace orrery {
-
-struct WorkContext {
-  /// The same each time that this piece of work is issued, as after a crash. Give it to a service that must
-  /// not do a thing twice.
-  std::uint64_t key = 0;
-  /// Nobody wants the result any longer.
-  std::stop_token stop = {};
-};
-
-/// Says how to do the work that `Self::start_work` asks for with this type. `run` is called off the tick, on
-/// any thread, and sees no world. What it returns is the agent's answer, and what it throws a `WorkFailed`.
-void add_work(Game& game, const Type& request,
-              std::function<Value(const void* request, const WorkContext&)> run);
-/// `run(const Request&, const WorkContext&)` returns a signal.
-template <class Request, class F>
-void add_work(Game& game, F run) {
-  add_work(game, detail::component_type<Request>(), [run](const void* request, const WorkContext& context) {
-    return Value::of(run(*static_cast<const Request*>(request), context));
-  });
-}
 
 /// An event: an agent has started slow work, or has come from another world with some pending.
 struct WorkOrder {
