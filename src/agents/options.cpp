@@ -54,7 +54,7 @@ AgentOptions declare_agent(Game& game, const Type& state, bool is_system) {
   behaviour.marker = &game.declare(record_type(prefix + state.name, {}));
   annotate(game, *behaviour.marker,
            {.role = Role::internal, .was = notes && !notes->was.empty() ? prefix + notes->was : ""});
-  return AgentOptions{game, cast.behaviours.emplace_back(std::move(behaviour))}.describe({});
+  return AgentOptions{game, cast.behaviours.emplace_back(std::move(behaviour))}.doc({});
 }
 
 }  // namespace

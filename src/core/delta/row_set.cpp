@@ -1,5 +1,7 @@
 #include "core/delta/row_set.hpp"
 
+#include <cstring>
+
 #include <immintrin.h>
 
 #include <orrery/core/value.hpp>

@@ -3,6 +3,7 @@
 #include <immintrin.h>
 
 #include <array>
+#include <cstring>
 
 #include "core/schema/binary.hpp"
 #include "net/messages.hpp"

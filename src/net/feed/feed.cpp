@@ -1,6 +1,7 @@
 #include <orrery/net/feed.hpp>
 
 #include <atomic>
+#include <cstring>
 
 #include "core/world/internals.hpp"
 #include "net/feed/block.hpp"

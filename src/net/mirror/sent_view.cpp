@@ -1,5 +1,6 @@
 #include "net/mirror/sent_view.hpp"
 
+#include <cstring>
 #include <limits>
 
 #include "core/schema/binary.hpp"

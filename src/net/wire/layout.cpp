@@ -1,6 +1,7 @@
 #include "net/wire/layout.hpp"
 
 #include <cmath>
+#include <cstring>
 
 #include <orrery/core/notes.hpp>
 

@@ -93,7 +93,7 @@ class BehaviourAdder {
                    : entity_agent(builder.game, *state.own)) {}
 
   void add() {
-    agent_.describe(options_.text("doc"));
+    agent_.doc(options_.text("doc"));
     if (const Callback start = options_.function("start")) agent_.on_start(handler(start));
     if (const Callback sense = options_.function("sense")) agent_.sense(handler(sense));
     for (const Datum& entry : options_.entries("on"))

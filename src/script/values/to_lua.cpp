@@ -1,3 +1,4 @@
+#include <cstring>
 #include <utility>
 
 #include "core/schema/kinds.hpp"

@@ -170,9 +170,9 @@ void Encoder::refresh(GameRecord& record) {
   }
   const std::size_t types = record.game.types().size();
   if (std::exchange(record.types, types) == types && record.rules != 0) return;
-  Bytes doc = describe_rules(record.game);
-  record.rules = Catalog::rules_id(doc);
-  if (rules_written_.insert(record.rules).second) commit_.rules.push_back(std::move(doc));
+  Bytes description = describe_rules(record.game);
+  record.rules = Catalog::rules_id(description);
+  if (rules_written_.insert(record.rules).second) commit_.rules.push_back(std::move(description));
 }
 
 void Encoder::add_difference(Written& written, StepKind kind, Moment& moment) {
