@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.28)
-project(Orrery VERSION 0.1.0 LANGUAGES CXX
+project(Orrery VERSION 1.0.0 LANGUAGES CXX
         DESCRIPTION "An Entity Component System engine in which a world is a cheap value")
 
 option(ORRERY_CORE_ONLY "Configure the core and its tests alone, looking for no other library" OFF)

@@ -4,11 +4,11 @@ find_path(ORRERY_ENTT_DIR entt/entt.hpp REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp network/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/physics_rows\\.cpp$")
 add_executable(orrery_bench ${sources})
-target_link_libraries(orrery_bench PRIVATE Orrery::agents Orrery::host Orrery::render "${WGPU_LIBRARY}" orrery_bench_physics)
+target_link_libraries(orrery_bench PRIVATE Orrery::agents Orrery::host Orrery::render "${ORRERY_WGPU_LIBRARY}" orrery_bench_physics)
 target_link_libraries(orrery_bench PRIVATE Orrery::script orrery_lua Orrery::store Orrery::net orrery_test_databases)
 target_link_libraries(orrery_bench PRIVATE Orrery::editor imgui::imgui)
 target_include_directories(orrery_bench PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_include_directories(orrery_bench SYSTEM PRIVATE "${ORRERY_ENTT_DIR}" "${WGPU_INCLUDE_DIR}")
+target_include_directories(orrery_bench SYSTEM PRIVATE "${ORRERY_ENTT_DIR}" "${ORRERY_WGPU_INCLUDE_DIR}")
 target_compile_definitions(orrery_bench PRIVATE
   ORRERY_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   ORRERY_BENCH_SERVER="$<TARGET_FILE:orrery_bench_server>"

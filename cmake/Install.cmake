@@ -21,6 +21,6 @@ install(FILES ${top_headers} DESTINATION include/orrery)
 
 set(package_dir lib/cmake/Orrery)
 configure_file(cmake/OrreryConfig.cmake.in package/OrreryConfig.cmake @ONLY)
-write_basic_package_version_file(package/OrreryConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(package/OrreryConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT OrreryTargets NAMESPACE Orrery:: DESTINATION ${package_dir})
 install(DIRECTORY "${PROJECT_BINARY_DIR}/package/" DESTINATION ${package_dir})

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 /// In the order of `Command`.
 constexpr std::string_view command_names[] = {"run",    "serve",  "view",    "edit",   "sweep", "inspect",
                                               "check",  "schema", "new",     "bots",   "dump",  "log",
-                                              "replay", "rewind", "migrate", "verify", "copy",  "delete"};
+                                              "replay", "rewind", "migrate", "verify", "copy",  "erase"};
 
 constexpr std::uint64_t max_worlds = 1'000'000;
 constexpr std::uint64_t max_ticks = 1'000'000'000;
@@ -264,7 +264,7 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   add_store_commands(app, takes_game, arguments);
   const std::string choices = std::string{takes_game ? "new, " : ""} +
                               "check, schema, run, serve, view, edit, bots, sweep, inspect, dump, log, "
-                              "replay, rewind, migrate, verify, copy or delete";
+                              "replay, rewind, migrate, verify, copy or erase";
 
   try {
     app.parse(argc, argv);

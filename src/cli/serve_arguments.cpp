@@ -73,11 +73,11 @@ std::optional<std::string> secret(const CLI::App& app, const std::string& name, 
 }
 
 void read_jwt(const CLI::App& app, ServerOptions& server) {
-  const std::optional<std::string> key = secret(app, "--jwt-key", "ORRERY_JWT_KEY");
+  const std::optional<std::string> key = secret(app, "--jwt-key-file", "ORRERY_JWT_KEY");
   if (!key) {
     for (const std::string name : {"--jwt-algorithm", "--jwt-issuer", "--jwt-audience", "--no-guests"}) {
       if (app.count(name) > 0)
-        throw UsageError{name + " needs a key. Add --jwt-key FILE, or set ORRERY_JWT_KEY"};
+        throw UsageError{name + " needs a key. Add --jwt-key-file FILE, or set ORRERY_JWT_KEY"};
     }
     return;
   }
@@ -132,7 +132,7 @@ void add_serve_options(CLI::App& app, Arguments& arguments) {
   add_path(app, "--public", "DIR", "Serves this folder's files; its index.html replaces the built-in page");
   CLI::Option* certificate = add_path(app, "--tls-cert", "FILE", "The certificate and its chain, as PEM");
   certificate->needs(add_path(app, "--tls-key", "FILE", "Its private key, as PEM")->needs(certificate));
-  add_path(app, "--jwt-key", "FILE",
+  add_path(app, "--jwt-key-file", "FILE",
            "Holds the secret or public key that checks JWTs (default: $ORRERY_JWT_KEY)");
   add_text(app, "--jwt-algorithm", "NAME",
            "HS256 (the default), RS256, PS256, ES256, the same at 384 or 512, or EdDSA", later);
@@ -141,7 +141,7 @@ void add_serve_options(CLI::App& app, Arguments& arguments) {
   app.add_flag_callback(
          "--no-guests", [&server] { server.guests = false; }, "Lets in only those with a JWT")
       ->disable_flag_override();
-  add_path(app, "--admin-token", "FILE",
+  add_path(app, "--admin-token-file", "FILE",
            "Holds the token that opens the admin's routes (default: $ORRERY_ADMIN_TOKEN)");
   add_limits(app, server.limits);
 }
@@ -154,7 +154,7 @@ void finish_serve_options(const CLI::App& app, Arguments& arguments) {
   if (const auto certificate = flag(app, "--tls-cert")) server.tls = {*certificate, *flag(app, "--tls-key")};
   read_jwt(app, server);
 
-  server.admin_token = secret(app, "--admin-token", "ORRERY_ADMIN_TOKEN").value_or("");
+  server.admin_token = secret(app, "--admin-token-file", "ORRERY_ADMIN_TOKEN").value_or("");
   if (std::ranges::any_of(server.admin_token,
                           [](unsigned char letter) { return letter <= ' ' || letter > '~'; })) {
     throw Error{
@@ -189,16 +189,16 @@ void add_bots_options(CLI::App& app, Arguments& arguments) {
   add_text(app, "--kind", "KIND", "They join rooms of this kind", [&bots](const std::string& text) {
     bots.kind = text;
   })->excludes(room);
-  add_text(app, "--rate", "INPUTS", std::format("Inputs a second from each (default {})", bots.rate),
+  add_text(app, "--input-rate", "INPUTS", std::format("Inputs a second from each (default {})", bots.rate),
            [&bots](const std::string& text) {
              bots.rate = read_number<double>(text).value_or(-1);
              if (bots.rate == 0 || (bots.rate >= 0.001 && bots.rate <= max_input_rate)) return;
-             throw UsageError{
-                 std::format("--rate takes 0, or a number from 0.001 to {}, not '{}'", max_input_rate, text)};
+             throw UsageError{std::format("--input-rate takes 0, or a number from 0.001 to {}, not '{}'",
+                                          max_input_rate, text)};
            });
   add_count(app, "--seed", "S", arguments.seed, 0, std::numeric_limits<std::uint64_t>::max(),
             "Of the inputs (default 0)");
-  add_file(app, "--ca", "FILE", bots.ca_file,
+  add_file(app, "--tls-ca", "FILE", bots.ca_file,
            "With wss://, the authorities to trust in place of the system's, as PEM");
   add_json(app, arguments);
 }

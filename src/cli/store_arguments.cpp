@@ -143,7 +143,7 @@ void add_store_commands(CLI::App& app, bool takes_game, Arguments& arguments) {
   add_file(command("copy", "Copies a store, also while it is in use"), "TARGET", "", arguments.stored.target,
            "A new SQLite file, or a postgres:// URL with no store")
       ->required();
-  add_world(command("delete", "Deletes a stored world and all its history"), arguments, "Which one")
+  add_world(command("erase", "Deletes a stored world and all its history"), arguments, "Which one")
       ->required();
 }
 

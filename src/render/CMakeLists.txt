@@ -1,13 +1,13 @@
 find_package(PNG REQUIRED)
 find_package(glfw3 CONFIG REQUIRED)
-find_path(WGPU_INCLUDE_DIR wgpu.h REQUIRED)
-find_library(WGPU_LIBRARY wgpu_native REQUIRED)
-find_file(LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
+find_path(ORRERY_WGPU_INCLUDE_DIR wgpu.h REQUIRED)
+find_library(ORRERY_WGPU_LIBRARY wgpu_native REQUIRED)
+find_file(ORRERY_LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
           PATH_SUFFIXES share/vulkan/icd.d REQUIRED)
 
-orrery_module(render USES core scene PRIVATE PNG::PNG glfw "${WGPU_LIBRARY}")
-target_include_directories(orrery_render SYSTEM PRIVATE "${WGPU_INCLUDE_DIR}")
-target_compile_definitions(orrery_render PRIVATE ORRERY_LAVAPIPE="${LAVAPIPE_ICD}")
+orrery_module(render USES core scene PRIVATE PNG::PNG glfw "${ORRERY_WGPU_LIBRARY}" ${CMAKE_DL_LIBS})
+target_include_directories(orrery_render SYSTEM PRIVATE "${ORRERY_WGPU_INCLUDE_DIR}")
+target_compile_definitions(orrery_render PRIVATE ORRERY_LAVAPIPE="${ORRERY_LAVAPIPE_ICD}")
 # WebGPU's descriptors are designed to be zero wherever they are not named.
 target_compile_options(orrery_render PRIVATE -Wno-missing-field-initializers)
 

@@ -71,7 +71,7 @@ class BotsCommand : public ProgramTest {
 
 TEST_F(BotsCommand, FillRoomsSendInputsAndLeave) {
   const std::string url = serve(" --store a.db");
-  const Outcome outcome = run("orrery bots " + url + " --bots 5 --kind den --rate 40 --for 1.5 --json");
+  const Outcome outcome = run("orrery bots " + url + " --bots 5 --kind den --input-rate 40 --for 1.5 --json");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const json result = json::parse(outcome.out);
   EXPECT_EQ(result["joined"], 5);
@@ -97,7 +97,7 @@ TEST_F(BotsCommand, FillRoomsSendInputsAndLeave) {
 TEST_F(BotsCommand, TrustAServerOnlyByItsAuthority) {
   make_certificate(folder.path(), "node");
   const std::string url = serve(" --tls-cert node.pem --tls-key node.key");
-  EXPECT_THAT(run("orrery bots " + url + " --bots 2 --for 0.2 --ca node.pem").out,
+  EXPECT_THAT(run("orrery bots " + url + " --bots 2 --for 0.2 --tls-ca node.pem").out,
               HasSubstr("2 of 2 joined"));
   expect_refusal("orrery bots " + url, 1, {"no bot could join", "not trusted"});
 }
@@ -134,7 +134,7 @@ TEST_F(BotsCommand, RefuseWrongUsage) {
   expect_refusal("orrery bots", 2, {"URL"});
   expect_refusal("orrery bots 7477", 2, {"no port"});
   expect_refusal("orrery bots 127.0.0.1:1 --bots 10001", 2, {"--bots", "10000"});
-  expect_refusal("orrery bots 127.0.0.1:1 --rate nan", 2, {"--rate"});
+  expect_refusal("orrery bots 127.0.0.1:1 --input-rate nan", 2, {"--input-rate"});
   expect_refusal("orrery bots 127.0.0.1:1 --room a --kind b", 2, {"--room", "--kind"});
 }
 

@@ -40,7 +40,7 @@ TEST_F(ServeFlags, ReadASecretAsPeopleSaveIt) {
   for (const std::string saved : {"s3cret", "s3cret\n", "s3cret\r\n", "\xef\xbb\xbfs3cret\r\n\r\n"}) {
     write_file(folder / "secret", saved);
     const ServerOptions server =
-        parse({"--admin-token", folder / "secret", "--jwt-key", folder / "secret", "--no-guests",
+        parse({"--admin-token-file", folder / "secret", "--jwt-key-file", folder / "secret", "--no-guests",
                "--jwt-algorithm=HS512", "--jwt-issuer=me", "--jwt-audience=game"})
             .server;
     EXPECT_EQ(server.admin_token, "s3cret");
@@ -61,23 +61,23 @@ TEST_F(ServeFlags, AreRefusedWithTheRemedy) {
   write_file(folder / "empty", "\n");
   write_file(folder / "wide", "\xff\xfek");
   expect_refusal(serve + " --tls-cert a.pem", 2, {"--tls-key"});
-  expect_refusal(serve + " --no-guests", 2, {"--jwt-key", "ORRERY_JWT_KEY"});
-  expect_refusal(serve + " --jwt-key key", 2, {"--jwt-issuer", "--jwt-audience"});
-  expect_refusal(serve + " --jwt-key key --jwt-algorithm none" + claims, 2, {"'none' is not allowed"});
+  expect_refusal(serve + " --no-guests", 2, {"--jwt-key-file", "ORRERY_JWT_KEY"});
+  expect_refusal(serve + " --jwt-key-file key", 2, {"--jwt-issuer", "--jwt-audience"});
+  expect_refusal(serve + " --jwt-key-file key --jwt-algorithm none" + claims, 2, {"'none' is not allowed"});
   expect_refusal(serve + " --origin example.com", 2, {"https://example.com"});
   expect_refusal(serve + " --takeover 5s", 2, {"--store"});
   expect_refusal(serve + " --handshake-time 5", 2, {"--handshake-time", "30s"});
   expect_refusal(serve + " --max-connections 0", 2, {"--max-connections"});
   expect_refusal(serve + " --public key", 1, {"'key'", "no folder"});
-  expect_refusal(serve + " --admin-token empty", 1, {"'empty'", "is empty"});
-  expect_refusal(serve + " --admin-token wide", 1, {"UTF-16"});
-  expect_refusal(serve + " --admin-token /dev/zero", 1, {"64 KiB"});
-  expect_refusal(serve + " --admin-token .", 1, {"--admin-token", "Is a directory"});
+  expect_refusal(serve + " --admin-token-file empty", 1, {"'empty'", "is empty"});
+  expect_refusal(serve + " --admin-token-file wide", 1, {"UTF-16"});
+  expect_refusal(serve + " --admin-token-file /dev/zero", 1, {"64 KiB"});
+  expect_refusal(serve + " --admin-token-file .", 1, {"--admin-token-file", "Is a directory"});
   expect_refusal(serve + " --tls-cert key --tls-key absent.key --store a.db", 1, {"absent.key"});
 }
 
 TEST_F(ServeFlags, DoNotRepeatASecretThatWasGivenInPlaceOfItsFile) {
-  const Outcome outcome = run(serve + " --admin-token hunter2");
+  const Outcome outcome = run(serve + " --admin-token-file hunter2");
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("Name a file that holds the secret"));
   EXPECT_THAT(outcome.err, Not(HasSubstr("hunter2")));

@@ -103,7 +103,7 @@ TEST_P(StoreCommands, RewindBranchesAndTheRunGoesOnFromThere) {
   const std::string board = "SELECT world, hp FROM scores ORDER BY world";
   EXPECT_EQ(query(store, board), "old|99;w0|100;w1|98;");
   EXPECT_EQ(answer("orrery run game --worlds 2 --ticks 30 --store " + store), ran);
-  json_of("orrery delete " + store + " --world old");
+  json_of("orrery erase " + store + " --world old");
   EXPECT_EQ(query(store, board), "w0|97;w1|98;");
   EXPECT_EQ(answer("orrery replay " + store + " --game game --world w0")["replays"].size(), 2U);
 }

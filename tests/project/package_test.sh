@@ -30,7 +30,7 @@ configure() {
 # first_program_works_with COMPILER
 first_program_works_with() {
   install_orrery
-  user_project 'find_package(Orrery 0.1 REQUIRED COMPONENTS core)' 'target_link_libraries(game Orrery::core)'
+  user_project 'find_package(Orrery 1.0 REQUIRED COMPONENTS core)' 'target_link_libraries(game Orrery::core)'
   readme_block cpp >game/main.cpp
   readme_block text >expected
   holds -s expected

@@ -186,7 +186,7 @@ test("the manual's own page runs, and the built-in one takes a JWT from its addr
   const options = [
     "--public",
     folder,
-    "--jwt-key",
+    "--jwt-key-file",
     join(folder, "key"),
     "--jwt-issuer",
     "us",

@@ -16,7 +16,7 @@ test("the packed client installs alone, has the arena's types, and plays on afte
 
   writeFileSync(join(folder, "package.json"), '{"type": "module"}');
   run("npm", "pack", join(root, "web/client"));
-  run("npm", "install", "--offline", "--no-audit", "./orrery-client-0.1.0.tgz");
+  run("npm", "install", "--offline", "--no-audit", "./orrery-client-1.0.0.tgz");
   assert.deepEqual(
     readdirSync(join(folder, "node_modules")).filter((name) => !name.startsWith(".")),
     ["orrery-client"],

@@ -179,7 +179,7 @@ class Identities::Verifier {
 Identities::Identities(const ServerOptions& options)
     : verifier_(options.jwt ? std::make_shared<Verifier>(*options.jwt) : nullptr), guests_(options.guests) {
   if (!guests_ && !verifier_)
-    refuse("with no guests and no JWT key nobody could join. Give --jwt-key, or allow guests");
+    refuse("with no guests and no JWT key nobody could join. Give --jwt-key-file, or allow guests");
 }
 
 Identity Identities::identify(std::string_view token) const {
