@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include <orrery/core/bytes.hpp>
 #include <orrery/core/type.hpp>
@@ -38,8 +39,14 @@ class ByteReader {
  public:
   explicit ByteReader(ByteView bytes) : rest_(bytes) {}
 
-  ByteView raw(std::size_t size);
-  std::uint64_t varint();
+  ByteView raw(std::size_t size) {
+    if (size > rest_.size()) throw_cut_short();
+    return std::exchange(rest_, rest_.subspan(size)).first(size);
+  }
+  std::uint64_t varint() {
+    const auto first = fixed<std::uint8_t>();
+    return first < 0x80 ? first : long_varint(first);
+  }
   /// A varint that counts items of at least one byte each, so it cannot exceed what is left.
   std::size_t count();
   std::string_view text();
@@ -54,6 +61,9 @@ class ByteReader {
   }
 
  private:
+  [[noreturn]] static void throw_cut_short();
+  std::uint64_t long_varint(std::uint8_t first);
+
   ByteView rest_;
 };
 

@@ -13,14 +13,6 @@ namespace orrery {
 
 static_assert(std::endian::native == std::endian::little, "The binary form is the machine's byte order");
 
-namespace {
-
-[[noreturn]] void throw_cut_short() {
-  throw Error{Code::bad_data, "the data ends too soon: it is cut or damaged"};
-}
-
-}  // namespace
-
 std::uint64_t hash_bytes(ByteView bytes, std::uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
@@ -44,16 +36,13 @@ void ByteWriter::text(std::string_view value) {
   raw(value.data(), value.size());
 }
 
-ByteView ByteReader::raw(std::size_t size) {
-  if (size > rest_.size()) throw_cut_short();
-  const ByteView taken = rest_.first(size);
-  rest_ = rest_.subspan(size);
-  return taken;
+void ByteReader::throw_cut_short() {
+  throw Error{Code::bad_data, "the data ends too soon: it is cut or damaged"};
 }
 
-std::uint64_t ByteReader::varint() {
-  std::uint64_t value = 0;
-  for (int shift = 0; shift < 64; shift += 7) {
+std::uint64_t ByteReader::long_varint(std::uint8_t first) {
+  std::uint64_t value = first & 0x7FU;
+  for (int shift = 7; shift < 64; shift += 7) {
     const auto byte = fixed<std::uint8_t>();
     if (shift == 63 && byte > 1) break;
     value |= std::uint64_t{byte & 0x7FU} << shift;
