@@ -83,7 +83,7 @@ local SKIES = {
 agent "Weather" {
   doc = "Rain slows everyone and ripens every bush. In fog, nobody sees a wolf coming.",
   claims = { "Sky", "Light" },
-  start = function(self) self:every(10, "Wake") end,
+  on_start = function(self) self:every(10, "Wake") end,
   on = {
     Wake = function(self)
       local sky = SKIES[math.random(#SKIES)]
@@ -97,7 +97,7 @@ agent "Weather" {
 agent "Merchant" {
   doc = "Pays less for each load of berries, and more again with time. A sword costs three berries.",
   claims = { "Stall" },
-  start = function(self) self:every(8, "Wake") end,
+  on_start = function(self) self:every(8, "Wake") end,
   on = {
     Wake = function(self)
       local stall = self.world.Stall
@@ -125,7 +125,7 @@ end
 
 agent "Bush" {
   doc = "Has one berry, for whoever asks first.",
-  start = function(self)
+  on_start = function(self)
     self:subscribe("weather")
     ripen(self)
   end,
@@ -252,7 +252,7 @@ creature "Wolf" {
 
 agent "Hero" {
   state = { ready_at = f64(0, { doc = "The time of its next blow" }) },
-  start = function(self) self:every(0.1, "Wake") end,
+  on_start = function(self) self:every(0.1, "Wake") end,
   on = {
     Wake = function(self)
       local bush = self.Bag.berries < 9 and near(self, "Ripe", REACH)
@@ -353,7 +353,7 @@ on_start(function(world)
   for _ = 1, 8 do world:spawn("Crate", { Transform = { position = anywhere(2) } }) end
   restock(world, "Rabbit", world.parameters.rabbits, 255)
   restock(world, "Wolf", world.parameters.wolves, 255)
-  world:every(world.parameters.round_seconds, "RoundOver")
+  world:emit_every(world.parameters.round_seconds, "RoundOver")
 end)
 
 measure("rabbits", function(world) return world:count("Rabbit") end)

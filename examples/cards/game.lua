@@ -37,7 +37,7 @@ system "pair" {
       if waiting and not badge.is_away then
         local name = "table-" .. world.name .. "-" .. world.tick .. "-" .. player
         waiting.Seeking, player.Seeking = nil, nil
-        world:create_world(name, { room = "table", parameters = copy(world.parameters) })
+        world:create_world(name, { kind = "table", parameters = copy(world.parameters) })
         world:move_to_world({ waiting, player }, name)
         waiting = nil
       elseif not badge.is_away then
@@ -138,7 +138,7 @@ local function finish(world, winner)
     record.matches = record.matches + 1
     if player == winner then
       record.wins = record.wins + 1
-      world:post(LOBBY, "Won", { id = seat.id, name = seat.name, wins = record.wins })
+      world:send_to_world(LOBBY, "Won", { id = seat.id, name = seat.name, wins = record.wins })
     end
   end
 end

@@ -32,7 +32,7 @@ std::string option_json(const Game& game, const Value& parameters, const std::st
   const Field& field = parameters.type().field(name);
   const TypeNotes* all = notes_of(game, parameters.type());
   const FieldNotes notes = all && all->field(name) ? *all->field(name) : FieldNotes{};
-  std::string json = std::format(R"({{"name":{},"description":{},"default":{})", text(name), text(notes.doc),
+  std::string json = std::format(R"({{"name":{},"doc":{},"default":{})", text(name), text(notes.doc),
                                  to_json(*field.type, detail::offset_by(parameters.data(), field.offset)));
   if (notes.min && std::isfinite(*notes.min)) json += std::format(R"(,"min":{})", *notes.min);
   if (notes.max && std::isfinite(*notes.max)) json += std::format(R"(,"max":{})", *notes.max);
@@ -49,7 +49,7 @@ std::string kind_json(const Game& game, const RoomKind& kind) {
     options =
         each(kind.options, [&](const std::string& name) { return option_json(game, *parameters, name); });
   return std::format(
-      R"({{"name":{},"description":{},"capacity":{},"spectators":{},"made_by_clients":{},"options":[{}]}})",
+      R"({{"name":{},"doc":{},"capacity":{},"spectators":{},"made_by_clients":{},"options":[{}]}})",
       text(kind.name), text(kind.doc), kind.capacity, kind.spectators, kind.made_by_clients, options);
 }
 

@@ -143,7 +143,7 @@ local Entity = {}
 function Entity:alive() end
 function Entity:despawn() end
 ---@param parent Entity? Nil makes it a root.
-function Entity:attach(parent) end
+function Entity:set_parent(parent) end
 ---@return Vector
 function Entity:world_position() end
 ---@param impulse VectorLike
@@ -229,14 +229,14 @@ function World:tell(players, event, fields) end
 ---@param event EventName
 ---@param fields? table
 ---@return integer timer
-function World:after(seconds, event, fields) end
+function World:emit_after(seconds, event, fields) end
 ---@param seconds number
 ---@param event EventName
 ---@param fields? table
 ---@return integer timer
-function World:every(seconds, event, fields) end
+function World:emit_every(seconds, event, fields) end
 ---@param timer integer
-function World:cancel(timer) end
+function World:cancel_timer(timer) end
 ---@param to orrery.To
 ---@param signal SignalName
 ---@param fields? table
@@ -252,7 +252,7 @@ function World:inspect(agent) end
 ---@param event EventName
 ---@param fields? table
 ---@return integer number
-function World:post(world, event, fields) end
+function World:send_to_world(world, event, fields) end
 ---@param topic string
 ---@param event EventName
 ---@param fields? table
@@ -272,7 +272,7 @@ function World:subscribe(topic) end
 ---@param topic string
 function World:unsubscribe(topic) end
 ---@param name string
----@param options? { seed: integer?, parameters: table?, room: string?, private: boolean? }
+---@param options? { seed: integer?, parameters: table?, kind: string?, is_private: boolean? }
 ---@return integer number
 function World:create_world(name, options) end
 ---@param entities Entity|Entity[]
@@ -284,7 +284,7 @@ function World:move_to_world(entities, name) end
 ---@param event string
 ---@param fields? table
 ---@return integer number
-function World:alarm(seconds, event, fields) end
+function World:set_alarm(seconds, event, fields) end
 ---@param origin VectorLike
 ---@param direction VectorLike
 ---@param search? orrery.Search
@@ -535,7 +535,7 @@ function controls(controls) end
 ---@field state? table
 ---@field seen_by? "server"|"owner"|"all"
 ---@field was? string
----@field start? fun(self: Self)
+---@field on_start? fun(self: Self)
 ---@field on? table<SignalName, fun(self: Self, signal: any)>
 ---@field claims? orrery.Names
 ---@field sense? fun(self: Self)

@@ -149,7 +149,7 @@ using Stores = ProgramTest;
 TEST_F(Stores, ALuaAlarmWakesAWorldThatWasUnloaded) {
   write_file(folder / "game/game.lua", R"(
 event "Ring" {}
-on_start(function(world) world:alarm(2, "Ring") end)
+on_start(function(world) world:set_alarm(2, "Ring") end)
 on_message("Ring", function(world) print("rang at tick " .. world.tick) end))");
   Process server{folder.path(),
                  "orrery serve game --listen 127.0.0.1:0 --for 60 --store s.db --unload-after 0.05s"};

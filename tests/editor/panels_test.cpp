@@ -374,10 +374,10 @@ TEST_F(LuaPanels, TheInspectorShowsAnAgentsMailboxGoalAndPlan) {
     agent "Camper" {
       state = { has_wood = bool(), warm = bool() },
       goals = { { "keep warm", wants = { "warm" } } }, actions = { "Fetch", "Burn" },
-      start = function(self) self:send(self.entity, "Nudge", { n = 7 }) end,
+      on_start = function(self) self:send(self.entity, "Nudge", { n = 7 }) end,
       on = { Nudge = function(self, nudge) self:send(self.entity, "Nudge", { n = nudge.n }) end },
     }
-    agent "Grump" { start = function() error("go away") end }
+    agent "Grump" { on_start = function() error("go away") end }
     on_start(function(world) world:spawn { Grump = {} } end))"));
   workspace().create();
   user->press(ImGuiKey_F5);

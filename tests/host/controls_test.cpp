@@ -96,10 +96,9 @@ TEST(Controls, AreCheckedAgainstTheirInput) {
 }
 
 TEST(Controls, AreDescribedForThePageWithTheKindsOfRoom) {
-  EXPECT_EQ(
-      describe_for_players(Game{}),
-      R"({"kinds":[{"name":"room","description":"","capacity":16,"spectators":16,"made_by_clients":true,)"
-      R"("options":[]}],"controls":[],"score":null,"camera":"fixed"})");
+  EXPECT_EQ(describe_for_players(Game{}),
+            R"({"kinds":[{"name":"room","doc":"","capacity":16,"spectators":16,"made_by_clients":true,)"
+            R"("options":[]}],"controls":[],"score":null,"camera":"fixed"})");
   Game game = race();
   game.parameters<Course>();
   annotate<Course>(game, {.role = Role::parameters, .fields = {{"laps", "Rounds", 1, 9}}});
@@ -115,9 +114,9 @@ TEST(Controls, AreDescribedForThePageWithTheKindsOfRoom) {
   set_score<Tally>(game, "points");
   set_player_camera(game, PlayerCamera::follow);
   const JsonDocument wanted{R"({
-    "kinds": [{"name": "cup", "description": "A \"cup\"", "capacity": 2, "spectators": 16, "made_by_clients": true,
-      "options": [{"name": "laps", "description": "Rounds", "default": 5, "min": 1, "max": 9},
-                  {"name": "pace", "description": "", "default": "slow", "choices": ["slow", "fast"]}]}],
+    "kinds": [{"name": "cup", "doc": "A \"cup\"", "capacity": 2, "spectators": 16, "made_by_clients": true,
+      "options": [{"name": "laps", "doc": "Rounds", "default": 5, "min": 1, "max": 9},
+                  {"name": "pace", "doc": "", "default": "slow", "choices": ["slow", "fast"]}]}],
     "controls": [
       {"input": "Errand", "label": "Errand", "keys": [], "values": {},
        "axes": [{"field": "x", "negative": ["KeyA", "ArrowLeft"], "positive": ["KeyD"]},

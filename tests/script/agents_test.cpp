@@ -45,7 +45,7 @@ agent "Market" { claims = "Stock", on = { Buy = function(self)
 end } }
 agent "Buyer" {
   state = { asked = u64() },
-  start = function(self) self.state.asked = self:request("Market", "Buy") end,
+  on_start = function(self) self.state.asked = self:request("Market", "Buy") end,
   on = { Sold = function(self, sold) say(self, self.Name.text, tostring(sold.ok), tostring(self:answers() == self.state.asked)) end },
 }
 scene { { Buyer = {}, Name = "Ann" }, { Buyer = {}, Name = "Bo" } })"),
@@ -129,10 +129,11 @@ system "forge" { write = "Coins", each = function(_, coins) coins.count = 9 end 
 }
 
 TEST(LuaAgents, ARunawayHandlerFailsTheTick) {
-  World world{load("agent 'Loop' { start = function() pcall(function() while true do end end) end } scene { "
-                   "{ Loop = {} } }",
-                   {}, {.steps = 100'000}),
-              {.name = "den"}};
+  World world{
+      load("agent 'Loop' { on_start = function() pcall(function() while true do end end) end } scene { "
+           "{ Loop = {} } }",
+           {}, {.steps = 100'000}),
+      {.name = "den"}};
   EXPECT_THAT(error_of([&] { world.step(); }), AllOf(HasSubstr("game.lua:1: the instruction budget"),
                                                      HasSubstr("world 'den', tick 1, entity 0v1")));
   EXPECT_EQ(world.tick(), 0);
@@ -143,7 +144,7 @@ TEST(LuaAgents, HaveTimersTopicsAndAnswersForLater) {
 signal "Wake" { n = u8() } signal "Ask" {} signal "Answer" {} signal "News" {}
 system_agent "Oracle" {
   state = { asker = recipient(), timer = u64() },
-  start = function(self) self.state.timer = self:every(0.2, "Wake", { n = 1 }) end,
+  on_start = function(self) self.state.timer = self:every(0.2, "Wake", { n = 1 }) end,
   on = {
     Ask = function(self) self.state.asker = self:sender() end,
     Wake = function(self)
@@ -153,7 +154,7 @@ system_agent "Oracle" {
   },
 }
 agent "Pupil" {
-  start = function(self) self:subscribe "news" self:request(self.world:agent "Oracle", "Ask") self:after(0.7, "Wake") end,
+  on_start = function(self) self:subscribe "news" self:request(self.world:agent "Oracle", "Ask") self:after(0.7, "Wake") end,
   on = {
     News = function(self) say(self, "news", self.world.tick) self:unsubscribe "news" end,
     Answer = function(self) say(self, "answer", self.world.tick) end,
@@ -169,11 +170,11 @@ TEST(LuaAgents, StartChildrenSpawnPrefabsAndWatch) {
   EXPECT_EQ(log_after(4, R"(
 signal "Die" {}
 prefab "Cub" { Young = { age = 1 }, Name = "Cub" }
-agent "Young" { state = { age = u8() }, start = function(self) say(self, self.Name.text, self.state.age) end,
+agent "Young" { state = { age = u8() }, on_start = function(self) say(self, self.Name.text, self.state.age) end,
                 on = { Die = function(self) self:despawn() end } }
 agent "Mother" {
   state = { cub = entity(), stray = entity() },
-  start = function(self)
+  on_start = function(self)
     self.state.cub = self:start_child("Cub", { Young = { age = 2 } })
     self.state.stray = self:spawn "Cub"
     self:after(0.1, "Die")
@@ -253,7 +254,7 @@ action "Board" { retries = 1, retry_seconds = 0.1, run = function(self) say(self
 agent "Traveller" {
   actions = { "Pay", "Walk", "Board" },
   workflows = { trip = { { "Pay", coins = 5 }, "Walk", "Board" } },
-  start = function(self) self:perform "trip" end,
+  on_start = function(self) self:perform "trip" end,
   on = {
     Arrived = function(self) self:finish_step() end,
     PlanEnded = function(self, ended)
@@ -281,7 +282,7 @@ TEST(LuaAgents, TalkWithCppAgents) {
   });
   World world{load_talking(R"(
 agent "Caller" {
-  start = function(self) self:send(self.world:first "Echo", "Shout", { volume = 8 }) end,
+  on_start = function(self) self:send(self.world:first "Echo", "Shout", { volume = 8 }) end,
   on = { Shout = function(self, shout) say(self, shout.volume) if shout.volume > 1 then self:reply("Shout", shout) end end },
 }
 scene { { Echo = {} }, { Caller = {} } })",
@@ -300,7 +301,7 @@ work "Add" { request = { up_to = u32() }, run = function(request)
   return "Sum", { total = total }
 end }
 system_agent "Clerk" {
-  start = function(self)
+  on_start = function(self)
     if self.world.name == "here" then self:start_work("Add", { up_to = 100 }) self:start_work("Add", { up_to = 100000 }) end
   end,
   on = {

@@ -70,8 +70,9 @@ TEST(Declarations, TheFirstExampleMakesTenGoblinsThatCppReads) {
 
 TEST(Declarations, AGamePaysOnlyForWhatItUses) {
   EXPECT_THAT(system_names(load(goblins)), ElementsAre("poison"));
-  EXPECT_THAT(system_names(load(R"(event "Ping" {} on_start(function(world) world:after(1, "Ping") end))")),
-              ElementsAre("timers"));
+  EXPECT_THAT(
+      system_names(load(R"(event "Ping" {} on_start(function(world) world:emit_after(1, "Ping") end))")),
+      ElementsAre("timers"));
   EXPECT_THAT(system_names(load("on_join(function() end)")), ElementsAre("players"));
 }
 
@@ -434,11 +435,16 @@ TEST(Mistakes, ANameInACallIsCheckedWithoutRunningIt) {
       "component 'Dead' {} signal 'Wake' {} event 'News' {} system_agent 'Market' {} function rule(self, "
       "world) ";
   const std::pair<const char*, const char*> cases[] = {
-      {"self:send(self, 'Wak')", "Wake"},          {"self:request('Market', 'Wak')", "Wake"},
-      {"self:request('Markt', 'Wake')", "Market"}, {"self:after(1, 'Wak')", "Wake"},
-      {"self:publish('topic', 'Wak')", "Wake"},    {"self.world:nearest(self, 'Ded')", "Dead"},
-      {"world:each('Market', 'not Ded')", "Dead"}, {"world:every(1, 'Nws')", "News"},
-      {"world:post('lobby', 'Nws')", "News"},      {"world:agent 'Markt'", "Market"},
+      {"self:send(self, 'Wak')", "Wake"},
+      {"self:request('Market', 'Wak')", "Wake"},
+      {"self:request('Markt', 'Wake')", "Market"},
+      {"self:after(1, 'Wak')", "Wake"},
+      {"self:publish('topic', 'Wak')", "Wake"},
+      {"self.world:nearest(self, 'Ded')", "Dead"},
+      {"world:each('Market', 'not Ded')", "Dead"},
+      {"world:emit_every(1, 'Nws')", "News"},
+      {"world:send_to_world('lobby', 'Nws')", "News"},
+      {"world:agent 'Markt'", "Market"},
   };
   for (const auto& [call, meant] : cases) {
     EXPECT_THAT(mistakes_in(declarations + call + " end"),

@@ -61,7 +61,7 @@ TEST(LuaRooms, AreMadeByRulesWhichMovePlayersThere) {
   const Game game = load(kinds + R"(
 profile "Wallet" { coins = u32(5) }
 on_join(function(world, player)
-  world:create_world("ring", { room = "duel", private = true })
+  world:create_world("ring", { kind = "duel", is_private = true })
   world:move_to_world(player, "ring")
 end))");
   Host host{1};
@@ -72,8 +72,8 @@ end))");
   EXPECT_EQ(resource(*host.find("ring"), "RoomState"),
             R"({"kind":"duel","is_private":true,"is_locked":false})");
   EXPECT_THAT(components(*host.find("ring"), "Wallet"), ElementsAre(R"({"coins":5})"));
-  EXPECT_THAT(run("world:create_world('a', { room = 'dual' })", kinds), HasSubstr("did you mean 'duel'?"));
-  EXPECT_THAT(run("world:create_world('a', { private = 'no' })"), HasSubstr("true or false"));
+  EXPECT_THAT(run("world:create_world('a', { kind = 'dual' })", kinds), HasSubstr("did you mean 'duel'?"));
+  EXPECT_THAT(run("world:create_world('a', { is_private = 'no' })"), HasSubstr("true or false"));
 }
 
 TEST(LuaPlayers, LeaveCommonNamesToTheGame) {
@@ -154,7 +154,7 @@ on_join(function(world, player) world:spawn { Card = {}, OwnedBy = { player = pl
 TEST(LuaPlayers, AreToldEventsByHooksAndAgents) {
   const Game game = load(R"(
 event "Hint" { n = u8(), seen_by = "owner" }
-agent "Guide" { start = function(self)
+agent "Guide" { on_start = function(self)
   self:tell(self.entity, "Hint", { n = 2 })
   self.world:tell(self.world:all("PlayerSeat"), "Hint", { n = 3 })
 end }

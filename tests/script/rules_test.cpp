@@ -185,8 +185,8 @@ TEST(Queries, FindEntities) {
     local sum = 0
     for _, transform, thing in world:each("Transform", "Thing", "not Tag") do sum = sum + transform.position.x * thing.b end
     assert(sum == 10)
-    c:attach(b) assert(c:world_position() == vec3(7, 0, 0) and c.Parent.entity == b)
-    c:attach(nil) assert(c.Transform.position.x == 7))",
+    c:set_parent(b) assert(c:world_position() == vec3(7, 0, 0) and c.Parent.entity == b)
+    c:set_parent(nil) assert(c.Transform.position.x == 7))",
                 things),
             "");
 }
@@ -258,11 +258,11 @@ event "Ping" { n = u8() } event "Stop" {}
 resource "Log" { text = text(), timer = u64() }
 on_start(function(world)
   world:emit("Ping", { n = 1 })
-  world.Log.timer = world:every(0.2, "Ping", { n = 3 })
-  world:after(0.5, "Stop")
+  world.Log.timer = world:emit_every(0.2, "Ping", { n = 3 })
+  world:emit_after(0.5, "Stop")
 end)
 on_event("Ping", function(world, ping, tick) world.Log.text = world.Log.text .. ping.n .. "@" .. tick.number .. " " end)
-system "stop" { on = { Stop = function(world) world:cancel(world.Log.timer) world:enable("stop", false) end } })",
+system "stop" { on = { Stop = function(world) world:cancel_timer(world.Log.timer) world:enable("stop", false) end } })",
                    game)};
   step(world, 10);
   EXPECT_THAT(resource(world, "Log"), HasSubstr(R"("1@1 2@1 3@2 3@4 ")"));
@@ -345,7 +345,7 @@ on_message("WorldRequestDone", function(world, done, envelope)
   assert(done.error == "", done.error)
   if envelope.reply_to > 1 then return end
   world:move_to_world(world:spawn { Hero = {} }, done.world)
-  world:post("cave", "Hello", { text = "post" })
+  world:send_to_world("cave", "Hello", { text = "post" })
   world:publish("news", "Hello", { text = "topic" })
   world:broadcast("Hello", { text = "all" })
 end)

@@ -159,7 +159,7 @@ test("a store of an earlier version keeps its match, its leaderboard and its pro
   install(earlierVersion(source));
   const server = await Server.start(context, game, { options: [...unhurried, "--store", store] });
   const [ann, bo, cy] = ["Ann", "Bo", "Cy"].map(
-    (name) => new Client<Game>(server.url, { name, giveUpMs: 5 * patienceMs, silenceMs: patienceMs }),
+    (name) => new Client<Game>(server.url, { name, reconnectForMs: 5 * patienceMs, silenceMs: patienceMs }),
   ) as [Client<Game>, Client<Game>, Client<Game>];
   const enter = (client: Client<Game>) => {
     const room = client.joinAny();

@@ -21,7 +21,7 @@ interface Yard {
 
 async function yard(context: TestContext, store = false) {
   const server = await Server.start(context, "tests/web/games/yard", { store });
-  const client = (name: string) => new Client<Yard>(server.url, { name, giveUpMs: patienceMs });
+  const client = (name: string) => new Client<Yard>(server.url, { name, reconnectForMs: patienceMs });
   const enter = (room: Room<Yard>) => {
     context.after(() => room.disconnect());
     return room.ready;
@@ -56,14 +56,14 @@ const first = <T>([item]: Iterable<T>) => item;
 test("rooms are made, listed, filtered, joined and watched", async (context) => {
   const { client, enter } = await yard(context);
   await enter(client("Ann").create({ room: "open", options: { size: 5, mood: "wild" } }));
-  await enter(client("Bob").create({ room: "hidden", private: true }));
+  await enter(client("Bob").create({ room: "hidden", isPrivate: true }));
   assert.deepEqual(await client("").rooms({ options: { size: 5 } }), [
     {
       name: "open",
       kind: "yard",
       players: 1,
       capacity: 2,
-      locked: false,
+      isLocked: false,
       options: { size: 5, mood: "wild" },
     },
   ]);

@@ -64,10 +64,10 @@ function enter(
   client: Client,
   { want, room = "", kind, options, token = "", ...flags }: Exchange["join"],
 ): Room {
-  const spectator = flags.spectates;
-  if (want === 1) return client.joinAny({ kind, options, spectator });
-  if (want === 2) return client.join(room, { spectator });
-  if (want === 3) return client.create({ room, kind, options, spectator, private: flags.private });
+  const spectates = flags.spectates;
+  if (want === 1) return client.joinAny({ kind, options, spectates });
+  if (want === 2) return client.join(room, { spectates });
+  if (want === 3) return client.create({ room, kind, options, spectates, isPrivate: flags.private });
   return client.resume({ room, session: token });
 }
 

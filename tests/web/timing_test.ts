@@ -80,7 +80,7 @@ test("five seconds of silence lose the connection, and the next server is tried"
 });
 
 test("tries come ever more seldom, and end after the stated time", async (context) => {
-  const { room, sockets, pass } = await joined(context, { giveUpMs: 20_000 });
+  const { room, sockets, pass } = await joined(context, { reconnectForMs: 20_000 });
   const start = Date.now();
   while (room.state !== "closed") {
     sockets.at(-1)?.drop();
@@ -92,7 +92,7 @@ test("tries come ever more seldom, and end after the stated time", async (contex
 });
 
 test("inputs keep to the window and the rate, and only so many wait", async (context) => {
-  const { room, socket, pass } = await joined(context, { keptInputs: 9 });
+  const { room, socket, pass } = await joined(context, { maxKeptInputs: 9 });
   for (let count = 0; count < 9; count++) room.send("Go", {});
   assert.throws(() => room.send("Go", {}), /9 inputs are waiting/);
   assert.equal(socket.sent.length, 4);

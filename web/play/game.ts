@@ -4,7 +4,7 @@ import type { EntityId, Room } from "../client/src/index.ts";
 
 export interface Option {
   name: string;
-  description: string;
+  doc: string;
   default: unknown;
   min?: number;
   max?: number;
@@ -13,7 +13,7 @@ export interface Option {
 
 export interface Kind {
   name: string;
-  description: string;
+  doc: string;
   capacity: number;
   made_by_clients: boolean;
   options: Option[];

@@ -21,7 +21,7 @@ function optionField(option: Option): HTMLElement {
   if (min !== undefined) field.setAttribute("min", String(min));
   if (max !== undefined) field.setAttribute("max", String(max));
   const words = name.replaceAll("_", " ").replace(/^./, (letter) => letter.toUpperCase());
-  return element("label", { title: option.description }, words, field);
+  return element("label", { title: option.doc }, words, field);
 }
 
 /** The name, the list of rooms, and the ways into one. */
@@ -70,7 +70,7 @@ export class Lobby {
   /** As a spectator, if the room takes no players. */
   async join(name: string): Promise<void> {
     const listing = (await this.#list()).find((room) => room.name === name);
-    await this.#enter(() => this.#client.join(name, { spectator: listing?.capacity === 0 }));
+    await this.#enter(() => this.#client.join(name, { spectates: listing?.capacity === 0 }));
   }
 
   get #chosenKind(): Kind | undefined {
@@ -89,7 +89,7 @@ export class Lobby {
   }
 
   #showKind(): void {
-    byId("kind-description").textContent = this.#chosenKind?.description ?? "";
+    byId("kind-description").textContent = this.#chosenKind?.doc ?? "";
     byId("options").replaceChildren(...(this.#chosenKind?.options ?? []).map(optionField));
   }
 
@@ -103,7 +103,7 @@ export class Lobby {
     return this.#client.create({
       room: byId<HTMLInputElement>("new-name").value.trim(),
       kind: this.#kind.value,
-      private: byId<HTMLInputElement>("private").checked,
+      isPrivate: byId<HTMLInputElement>("private").checked,
       options: Object.fromEntries(options),
     });
   }
@@ -137,11 +137,11 @@ export class Lobby {
     );
   }
 
-  #row({ name, kind, players, capacity, locked, options }: RoomListing): HTMLElement {
-    const enter = (spectator: boolean) => () =>
-      this.#try(() => this.#enter(() => this.#client.join(name, { spectator })));
-    const join = button(locked ? "Locked" : players >= capacity ? "Full" : "Join", name, enter(false));
-    join.disabled = locked || players >= capacity;
+  #row({ name, kind, players, capacity, isLocked, options }: RoomListing): HTMLElement {
+    const enter = (spectates: boolean) => () =>
+      this.#try(() => this.#enter(() => this.#client.join(name, { spectates })));
+    const join = button(isLocked ? "Locked" : players >= capacity ? "Full" : "Join", name, enter(false));
+    join.disabled = isLocked || players >= capacity;
     const about = [this.#game.kinds.length > 1 && kind, wording(options)].filter(Boolean).join(" · ");
     return element(
       "tr",

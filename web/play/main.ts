@@ -22,7 +22,11 @@ async function start(): Promise<void> {
   document.title = byId("title").textContent = game.title;
 
   const { name = `Guest ${100 + Math.floor(Math.random() * 900)}`, jwt, guestKey, ticket } = recall();
-  const client = new Client<AnyGame>(new URL(".", location.href), { name, token: jwt ?? guestKey });
+  const client = new Client<AnyGame>(new URL(".", location.href), {
+    name,
+    token: jwt ?? guestKey,
+    reconnectForMs: 60_000,
+  });
 
   /** A guest's key means nothing to a server that has started afresh. */
   async function asGuestAgainIfUnknown<T>(attempt: () => Promise<T>): Promise<T> {

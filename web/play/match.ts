@@ -1,4 +1,4 @@
-import type { State } from "../client/src/index.ts";
+import type { ConnectionState } from "../client/src/index.ts";
 import { byId } from "../page/dom.ts";
 import { Controls } from "./controls.ts";
 import { Feed } from "./feed.ts";
@@ -9,7 +9,7 @@ import { Picture } from "./picture.ts";
 
 const panelsMs = 200;
 
-const stateWords: Record<State, string> = {
+const stateWords: Record<ConnectionState, string> = {
   connecting: "Connecting…",
   connected: "Connected",
   reconnecting: "Reconnecting…",

@@ -5,7 +5,7 @@ export interface RoomReport {
   kind: string;
   state: "running" | "paused" | "sleeping" | "failed" | "unloaded" | "elsewhere";
   node: string;
-  private: boolean;
+  is_private: boolean;
   players: number;
   capacity: number;
   spectators: number;

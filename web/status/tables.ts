@@ -71,7 +71,7 @@ function roomRows(room: RoomReport, admin: Admin | undefined): Child {
       "td",
       {},
       element("strong", {}, name),
-      room.private && element("span", { className: "dim" }, " private"),
+      room.is_private && element("span", { className: "dim" }, " private"),
     ),
     element("td", {}, room.kind),
     element(

@@ -78,7 +78,7 @@ int world_position(Machine& machine) {
   return 1;
 }
 
-int attach(Machine& machine) {
+int change_parent(Machine& machine) {
   const Entity entity = receiver(machine);
   World& world = machine.context->world("change a parent");
   machine.charge(200);
@@ -156,7 +156,7 @@ std::span<const Native> entity_methods() {
   static constexpr Native methods[] = {{"alive", native<alive>},
                                        {"despawn", native<despawn>},
                                        {"world_position", native<world_position>},
-                                       {"attach", native<attach>},
+                                       {"set_parent", native<change_parent>},
                                        {"impulse", native<impulse>}};
   return methods;
 }

@@ -116,7 +116,7 @@ std::string name_at(Machine& machine, int index, std::string_view what) {
 
 Value payload_at(Machine& machine, int index) { return machine.context->message_at(index, Role::event); }
 
-int post(Machine& machine) {
+int send_to_world(Machine& machine) {
   return with_outbox(machine, [&](Outbox& outbox) {
     std::string to = name_at(machine, 2, "a world's name");
     return outbox.send(std::move(to), payload_at(machine, 3));
@@ -185,13 +185,14 @@ std::vector<Parameter> parameters_at(Machine& machine, int index) {
 int create(Machine& machine) {
   return with_outbox(machine, [&](Outbox& outbox) {
     NewWorld wanted{name_at(machine, 2, "a world's name")};
-    const int options = push_options(machine, 3, "create_world", {"seed", "parameters", "room", "private"});
+    const int options =
+        push_options(machine, 3, "create_world", {"seed", "parameters", "kind", "is_private"});
     if (machine.get_field(options, "seed") != LUA_TNIL) wanted.seed = machine.integer(-1, "a seed");
     if (machine.get_field(options, "parameters") != LUA_TNIL) wanted.parameters = parameters_at(machine, -1);
-    if (machine.get_field(options, "room") != LUA_TNIL)
+    if (machine.get_field(options, "kind") != LUA_TNIL)
       wanted.kind = room_kind_of(machine.context->view().game(), machine.text(-1, "a kind of room")).name;
-    if (machine.get_field(options, "private") != LUA_TNIL && !lua_isboolean(machine.lua, -1))
-      machine.refuse(-1, "`private`", "true or false");
+    if (machine.get_field(options, "is_private") != LUA_TNIL && !lua_isboolean(machine.lua, -1))
+      machine.refuse(-1, "`is_private`", "true or false");
     wanted.is_private = lua_toboolean(machine.lua, -1) != 0;
     return create_world(outbox, std::move(wanted));
   });
@@ -238,17 +239,17 @@ Recipient recipient_at(Machine& machine, int index) {
 std::span<const Native> message_methods() {
   static constexpr Native methods[] = {{"emit", native<emit_event>},
                                        {"tell", native<tell_players>},
-                                       {"after", native<start_timer<emit_after>>},
-                                       {"every", native<start_timer<emit_every>>},
-                                       {"cancel", native<cancel>},
+                                       {"emit_after", native<start_timer<emit_after>>},
+                                       {"emit_every", native<start_timer<emit_every>>},
+                                       {"cancel_timer", native<cancel>},
                                        {"send", native<send_signal>},
                                        {"agent", native<agent>},
                                        {"inspect", native<inspect>},
-                                       {"post", native<post>},
+                                       {"send_to_world", native<send_to_world>},
                                        {"publish", native<publish>},
                                        {"broadcast", native<broadcast>},
                                        {"reply", native<reply>},
-                                       {"alarm", native<alarm>},
+                                       {"set_alarm", native<alarm>},
                                        {"subscribe", native<subscribe<true>>},
                                        {"unsubscribe", native<subscribe<false>>},
                                        {"create_world", native<create>},

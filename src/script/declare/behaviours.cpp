@@ -94,7 +94,7 @@ class BehaviourAdder {
 
   void add() {
     agent_.doc(options_.text("doc"));
-    if (const Callback start = options_.function("start")) agent_.on_start(handler(start));
+    if (const Callback start = options_.function("on_start")) agent_.on_start(handler(start));
     if (const Callback sense = options_.function("sense")) agent_.sense(handler(sense));
     for (const Datum& entry : options_.entries("on"))
       loading_.attempt(entry.spot, [&] { add_handler(entry); });
@@ -276,7 +276,7 @@ void add_behaviours(Builder& builder) {
     const Options options{builder.loading,
                           declaration.body,
                           title(declaration),
-                          {"doc", "state", "seen_by", "was", "start", "on", "claims", "sense", "actions",
+                          {"doc", "state", "seen_by", "was", "on_start", "on", "claims", "sense", "actions",
                            "goals", "workflows", "supervise", "mailbox", "think_every", "plan_budget"}};
     if (const Named* state = builder.type(name_of(declaration), Role::component, declaration.spot))
       BehaviourAdder{builder, declaration, options, *state}.add();

@@ -117,8 +117,9 @@ void check_call(Builder& builder, const MethodCall& call, Spot spot) {
       builder.loading.attempt(spot, [&] { require_seen_by_players(builder.game, *event->own); });
   }
   if (is({"send", "request"})) check_type(text(1), Role::signal);
-  if (is({"after", "every", "publish"})) check_type(text(1), on_world ? Role::event : Role::signal);
-  if (on_world && is({"post", "reply", "alarm"})) check_type(text(1), Role::event);
+  if (is({"after", "every", "emit_after", "emit_every", "publish"}))
+    check_type(text(1), on_world ? Role::event : Role::signal);
+  if (on_world && is({"send_to_world", "reply", "set_alarm"})) check_type(text(1), Role::event);
   if (!on_world && is({"reply", "start_work"})) check_type(text(0), Role::signal);
   if (on_world && is({"each", "all", "first", "count", "nearest"})) {
     for (const std::string_view term : call.texts)

@@ -96,10 +96,10 @@ void describe_kind(Builder& builder, const Declaration& declaration) {
 
 /// A game pays each tick only for what its text asks for.
 void add_what_is_used(Builder& builder) {
-  if (builder.calls({"after", "every"})) add_timers(builder.game);
+  if (builder.calls({"emit_after", "emit_every"})) add_timers(builder.game);
   if (builder.declares("on_message") ||
-      builder.calls({"post", "publish", "broadcast", "reply", "subscribe", "unsubscribe", "create_world",
-                     "move_to_world", "alarm"})) {
+      builder.calls({"send_to_world", "publish", "broadcast", "reply", "subscribe", "unsubscribe",
+                     "create_world", "move_to_world", "set_alarm"})) {
     add_messages(builder.game);
   }
   const bool has_agents = builder.declares("agent") || builder.declares("system_agent");

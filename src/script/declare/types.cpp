@@ -153,7 +153,7 @@ void adopt_engine_types(Builder& builder) {
       game.declare(*engine.type);
     }
   }
-  const bool has_trees = has_scene_file(builder) || builder.calls({"attach"}) ||
+  const bool has_trees = has_scene_file(builder) || builder.calls({"set_parent"}) ||
                          (folder.mentions("Parent") && game.knows(type_of<Parent>())) ||
                          folder.has_key("children");
   if (has_trees) add_hierarchy(game);

@@ -45,7 +45,7 @@ json row_of(const Entry& entry, const Host& host, bool is_for_admin) {
                      : card.is_loaded && node != 0 ? "elsewhere"
                                                    : "unloaded"},
            {"node", node == 0 ? "" : std::to_string(node)},
-           {"private", card.is_private},
+           {"is_private", card.is_private},
            {"players", card.listing.players},
            {"capacity", card.listing.capacity},
            {"spectators", card.spectators},

@@ -6,7 +6,7 @@ signal "Wake" {}
 
 agent "Cuckoo" {
   state = { calls = u32() },
-  start = function(self) self:every(0.25, "Wake") end,
+  on_start = function(self) self:every(0.25, "Wake") end,
   on = { Wake = function(self) self.state.calls = self.state.calls + 1 end },
 }
 
@@ -14,5 +14,5 @@ on_event("Chime", function(world) world.Chimes.count = world.Chimes.count + 1 en
 
 on_start(function(world)
   world:spawn({ Cuckoo = {} })
-  world:every(0.25, "Chime")
+  world:emit_every(0.25, "Chime")
 end)

@@ -4,13 +4,13 @@ event "Visit" { from = text() }
 on_start(function(world)
   local guest = world:spawn { Guest = { name = "Zoë", at = { 1, 2, 3 } } }
   guest.Guest.friends = { guest }
-  world:alarm(3e9, "Visit")
+  world:set_alarm(3e9, "Visit")
 end)
 
 system "call" {
   every = 4,
   run = function(world)
-    if world.name == "w0" then world:post("w1", "Visit", { from = world.name }) end
+    if world.name == "w0" then world:send_to_world("w1", "Visit", { from = world.name }) end
   end,
 }
 

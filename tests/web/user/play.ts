@@ -34,7 +34,7 @@ export function types(room: Room<Game>) {
   return [points, model, place, eye];
 }
 
-const room = await new Client<Game>(process.argv[2] ?? "", { name: "Ann", giveUpMs: 120_000 }).joinAny()
+const room = await new Client<Game>(process.argv[2] ?? "", { name: "Ann", reconnectForMs: 120_000 }).joinAny()
   .ready;
 const until = (check: () => boolean) =>
   new Promise<void>((resolve) => room.on("update", () => check() && resolve()));

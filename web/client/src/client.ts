@@ -12,20 +12,20 @@ export interface ClientOptions extends Partial<Settings> {
   token?: string;
 }
 
-export interface Filter {
+export interface RoomFilter {
   /** The default is every kind in a list, and otherwise the game's first. */
   kind?: string;
   options?: RoomOptions;
 }
 
-export interface NewRoom extends Filter {
+export interface NewRoom extends RoomFilter {
   /** The default is one that the server makes up. */
   room?: string;
-  private?: boolean;
+  isPrivate?: boolean;
 }
 
-export interface Role {
-  spectator?: boolean;
+export interface JoinOptions {
+  spectates?: boolean;
 }
 
 /** One player of one game. Each way to join returns at once: add callbacks, and then await `ready`. */
@@ -44,16 +44,16 @@ export class Client<G extends Schema = AnySchema> {
     this.name = options.name ?? "";
     this.token = options.token ?? "";
     this.#settings = {
-      giveUpMs: options.giveUpMs ?? 60_000,
+      reconnectForMs: options.reconnectForMs ?? 30_000,
       silenceMs: options.silenceMs ?? 5000,
-      keptInputs: options.keptInputs ?? 1024,
+      maxKeptInputs: options.maxKeptInputs ?? 4096,
       messageBytes: options.messageBytes ?? 4096,
       WebSocket: options.WebSocket ?? WebSocket,
     };
   }
 
   /** The rooms that are not private. */
-  rooms(filter: Filter = {}): Promise<RoomListing[]> {
+  rooms(filter: RoomFilter = {}): Promise<RoomListing[]> {
     return new Promise((resolve, reject) => {
       const hello: Hello = { ...filter, want: "list", token: this.token };
       const connection = new Connection(this.#urls, hello, this.#settings, {
@@ -67,20 +67,20 @@ export class Client<G extends Schema = AnySchema> {
     });
   }
 
-  join(room: string, role: Role = {}): Room<G> {
-    return this.#enter({ ...role, want: "named", room });
+  join(room: string, options: JoinOptions = {}): Room<G> {
+    return this.#enter({ ...options, want: "named", room });
   }
 
   spectate(room: string): Room<G> {
-    return this.join(room, { spectator: true });
+    return this.join(room, { spectates: true });
   }
 
   /** A room that fits the filter and has space, or else a new one. */
-  joinAny(filter: Filter & Role = {}): Room<G> {
+  joinAny(filter: RoomFilter & JoinOptions = {}): Room<G> {
     return this.#enter({ ...filter, want: "any" });
   }
 
-  create(room: NewRoom & Role = {}): Room<G> {
+  create(room: NewRoom & JoinOptions = {}): Room<G> {
     return this.#enter({ ...room, want: "new" });
   }
 

@@ -73,10 +73,10 @@ export class Connection {
     const isWorthIt = this.#isWorthRetrying(why.reason);
     this.#link = undefined;
     if (!isWorthIt) return this.#handlers.ended(why);
-    const { giveUpMs } = this.#settings;
-    if (performance.now() - this.#failingSince >= giveUpMs)
+    const { reconnectForMs } = this.#settings;
+    if (performance.now() - this.#failingSince >= reconnectForMs)
       return this.#handlers.ended(
-        new OrreryError(why.reason, `Gave up after ${giveUpMs / 1000} s. ${why.message}`),
+        new OrreryError(why.reason, `Gave up after ${reconnectForMs / 1000} s. ${why.message}`),
       );
 
     // Each server has its turn before the wait grows, and clients that were lost together spread out.

@@ -3,12 +3,12 @@ import { badData, OrreryError } from "./errors.ts";
 import { Message, readGoodbye, writeHello, type Hello } from "./messages.ts";
 
 export interface Settings {
-  /** For how long a lost connection is tried again. The default is 60,000. */
-  giveUpMs: number;
+  /** For how long a lost connection is tried again. The default is 30,000. */
+  reconnectForMs: number;
   /** How long the server may be silent before the connection counts as lost. The default is 5,000. */
   silenceMs: number;
-  /** How many inputs may wait to become durable. The default is 1,024. */
-  keptInputs: number;
+  /** How many inputs may wait to become durable. The default is 4,096. */
+  maxKeptInputs: number;
   /** The server's limit on a message. The default is its default, 4,096. */
   messageBytes: number;
   /** The default is the global one. */

@@ -25,8 +25,8 @@ export type RoomOptions = Readonly<Record<string, unknown>>;
 
 export interface Hello {
   want: (typeof wants)[number];
-  spectator?: boolean;
-  private?: boolean;
+  spectates?: boolean;
+  isPrivate?: boolean;
   room?: string;
   kind?: string;
   options?: RoomOptions;
@@ -39,7 +39,7 @@ export interface RoomListing {
   kind: string;
   players: number;
   capacity: number;
-  locked: boolean;
+  isLocked: boolean;
   options: RoomOptions;
 }
 
@@ -65,7 +65,7 @@ export interface Welcome {
 export function writeHello(hello: Hello): Uint8Array<ArrayBuffer> {
   const options = Object.entries(hello.options ?? {}).filter(([, value]) => value !== undefined);
   const out = new Writer().u8(Message.hello).varint(version).u8(wants.indexOf(hello.want));
-  out.u8((hello.spectator ? 1 : 0) | (hello.private ? 2 : 0));
+  out.u8((hello.spectates ? 1 : 0) | (hello.isPrivate ? 2 : 0));
   out.text(hello.room ?? "").text(hello.kind ?? "");
   out.varint(options.length);
   for (const [name, value] of options)
@@ -116,7 +116,7 @@ export function readRooms(input: Reader): RoomListing[] {
     kind: input.text(),
     players: input.varint(),
     capacity: input.varint(),
-    locked: input.u8() === 1,
+    isLocked: input.u8() === 1,
     options: Object.fromEntries(input.list(() => [input.text(), optionValue(input.text())] as const)),
   }));
   input.end();

@@ -11,7 +11,7 @@ import type { NamedType } from "./types.ts";
 import { View, type AnySchema, type Name, type Schema } from "./view.ts";
 import { writeValue } from "./write_value.ts";
 
-export type State = "connecting" | "connected" | "reconnecting" | "closed";
+export type ConnectionState = "connecting" | "connected" | "reconnecting" | "closed";
 
 /** What `Client.resume` takes. It is plain JSON, and a secret: it gives the seat to whoever has it. */
 export interface Ticket {
@@ -27,7 +27,7 @@ export interface Refusal {
 }
 
 export interface Topics {
-  state: (state: State) => void;
+  state: (state: ConnectionState) => void;
   /** The ticket is new, and the room may be another. The view changes with the next update. */
   welcome: (ticket: Ticket, guestKey: string) => void;
   /** After all other callbacks of an update. */
@@ -53,7 +53,7 @@ export class Room<G extends Schema = AnySchema> extends View<G> {
   readonly #settings: Settings;
   readonly #connection: Connection;
   readonly #outbox = new Outbox((message) => this.#connection.send(message));
-  #state: State = "connecting";
+  #state: ConnectionState = "connecting";
   /** The newest, and the one that the view belongs to. */
   #welcome: Welcome | undefined;
   #shown: Welcome | undefined;
@@ -63,7 +63,7 @@ export class Room<G extends Schema = AnySchema> extends View<G> {
   #leaving: { isSent: boolean; timer: ReturnType<typeof setTimeout> } | undefined;
   #settleClosed: (why: OrreryError) => void = () => {};
 
-  /** Use a `Client` to make one. */
+  /** @internal A `Client` makes it. */
   constructor(urls: readonly string[], hello: Hello, settings: Settings) {
     super();
     this.#settings = settings;
@@ -86,7 +86,7 @@ export class Room<G extends Schema = AnySchema> extends View<G> {
     });
   }
 
-  get state(): State {
+  get state(): ConnectionState {
     return this.#state;
   }
 
@@ -136,7 +136,7 @@ export class Room<G extends Schema = AnySchema> extends View<G> {
     return this.#welcome && { room: this.#welcome.room, session: this.#welcome.session };
   }
 
-  /** How the server describes a component or an input. */
+  /** @internal How the server describes a component or an input. */
   typeOf(name: string): NamedType | undefined {
     const isNamed = (type: NamedType) => type.name === name;
     return (
@@ -172,12 +172,12 @@ export class Room<G extends Schema = AnySchema> extends View<G> {
       .raw(welcome.shapes[welcome.inputs.indexOf(type)] as Uint8Array);
     writeValue(out, type, value, name);
     const input = out.finish();
-    const { messageBytes, keptInputs } = this.#settings;
+    const { messageBytes, maxKeptInputs } = this.#settings;
     if (input.length + inputHeadingBytes > messageBytes)
       throw new RangeError(`This ${name} is over the limit of ${messageBytes} bytes. Send less at once.`);
-    if (this.pending >= keptInputs)
+    if (this.pending >= maxKeptInputs)
       throw new RangeError(
-        `${keptInputs} inputs are waiting for the server. Send again when it has caught up.`,
+        `${maxKeptInputs} inputs are waiting for the server. Send again when it has caught up.`,
       );
     return this.#outbox.add(input);
   }
@@ -209,7 +209,7 @@ export class Room<G extends Schema = AnySchema> extends View<G> {
     this.#connection.resumeWith(
       session
         ? { want: "resume", token: session }
-        : { want: "named", spectator: true, room, token: welcome.guestKey || first.token },
+        : { want: "named", spectates: true, room, token: welcome.guestKey || first.token },
     );
     this.#outbox.pause();
     if (this.#leaving) this.#leaving.isSent = false;
@@ -272,7 +272,7 @@ export class Room<G extends Schema = AnySchema> extends View<G> {
     this.#setState("closed");
   }
 
-  #setState(state: State): void {
+  #setState(state: ConnectionState): void {
     if (state === this.#state || this.#state === "closed") return;
     this.#state = state;
     this.callbacks.call("state", state);

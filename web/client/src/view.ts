@@ -29,6 +29,7 @@ type Call = [topic: string, ...values: unknown[]];
  * be kept.
  */
 export class View<G extends Schema = AnySchema> {
+  /** @internal */
   protected readonly callbacks = new Callbacks();
   readonly #entities = new Map<EntityId, Values>();
   #resources: Values = {};
@@ -91,6 +92,7 @@ export class View<G extends Schema = AnySchema> {
   /**
    * Takes an update, and gives the callbacks to run: removals first. With `replaces`, entities that it does
    * not name are gone. With "room", so are those that it does name, whose ids now mean others.
+   * @internal
    */
   protected absorb(update: Update, replaces: "nothing" | "view" | "room"): () => void {
     const going: Call[] = [];

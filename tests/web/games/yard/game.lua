@@ -45,6 +45,6 @@ on_input("Renew", function(world)
 end)
 
 on_input("Travel", function(world, player)
-  world:create_world("far", { room = "yard" })
+  world:create_world("far", { kind = "yard" })
   world:move_to_world({ player }, "far")
 end)
