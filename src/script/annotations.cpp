@@ -6,6 +6,8 @@
 
 #include "script/program.hpp"
 
+#include "scene/asset_fields.hpp"
+
 namespace orrery::script {
 namespace {
 
@@ -47,7 +49,6 @@ std::string on_one_line(std::string text) {
 
 const std::string_view language_words =
 #include "language.inc"
-#include "scene/asset_fields.hpp"
     ;
 
 std::string annotations_of(const KindSummary& kind) {
