@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cmath>
-#include <format>
 #include <map>
 
 #include <orrery/core/error.hpp>
@@ -43,10 +43,14 @@ bool holds_floats(const Type& type) {
          std::ranges::any_of(type.fields, [](const Field& field) { return holds_floats(*field.type); });
 }
 
+std::string number_text(double number) {
+  char digits[32];
+  return {digits, std::to_chars(digits, std::end(digits), number).ptr};
+}
+
 std::string range_text(const FieldNotes& notes) {
-  if (notes.min && notes.max) return std::format("from {} to {}", *notes.min, *notes.max);
-  return notes.min ? std::format("at least {}", *notes.min)
-                   : std::format("at most {}", notes.max.value_or(0));
+  if (notes.min && notes.max) return "from " + number_text(*notes.min) + " to " + number_text(*notes.max);
+  return notes.min ? "at least " + number_text(*notes.min) : "at most " + number_text(notes.max.value_or(0));
 }
 
 /// A float is held against its limit as a float, so that 0.1 is within "at most 0.1".
@@ -99,8 +103,8 @@ class RangeCheck {
     if (!range || !is_number(type)) return;
     if (with_number(type.kind, [&]<class N>(N) { return within(*static_cast<const N*>(value), *range); }))
       return;
-    throw Error{Code::invalid_argument, std::format("{}.{} must be {}, and cannot be {}", owner.name,
-                                                    range->name, range_text(*range), to_json(type, value))};
+    throw Error{Code::invalid_argument, owner.name + "." + range->name + " must be " + range_text(*range) +
+                                            ", and cannot be " + to_json(type, value)};
   }
 
   const Notebook* book_;
@@ -117,7 +121,7 @@ void annotate(Game& game, const Type& type, TypeNotes notes) {
   for (const FieldNotes& field : notes.fields) {
     const Type& held = *type.field(field.name).type;
     const auto refuse = [&](const std::string& why) {
-      return Error{Code::invalid_argument, std::format("{}.{} {}", type.name, field.name, why)};
+      return Error{Code::invalid_argument, type.name + "." + field.name + " " + why};
     };
     if ((field.min || field.max) && !holds_numbers(held))
       throw refuse("holds no numbers, so give it no range");
@@ -125,8 +129,8 @@ void annotate(Game& game, const Type& type, TypeNotes notes) {
     if (field.precision && !holds_floats(held))
       throw refuse("holds no floats outside a list or an optional, so give it no precision");
     if (field.precision && (!std::isfinite(*field.precision) || *field.precision <= 0))
-      throw refuse(
-          std::format("needs a precision above 0, such as 0.01, and cannot have {}", *field.precision));
+      throw refuse("needs a precision above 0, such as 0.01, and cannot have " +
+                   number_text(*field.precision));
   }
   try {
     RangeCheck{nullptr}.record(type, Value{type}.data(), &notes);

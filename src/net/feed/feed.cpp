@@ -69,7 +69,7 @@ struct Blocks {
 
 class Feed::Parts {
  public:
-  explicit Parts(Snapshot first) : schema(schema_of(first)), sight(first.game()) {
+  explicit Parts(Snapshot first) : schema(schema_of(first.game(), first.tick_rate())), sight(first.game()) {
     for (const SentType& sent : schema.components) {
       components_.emplace_back(sent, components_.size());
       public_count_ += !is_for_owner(first.game(), *sent.type);

@@ -16,9 +16,8 @@ bool is_for_owner(const Game& game, const Type& type) {
   return notes && notes->seen_by == SeenBy::owner;
 }
 
-Schema schema_of(const WorldView& world) {
-  const Game game = world.game();
-  Schema schema{.tick_rate = world.tick_rate(), .inputs = input_types_of(game)};
+Schema schema_of(const Game& game, double tick_rate) {
+  Schema schema{.tick_rate = tick_rate, .inputs = input_types_of(game)};
   for (const Type* input : schema.inputs) schema.input_shapes.push_back(shape_tag(*input));
   const auto add = [&](std::vector<SentType>& list, const Type& type) {
     if (std::ranges::count(list, &type, &SentType::type) == 0) list.push_back(sent_type(game, type));

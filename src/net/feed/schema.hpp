@@ -4,8 +4,8 @@
 
 namespace orrery::protocol {
 
-/// What clients are told of a world's game. The components that all see come first.
-Schema schema_of(const WorldView& world);
+/// What clients are told of a game. The components that all see come first.
+Schema schema_of(const Game& game, double tick_rate);
 
 bool is_for_owner(const Game& game, const Type& type);
 
