@@ -231,7 +231,7 @@ TEST_F(BadGltf, AnyWrongValueLoadsOrIsRefused) {
 TEST_F(BadGltf, InputPastALimitIsRefused) {
   const auto huge = save("huge.glb", glb());
   std::filesystem::resize_file(huge, max_asset_file_bytes + 1);
-  expect_refused(huge, "256 MiB");
+  expect_refused(huge, std::to_string(max_asset_file_bytes >> 20U) + " MiB");
 
   constexpr std::uint32_t too_wide = max_texture_side + 1;
   save("paint.png", test::png_of({too_wide, 1, std::vector<std::uint8_t>(4 * too_wide)}));

@@ -85,7 +85,7 @@ TEST(Http, RefusesABadRequestWithASentence) {
       {"GET /%00 HTTP/1.1\r\n\r\n", "400", "malformed"},
       {"GET /?a=%4 HTTP/1.1\r\n\r\n", "400", "malformed"},
       {"\x16\x03\x01 hello", "400", "not an HTTP request"},
-      {"POST / HTTP/1.1\r\nContent-Length: 1000000000\r\n\r\n", "413", "limit of 4096 bytes"},
+      {"POST / HTTP/1.1\r\nContent-Length: 1000000000\r\n\r\n", "413", "limit of 16384 bytes"},
       {"GET / HTTP/1.1\r\nCookie: " + std::string(40'000, 'x'), "431", "limit of 16384 bytes"},
       {"GET / HTTP/1.1\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\r\n", "426", "version 13"},
       {"GET /x HTTP/1.1\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\r\n", "404", "at the path /"},

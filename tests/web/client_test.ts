@@ -94,7 +94,7 @@ test("inputs are exact, checked on both sides, and refused with a reason", async
   assert.throws(() => room.send("Count", { by: 256 }), /Count.by must be a whole number from 0 to 255/);
   assert.throws(() => room.send("Count", { bye: 1 }), /no field "bye"/);
   assert.throws(() => room.send("Deposit", { gold: 2 ** 60 }), /a bigint/);
-  assert.throws(() => room.send("Say", { words: "a".repeat(5000) }), /over the limit of 4096/);
+  assert.throws(() => room.send("Say", { words: "a".repeat(17000) }), /over the limit of 16384/);
 
   const vault = { gold: 2n ** 63n - 1n, debt: -(2n ** 53n) - 1n };
   room.send("Deposit", vault);

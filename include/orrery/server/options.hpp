@@ -31,11 +31,11 @@ struct JwtOptions {
 };
 
 struct ServerLimits {
-  std::size_t connections = 10'000;  ///< WebSockets. A few more sockets are kept for requests.
-  std::size_t rooms = 1000;          ///< Loaded on this node. Past it, clients make and load no more.
-  std::size_t message_bytes = 4096;  ///< From a client, and of the body of a request.
-  std::uint32_t input_rate = 120;    ///< A second, from one player.
-  std::uint32_t input_window = 64;   ///< Inputs of one player that are sent and not yet applied.
+  std::size_t connections = 10'000;    ///< WebSockets. A few more sockets are kept for requests.
+  std::size_t rooms = 1000;            ///< Loaded on this node. Past it, clients make and load no more.
+  std::size_t message_bytes = 16'384;  ///< From a client, and of the body of a request.
+  std::uint32_t input_rate = 120;      ///< A second, from one player.
+  std::uint32_t input_window = 64;     ///< Inputs of one player that are sent and not yet applied.
   /// Once this much waits for a client it gets no more deltas, and a new baseline when it has caught up.
   std::size_t queued_bytes = std::size_t{1} << 20U;
   /// From connecting to the hello, or to the end of a request.
