@@ -21,7 +21,7 @@ class Faults {
       work();
       return true;
     } catch (const Error& error) {
-      if (error.code() == Code::unavailable) throw;  // The device is lost.
+      if (error.code() == Code::unavailable) throw;  // The device can do no more.
       add(what, error);
     } catch (const std::exception& error) {
       add(what, Error{Code::invalid_argument, error.what()});

@@ -1,8 +1,12 @@
 #include "gpu.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <cstring>
+#include <filesystem>
 #include <format>
 #include <mutex>
 #include <orrery/core/error.hpp>
@@ -30,13 +34,22 @@ void keep_first(void* fault, WGPUStringView message) {
   if (kept.empty()) kept = to_string(message);
 }
 
+/// A release archive has its own beside this library. Any other build uses the one that it was configured
+/// with.
+std::string lavapipe_manifest() {
+  Dl_info library{};
+  dladdr(reinterpret_cast<void*>(&lavapipe_manifest), &library);
+  const auto bundled = std::filesystem::path{library.dli_fname}.replace_filename("lavapipe.json");
+  std::error_code absent;
+  return std::filesystem::exists(bundled, absent) ? bundled.string() : ORRERY_LAVAPIPE;
+}
+
 /// Adds lavapipe to the system's drivers. The Vulkan loader can be told only through the environment,
 /// and ignores this variable when the user has chosen drivers with VK_DRIVER_FILES or VK_ICD_FILENAMES.
 void offer_lavapipe() {
   constexpr const char* variable = "VK_ADD_DRIVER_FILES";
   const char* others = std::getenv(variable);
-  const std::string files =
-      others != nullptr ? std::format("{}:{}", others, ORRERY_LAVAPIPE) : ORRERY_LAVAPIPE;
+  const std::string files = (others != nullptr ? std::string{others} + ":" : "") + lavapipe_manifest();
   setenv(variable, files.c_str(), 1);
 }
 
@@ -51,7 +64,23 @@ Error no_driver() {
   }
   return Error{Code::unavailable,
                "cannot draw: there is no graphics driver; install your GPU's Vulkan driver, or the software "
-               "driver lavapipe (mesa-vulkan-drivers on Debian), which did not load from " ORRERY_LAVAPIPE};
+               "driver lavapipe (mesa-vulkan-drivers on Debian), which did not load from " +
+                   lavapipe_manifest()};
+}
+
+/// WebGPU's defaults, so that what one device takes, all do. Only the sizes are as large as the adapter's.
+WGPULimits limits_to_ask_of(WGPUAdapter adapter) {
+  WGPULimits offered{};
+  wgpuAdapterGetLimits(adapter, &offered);
+  WGPULimits asked;
+  std::memset(&asked, 0xFF, sizeof asked);  // Each is then undefined.
+  asked.nextInChain = nullptr;
+  asked.maxTextureDimension2D = offered.maxTextureDimension2D;
+  asked.maxBufferSize = offered.maxBufferSize;
+  // GPUs offer odd sizes, such as 2 GiB less a byte, and a binding is whole words.
+  asked.maxStorageBufferBindingSize =
+      std::min(offered.maxStorageBufferBindingSize, offered.maxBufferSize) / 4 * 4;
+  return asked;
 }
 
 template <class Entry>
@@ -86,7 +115,6 @@ Gpu::Gpu() {
   wgpuAdapterGetInfo(adapter_, &info);
   adapter_name_ = to_string(info.device);
   wgpuAdapterInfoFreeMembers(info);
-  wgpuAdapterGetLimits(adapter_, &limits_);
   open_device();
   staging_ = std::make_unique<Staging>(*this);
 }
@@ -104,8 +132,9 @@ void Gpu::open_device() {
     *static_cast<WGPUDevice*>(out) = device;
     if (device == nullptr) keep_first(fault, message);
   };
+  const WGPULimits asked = limits_to_ask_of(adapter_);
   const WGPUDeviceDescriptor descriptor{
-      .requiredLimits = &limits_,
+      .requiredLimits = &asked,
       .deviceLostCallbackInfo = {.callback = on_lost, .userdata1 = &fault_},
       .uncapturedErrorCallbackInfo = {.callback = on_error, .userdata1 = &fault_}};
   WGPUDevice device = nullptr;
@@ -113,6 +142,7 @@ void Gpu::open_device() {
                            {.callback = on_device, .userdata1 = &fault_, .userdata2 = &device});
   device_ = decltype(device_){device};
   throw_if_faulty();
+  wgpuDeviceGetLimits(device_, &limits_);
   queue_ = decltype(queue_){wgpuDeviceGetQueue(device_)};
 }
 
@@ -297,7 +327,10 @@ Mapped Gpu::map(WGPUBuffer buffer, WGPUMapMode mode) {
   return mapped;
 }
 
-void Gpu::poll() { wgpuDevicePoll(device_, 0, nullptr); }
+void Gpu::poll() {
+  wgpuDevicePoll(device_, 0, nullptr);
+  throw_if_faulty();
+}
 
 void Gpu::wait() {
   wgpuDevicePoll(device_, 1, nullptr);

@@ -1,5 +1,6 @@
 #include "screen.hpp"
 
+#include <mutex>
 #include <orrery/core/error.hpp>
 
 #include "painter.hpp"
@@ -10,25 +11,34 @@ Screen::Screen(Gpu& gpu, Pipelines& pipelines, std::shared_ptr<NativeWindow> win
     : gpu_{gpu}, pipelines_{pipelines}, window_{std::move(window)} {
   if (!window_ || window_->has_target)
     throw Error{Code::misuse, "this window is a target already; give that one more views"};
+  // NVIDIA's driver has Xlib call it when the display closes, and releasing the last instance unloads it.
+  static std::once_flag kept;
+  std::call_once(kept, wgpuInstanceAddRef, gpu.instance());
+  make_surface();
+  window_->has_target = true;
+}
+
+void Screen::make_surface() {
   const WGPUSurfaceSourceXlibWindow source{.chain = {.sType = WGPUSType_SurfaceSourceXlibWindow},
                                            .display = window_->x11_display(),
                                            .window = window_->x11_window()};
   const WGPUSurfaceDescriptor descriptor{.nextInChain = &source.chain};
-  surface_ = decltype(surface_){wgpuInstanceCreateSurface(gpu.instance(), &descriptor)};
+  decltype(surface_) surface{wgpuInstanceCreateSurface(gpu_.instance(), &descriptor)};
 
   // wgpu aborts on a configuration that the surface does not offer.
   WGPUSurfaceCapabilities offered{};
-  wgpuSurfaceGetCapabilities(surface_, gpu.adapter(), &offered);
+  wgpuSurfaceGetCapabilities(surface, gpu_.adapter(), &offered);
+  format_ = WGPUTextureFormat_Undefined;
   for (const WGPUTextureFormat format : std::span{offered.formats, offered.formatCount}) {
     if (format == WGPUTextureFormat_BGRA8UnormSrgb || format == colour_format) format_ = format;
   }
   wgpuSurfaceCapabilitiesFreeMembers(offered);
   if (format_ == WGPUTextureFormat_Undefined) {
-    throw Error{Code::unavailable, gpu.adapter_name() +
+    throw Error{Code::unavailable, gpu_.adapter_name() +
                                        " cannot draw in a window on this display; set "
                                        "VK_DRIVER_FILES to another driver's manifest"};
   }
-  window_->has_target = true;
+  surface_ = std::move(surface);
 }
 
 Screen::~Screen() {
@@ -39,6 +49,7 @@ Screen::~Screen() {
 void Screen::show(const Texture& picture, glm::uvec2 size, bool is_new) {
   window_->is_damaged |= is_new;
   if (!window_->is_damaged) return;
+  if (surface_ == nullptr) make_surface();
   if (configured_ != size) {
     const WGPUSurfaceConfiguration configuration{.device = gpu_.device(),
                                                  .format = format_,
@@ -53,6 +64,8 @@ void Screen::show(const Texture& picture, glm::uvec2 size, bool is_new) {
   wgpuSurfaceGetCurrentTexture(surface_, &acquired);
   const bool is_optimal = acquired.status == WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal;
   if (!is_optimal) configured_ = {};
+  // Configuring a lost one would abort.
+  if (acquired.status == WGPUSurfaceGetCurrentTextureStatus_Lost) surface_ = {};
   Texture back{.handle = decltype(back.handle){acquired.texture}};
   if (!is_optimal && acquired.status != WGPUSurfaceGetCurrentTextureStatus_SuccessSuboptimal) return;
 

@@ -20,6 +20,8 @@ class Screen {
   void show(const Texture& picture, glm::uvec2 size, bool is_new);
 
  private:
+  void make_surface();
+
   Gpu& gpu_;
   Pipelines& pipelines_;
   std::shared_ptr<NativeWindow> window_;

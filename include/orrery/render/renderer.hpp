@@ -54,7 +54,7 @@ class Renderer {
   Renderer& operator=(Renderer&&) noexcept;
   ~Renderer();
 
-  /// Is given each fault, once the call that met it has done its work. A lost device still throws.
+  /// Is given each fault, once the call that met it has done its work. One of the device still throws.
   void on_fault(std::function<void(const Error&)> handler);
 
   // The short way: worlds by their place in a list, so keep them in one order
