@@ -7,7 +7,7 @@ find_file(ORRERY_LAVAPIPE_ICD NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_i
 
 orrery_module(render USES core scene PRIVATE PNG::PNG glfw "${ORRERY_WGPU_LIBRARY}" ${CMAKE_DL_LIBS})
 target_include_directories(orrery_render SYSTEM PRIVATE "${ORRERY_WGPU_INCLUDE_DIR}")
-target_compile_definitions(orrery_render PRIVATE ORRERY_LAVAPIPE="${ORRERY_LAVAPIPE_ICD}")
+set_property(SOURCE gpu.cpp PROPERTY COMPILE_DEFINITIONS ORRERY_LAVAPIPE="${ORRERY_LAVAPIPE_ICD}")
 # WebGPU's descriptors are designed to be zero wherever they are not named.
 target_compile_options(orrery_render PRIVATE -Wno-missing-field-initializers)
 
