@@ -4,6 +4,7 @@
 
 #include <orrery/scene/asset_id.hpp>
 
+#include "scene/asset_fields.hpp"
 #include "script/program.hpp"
 
 #include "scene/asset_fields.hpp"

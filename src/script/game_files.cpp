@@ -1,12 +1,13 @@
 #include "script/game_files.hpp"
 
-#include <strings.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 
 #include <orrery/scene/assets.hpp>
 #include <orrery/script/script.hpp>
+
+#include "script/source/folder.hpp"
 
 namespace orrery::script {
 namespace {
@@ -29,8 +30,8 @@ bool have_same_scripts(const Game& left, const Game& right) {
 
 bool names_game(const std::filesystem::path& path) {
   std::error_code ignored;  // Whatever reads the path reports one that cannot be examined.
-  return std::filesystem::is_directory(path, ignored) ? std::filesystem::exists(path / "game.lua", ignored)
-                                                      : strcasecmp(path.extension().c_str(), ".lua") == 0;
+  return std::filesystem::is_directory(path, ignored) ? std::filesystem::exists(main_file_in(path), ignored)
+                                                      : names_lua(path);
 }
 
 std::function<Game()> maker_of(const std::filesystem::path& path) {
@@ -56,7 +57,7 @@ bool Watch::note_changes() {
   for (auto& [file, stamp] : stamps_) {
     const Stamp now = stamp_of(file);
     if (std::exchange(stamp, now) == now) continue;
-    has_new_data_ |= file.extension() != ".lua";
+    has_new_data_ |= !names_lua(file);
     wait = std::max<Clock::duration>(wait.value_or(0s), now[0] == 0 ? quiet_time_without_file : quiet_time);
   }
   if (!wait) return false;

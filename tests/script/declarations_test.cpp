@@ -402,7 +402,7 @@ TEST(Mistakes, EachBadDeclarationIsNamed) {
       {"system 'a' { run = print, after = 'b' } system 'b' { run = print, after = 'a' }",
        "wait for each other"},
       {"on_start(3)", "needs a function"},
-      {"kind 'system' { expand = print }", "is taken"},
+      {"kind 'pairs' { expand = print }", "is taken"},
       {"scene 'camp' {} scene 'camp' {}", "scene 'camp' is already declared"},
       {"component 'A' { x = u8(),\nx = f32() }", "game.lua:2: this table has 'x' twice"},
   };

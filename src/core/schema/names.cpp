@@ -21,15 +21,22 @@ bool same_letter(char left, char right) {
   return std::tolower(static_cast<unsigned char>(left)) == std::tolower(static_cast<unsigned char>(right));
 }
 
+/// Adding, dropping or replacing a letter counts as one edit, as does swapping two neighbours.
 std::size_t edit_distance(std::string_view left, std::string_view right) {
   std::vector<std::size_t> row(right.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : left) {
-    std::size_t diagonal = row[0]++;
+  std::vector<std::size_t> above = row;
+  std::vector<std::size_t> two_above = row;
+  for (std::size_t done = 0; done < left.size(); ++done) {
+    two_above.swap(above);
+    above.swap(row);
+    row[0] = done + 1;
     for (std::size_t at = 1; at < row.size(); ++at) {
-      const std::size_t replaced = diagonal + !same_letter(letter, right[at - 1]);
-      diagonal = row[at];
-      row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
+      row[at] =
+          std::min({above[at - 1] + !same_letter(left[done], right[at - 1]), above[at] + 1, row[at - 1] + 1});
+      if (done > 0 && at > 1 && same_letter(left[done], right[at - 2]) &&
+          same_letter(left[done - 1], right[at - 1]))
+        row[at] = std::min(row[at], two_above[at - 2] + 1);
     }
   }
   return row.back();
@@ -58,10 +65,16 @@ std::string without_scopes(std::string_view cpp_name) {
 
 std::string suggest(std::string_view unknown, const std::vector<std::string_view>& valid) {
   if (valid.empty()) return "there are none";
-  const auto distance = [&](std::string_view name) { return edit_distance(unknown.substr(0, 200), name); };
+  unknown = unknown.substr(0, 200);
+  const auto distance = [&](std::string_view name) { return edit_distance(unknown, name); };
   const std::string_view nearest = std::ranges::min(valid, {}, distance);
-  if (valid.size() > 8 || distance(nearest) * 2 <= unknown.size())
-    return "did you mean " + quote(nearest) + "?";
+  if (distance(nearest) * 3 <= unknown.size() + 1) return "did you mean " + quote(nearest) + "?";
+  // As "private" is a part of "is_private".
+  for (const std::string_view name : valid) {
+    if (unknown.size() >= 4 && !std::ranges::search(name, unknown, same_letter).empty())
+      return "did you mean " + quote(name) + "?";
+  }
+  if (valid.size() > 16) return "no valid name is like it";
   std::string choices;
   for (const std::string_view name : valid) choices += (choices.empty() ? "use one of " : ", ") + quote(name);
   return choices;

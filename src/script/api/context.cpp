@@ -80,7 +80,12 @@ std::string Context::whereabouts() const {
 
 void Context::finish_call(const Callback& function, int results) {
   forget_replacements();
-  read_results(function, [&] { machine_->call(lua_gettop(machine_->lua) - 1, results); });
+  loops_around_call_ = loops_;
+  read_results(function, [&] {
+    machine_->call(lua_gettop(machine_->lua) - 1, results);
+    // Only a `for` closes what `world:each` returns.
+    while (loops_ > loops_around_call_) end_loop();
+  });
 }
 
 void Context::read_results(const Callback& function, FunctionRef<void()> read) const {
@@ -92,8 +97,7 @@ void Context::read_results(const Callback& function, FunctionRef<void()> read) c
   } catch (const Error& error) {
     message = error.what();
   }
-  if (!machine_->program.folder.find(message.substr(0, message.find(':'))))
-    message = to_string(function.spot) + ": " + message;
+  if (!machine_->program.folder.origin_of(message)) message = to_string(function.spot) + ": " + message;
   if (!machine_->spent().empty()) throw UnsupervisedError{Code::limit, message + whereabouts()};
   throw Error{Code::invalid_argument, message + whereabouts()};
 }
@@ -216,6 +220,10 @@ void Context::end_loop() {
     if (alive(entity)) remove(entity, *find_type(name));
   }
   for (const Entity entity : std::exchange(doomed_, {})) despawn(entity);
+}
+
+void Context::end_own_loop() {
+  if (loops_ > loops_around_call_) end_loop();
 }
 
 /// A world from before a reload may lack one of the script's resources, which then has its default. So

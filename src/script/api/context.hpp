@@ -84,6 +84,8 @@ class Context {
   /// Despawns and removals wait for the end of the outermost loop.
   void begin_loop() { ++loops_; }
   void end_loop();
+  /// For the script, which can end only those that it has begun in this call.
+  void end_own_loop();
 
  private:
   void finish_call(const Callback& function, int results);
@@ -91,6 +93,7 @@ class Context {
   /// A null entity stands for the resource.
   void require_unclaimed(Entity entity, const Named& named) const;
 
+  PlainLocale locale_;
   std::unique_ptr<Machine> machine_;
   const WorldView* view_ = nullptr;
   const World* live_ = nullptr;
@@ -104,6 +107,7 @@ class Context {
   Random source_;
   Random stream_;
   int loops_ = 0;
+  int loops_around_call_ = 0;
   std::set<Entity> doomed_;
   std::set<std::pair<Entity, std::string_view>> removals_;
 };

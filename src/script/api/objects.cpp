@@ -28,6 +28,10 @@ std::string_view name_at(Machine& machine) {
   return name;
 }
 
+bool is_games_own(const Machine& machine, std::string_view name, Role role) {
+  return machine.program.catalog.in_place_of(name, role) != nullptr;
+}
+
 /// The type of that name, or an error that also offers the object's other names.
 const Named& type_of_member(Machine& machine, Role role, const char* owner, std::span<const Native> methods,
                             std::initializer_list<std::string_view> properties) {
@@ -46,6 +50,12 @@ int give_component(Machine& machine, Entity entity, const Named& named) {
   return 1;
 }
 
+int give_resource(Machine& machine, const Named& named) {
+  if (!machine.context->find_resource(named)) return 0;
+  push_resource(machine, named);
+  return 1;
+}
+
 int put_component(Machine& machine, Entity entity, const Named& named) {
   machine.charge(100);
   const bool is_flag = named.shape.members.size() == 1 && named.shape.members[0].kind == Kind::boolean;
@@ -59,7 +69,8 @@ int put_component(Machine& machine, Entity entity, const Named& named) {
 }
 
 int read_entity(Machine& machine) {
-  if (push_method(machine, entity_methods(), name_at(machine))) return 1;
+  const std::string_view name = name_at(machine);
+  if (!is_games_own(machine, name, Role::component) && push_method(machine, entity_methods(), name)) return 1;
   return give_component(machine, entity_at(machine, 1),
                         type_of_member(machine, Role::component, "an entity", entity_methods(), {}));
 }
@@ -73,6 +84,8 @@ int read_self(Machine& machine) {
   const Context& context = *machine.context;
   const Entity entity = context.agent().entity();
   const std::string_view name = name_at(machine);
+  if (is_games_own(machine, name, Role::component))
+    return give_component(machine, entity, context.type(name, Role::component));
   if (name == "state") return give_component(machine, entity, context.state());
   if (name == "entity") {
     push_entity(machine, entity);
@@ -91,14 +104,17 @@ int read_self(Machine& machine) {
 int write_self(Machine& machine) {
   const Context& context = *machine.context;
   const std::string_view name = name_at(machine);
+  const bool is_state = name == "state" && !is_games_own(machine, name, Role::component);
   return put_component(machine, context.agent().entity(),
-                       name == "state" ? context.state() : context.type(name, Role::component));
+                       is_state ? context.state() : context.type(name, Role::component));
 }
 
 int read_world(Machine& machine) {
   const Context& context = *machine.context;
   const Tick& tick = context.tick();
   const std::string_view name = name_at(machine);
+  if (is_games_own(machine, name, Role::resource))
+    return give_resource(machine, context.type(name, Role::resource));
   if (name == "tick") return give_number(machine, tick.number);
   if (name == "seed") return give_number(machine, tick.seed);
   if (name == "size") return give_number(machine, context.view().size());
@@ -113,10 +129,9 @@ int read_world(Machine& machine) {
       fail("the game has no parameters; declare them with `parameters { … }`");
     push_resource(machine, *machine.program.catalog.parameters);
   } else if (!push_method(machine, world_methods(), name)) {
-    const Named& named = type_of_member(machine, Role::resource, "the world", world_methods(),
-                                        {"tick", "seed", "size", "dt", "time", "name", "parameters"});
-    if (!context.find_resource(named)) return 0;
-    push_resource(machine, named);
+    return give_resource(machine,
+                         type_of_member(machine, Role::resource, "the world", world_methods(),
+                                        {"tick", "seed", "size", "dt", "time", "name", "parameters"}));
   }
   return 1;
 }
@@ -135,7 +150,7 @@ int refuse_tick_field(Machine& machine) {
 }
 
 int end_loop(Machine& machine) {
-  machine.context->end_loop();
+  machine.context->end_own_loop();
   return 0;
 }
 

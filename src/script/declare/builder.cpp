@@ -91,6 +91,9 @@ void Builder::check_fields(const Callback& function, std::size_t parameter, cons
 const std::string& name_of(const Declaration& declaration) {
   if (declaration.name.empty())
     fail(declaration.word + " needs a name, as in " + declaration.word + " \"Name\" { … }");
+  if (declaration.name.starts_with("orrery."))
+    fail(title(declaration) +
+         " has a name that starts with 'orrery.', which the engine keeps for itself; rename it");
   return declaration.name;
 }
 

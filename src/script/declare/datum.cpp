@@ -73,7 +73,7 @@ class Reader {
     machine_.push(Held::globals);
     for (const char* word : {"vec2", "vec3", "vec4", "quat"}) {
       machine_.get_field(-1, word);
-      if (lua_rawequal(lua_, -1, value) != 0)
+      if (lua_iscfunction(lua_, value) && lua_rawequal(lua_, -1, value) != 0)
         datum = {.form = Form::field_type, .spot = datum.spot, .slot = datum.slot, .text = word};
       lua_pop(lua_, 1);
     }
@@ -101,10 +101,12 @@ class Reader {
     datum.form = Form::table;
     const auto [source, written] = machine_.loading->syntax_of_table(value);
     const auto spot_at = [&, from = source](int line) { return keep_lines_ ? Spot{from, line} : datum.spot; };
-    const auto key_in_source = [keys = written ? std::span{written->keys}
-                                               : std::span<const Mention>{}](std::string_view key) {
-      const auto found = std::ranges::find(keys, key, &Mention::name);
-      return found == keys.end() ? nullptr : &*found;
+    std::map<std::string_view, const Mention*> mentions;
+    for (const Mention& key : written ? std::span{written->keys} : std::span<const Mention>{})
+      mentions.emplace(key.name, &key);
+    const auto key_in_source = [&](std::string_view key) {
+      const auto found = mentions.find(key);
+      return found == mentions.end() ? nullptr : found->second;
     };
     if (written && written->repeated_key) {
       machine_.loading->report(spot_at(written->repeated_key->line),

@@ -9,16 +9,6 @@
 namespace orrery::script {
 namespace {
 
-/// Of the table on top, which it pops.
-std::set<std::string> take_names(Machine& machine) {
-  std::set<std::string> names;
-  for (lua_pushnil(machine.lua); lua_next(machine.lua, -2) != 0; lua_pop(machine.lua, 1)) {
-    if (lua_type(machine.lua, -2) == LUA_TSTRING) names.emplace(machine.view(-2));
-  }
-  lua_pop(machine.lua, 1);
-  return names;
-}
-
 /// The locals of a file, which are likelier to be meant than a global that is as near.
 std::vector<std::string_view> candidates(const Source& source, const std::set<std::string>& globals) {
   std::vector<std::string_view> names = detail::names_of(source.syntax.variables);
@@ -36,6 +26,15 @@ std::string unknown_name(const Source& source, const GlobalUse& use, const std::
 
 }  // namespace
 
+std::set<std::string> take_names(Machine& machine) {
+  std::set<std::string> names;
+  for (lua_pushnil(machine.lua); lua_next(machine.lua, -2) != 0; lua_pop(machine.lua, 1)) {
+    if (lua_type(machine.lua, -2) == LUA_TSTRING) names.emplace(machine.view(-2));
+  }
+  lua_pop(machine.lua, 1);
+  return names;
+}
+
 void Loading::check_globals(const Spot* spot) {
   const std::deque<Source>& sources = machine_.program.folder.sources();
   machine_.push(Held::globals);
@@ -44,20 +43,27 @@ void Loading::check_globals(const Spot* spot) {
     machine_.get_field(-1, name) == LUA_TTABLE ? void(libraries[name] = take_names(machine_))
                                                : lua_pop(machine_.lua, 1);
   }
-  std::set<std::string> known = take_names(machine_);
+  const std::set<std::string> with_values = take_names(machine_);
+  std::set<std::string> known = with_values;
   for (const Source& source : sources) {
     for (const std::string_view name : source.syntax.globals_set) known.emplace(name);
   }
-  for (const Declaration& declaration : declarations_) {
-    if (declaration.word == "kind") known.insert(declaration.name);
-  }
+  for (const auto& [name, kind] : kinds_) known.insert(name);
 
   for (const Source& source : sources) {
     const auto wanted = [&](int line) {
       return mistakes_.size() < 200 && (!spot || (spot->source == &source && spot->line == line));
     };
     for (const GlobalUse& use : source.syntax.globals_read) {
-      if (!wanted(use.line) || known.contains(std::string{use.name}) || use.name == "_ENV") continue;
+      if (!wanted(use.line)) continue;
+      const std::string name{use.name};
+      if (spot && use.called && words_given_up_.contains(name) && !with_values.contains(name) &&
+          !kinds_.contains(name)) {
+        report(*spot, quote(name) +
+                          " is not the language's word here, since the game assigns to a global of " +
+                          "that name; make that local, or rename it");
+      }
+      if (known.contains(name) || name == "_ENV") continue;
       const std::string remedy{remedy_for_absent(use.name)};
       if (remedy.empty()) {
         report({&source, use.line}, unknown_name(source, use, known));

@@ -1,5 +1,7 @@
 #include "script/declare/kinds.hpp"
 
+#include <algorithm>
+
 #include "script/values/values.hpp"
 
 namespace orrery::script {
@@ -48,6 +50,7 @@ void expand_kind(Loading& loading, const Declaration& kind_declaration, const De
   std::vector<std::string_view> names;
   names.reserve(kind.options.size() + 1);
   for (const KindOption& option : kind.options) names.push_back(option.declared->key);
+  const bool has_own_doc = std::ranges::count(names, "doc") > 0;
   names.emplace_back("doc");
   const Options given{loading, use.body, title(use), names};
   if (use.name.empty())
@@ -57,7 +60,7 @@ void expand_kind(Loading& loading, const Declaration& kind_declaration, const De
     machine.push_kept(kind.expand.slot);
     machine.push(use.name);
     lua_newtable(machine.lua);
-    machine.push(given.text("doc"));
+    machine.push(has_own_doc ? "" : given.text("doc"));
     machine.set_field("doc");
     bool fits = true;
     for (const KindOption& option : kind.options) {

@@ -21,7 +21,7 @@ bool is_built_in(std::string_view word) { return std::ranges::count(declaration_
 
 /// "rules.wolf", "rules/wolf" and "rules/wolf.lua" are one file.
 std::string file_of_module(std::string name) {
-  if (name.ends_with(".lua")) name.resize(name.size() - 4);
+  if (names_lua(name)) name.resize(name.size() - 4);
   std::ranges::replace(name, '\\', '/');
   if (name.find('/') == std::string::npos) std::ranges::replace(name, '.', '/');
   return std::filesystem::path{name + ".lua"}.lexically_normal().string();
@@ -55,15 +55,16 @@ void Loading::open_language() {
   lua_setmetatable(lua, -2);
 
   machine_.push(Held::globals);
-  for (const auto open : {open_basics, open_math, open_strings, open_tables, open_vectors, open_field_types,
-                          open_references, open_objects}) {
-    open(machine_);
-  }
+  for (const auto open : {open_basics, open_math, open_strings, open_tables}) open(machine_);
+  machine_.set_functions({{"require", native<require>}});
+  machine_.push(Held::globals);
+  const std::set<std::string> words_of_lua = take_names(machine_);
+  for (const auto open : {open_vectors, open_field_types, open_references, open_objects}) open(machine_);
   machine_.get_field(-1, "math");
   push_copy(machine_, -1);
   machine_.hold(Held::math);
   lua_pop(lua, 1);
-  machine_.set_functions({{"require", native<require>}});
+  machine_.set_functions({{"copy", native<give_copy>}});
   for (const char* word : declaration_words()) {
     machine_.push(word);
     lua_pushcclosure(lua, native<begin_declaration>, 1);
@@ -72,7 +73,18 @@ void Loading::open_language() {
   lua_newtable(lua);
   machine_.set_functions({{"__index", native<find_unknown_word>}});
   lua_setmetatable(lua, -2);
+  std::ranges::set_difference(take_names(machine_), words_of_lua, std::inserter(words_, words_.end()));
   lua_settop(lua, 0);
+}
+
+void Loading::give_up_word(std::string_view word) {
+  const auto found = words_.find(word);
+  if (found == words_.end()) return;
+  words_given_up_.insert(words_.extract(found));
+  machine_.push(Held::globals);
+  lua_pushnil(machine_.lua);
+  machine_.set_field(word);
+  lua_pop(machine_.lua, 1);
 }
 
 bool Loading::run() {
@@ -108,9 +120,18 @@ void Loading::run_file(const std::string& name) {
     throw Raised{name + ":" + std::to_string(complaint.line) + ": " + complaint.message};
   }
   if (is_first()) load_assets(source);
-  running_files_.insert(name);
+  for (const std::string_view global : source.syntax.globals_set) give_up_word(global);
+  for (const std::string_view kind : source.syntax.kinds_declared) {
+    if (kind != "kind" && words_.contains("kind")) give_up_word(kind);
+  }
   machine_.load(source);
-  machine_.call(0, 1);
+  running_files_.insert(name);
+  try {
+    machine_.call(0, 1);
+  } catch (const Raised&) {
+    running_files_.erase(name);
+    throw;
+  }
   running_files_.erase(name);
 }
 
@@ -186,6 +207,10 @@ int Loading::begin_declaration(Machine& machine) {
   const bool named = lua_type(machine.lua, 1) == LUA_TSTRING;
   if (named) made.name = machine.view(1);
   machine.charge(made.name.size());
+  if (word == "kind" && made.name != "kind") {
+    self.kinds_.emplace(made.name, &made);
+    self.give_up_word(made.name);
+  }
   if (!machine.absent(named ? 2 : 1))
     made.body = read_datum(machine, named ? 2 : 1, made.spot, !self.expanding_);
   lua_pushinteger(machine.lua, static_cast<lua_Integer>(self.declarations_.size() - 1));
@@ -235,18 +260,13 @@ std::pair<const Source*, const TableSyntax*> Loading::syntax_of_table(int index)
   return {};
 }
 
-const Declaration* Loading::kind_named(std::string_view name) const {
-  const auto found = std::ranges::find_if(
-      declarations_, [&](const Declaration& each) { return each.word == "kind" && each.name == name; });
-  return found == declarations_.end() ? nullptr : &*found;
-}
-
 void Loading::expand(const std::vector<const Declaration*>& written, int depth) {
   for (const Declaration* use : written) {
-    const Declaration* kind = is_built_in(use->word) ? nullptr : kind_named(use->word);
+    const auto found = kinds_.find(use->word);
+    const Declaration* kind = found == kinds_.end() ? nullptr : found->second;
     blame(use);
     if (kind || is_built_in(use->word)) {
-      order_.push_back(use);
+      (kind ? uses_of_kinds_ : order_).push_back(use);
     } else if (machine_.push(Held::globals); machine_.get_field(-1, use->word) != LUA_TNIL) {
       report(use->spot, quote(use->word) + " is called before it is defined; require its file first");
     }
@@ -268,15 +288,17 @@ void Loading::report(Spot spot, const std::string& message) {
   const Folder& folder = machine_.program.folder;
   Mistake mistake{folder.shown(spot.source ? spot.source->name : folder.main_name()), spot.line,
                   message + (blamed_ ? blamed_->origin : "")};
-  const auto same = [&](const Mistake& other) { return to_string(other) == to_string(mistake); };
+  const auto same = [&](const Mistake& other) {
+    return other.line == mistake.line && other.message == mistake.message && other.file == mistake.file;
+  };
   if (mistakes_.size() < max_mistakes && std::ranges::none_of(mistakes_, same))
     mistakes_.push_back(std::move(mistake));
 }
 
 void Loading::report_raised(std::string_view message, Spot otherwise) {
-  const std::size_t colon = message.find(':');
-  Spot spot{machine_.program.folder.find(message.substr(0, colon))};
-  if (!spot.source || colon == std::string_view::npos) return report(otherwise, std::string{message});
+  Spot spot{machine_.program.folder.origin_of(message)};
+  if (!spot.source) return report(otherwise, std::string{message});
+  const std::size_t colon = spot.source->name.size();
   const char* end = std::to_address(message.end());
   const char* rest = std::from_chars(&message[colon] + 1, end, spot.line).ptr;
   last_raised_ = spot;

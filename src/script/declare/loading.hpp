@@ -26,8 +26,10 @@ class Loading {
 
   Machine& machine() const { return machine_; }
   bool is_first() const { return game_ != nullptr; }
-  /// In the order of the source, with each use of a kind followed by what it expanded into.
+  /// Those with the language's own words. They are in the order of the source, with what a kind expanded into
+  /// in the place of its use.
   const std::vector<const Declaration*>& declarations() const { return order_; }
+  const std::vector<const Declaration*>& uses_of_kinds() const { return uses_of_kinds_; }
   const std::vector<std::filesystem::path>& asset_files() const { return asset_files_; }
 
   void report(Spot spot, const std::string& message);
@@ -61,22 +63,28 @@ class Loading {
   static Loading& of(Machine& machine, std::string_view deed);
 
   void open_language();
+  /// Lets the game have a word of the language for a global or a kind of its own. Lua's words stay.
+  void give_up_word(std::string_view word);
   /// Leaves what the file returns on the stack.
   void run_file(const std::string& name);
   void load_assets(const Source& source);
   /// Reports a message that starts with a file and a line.
   void report_raised(std::string_view message, Spot otherwise);
   void expand(const std::vector<const Declaration*>& written, int depth);
-  const Declaration* kind_named(std::string_view name) const;
   /// With a `spot`, only on its line.
   void check_globals(const Spot* spot);
 
+  PlainLocale locale_;
   Machine& machine_;
   Game* game_;
   std::deque<Declaration> declarations_;
   std::deque<Datum> held_;
   std::vector<const Declaration*> written_;  ///< By the files, or by the expansion that is running.
   std::vector<const Declaration*> order_;
+  std::vector<const Declaration*> uses_of_kinds_;
+  std::map<std::string, const Declaration*> kinds_;
+  std::set<std::string, std::less<>> words_;  ///< What the language adds to Lua, and the game has left it.
+  std::set<std::string, std::less<>> words_given_up_;
   const Declaration* expanding_ = nullptr;
   const Declaration* blamed_ = nullptr;
   std::set<std::string> running_files_;
@@ -86,6 +94,9 @@ class Loading {
   Spot last_raised_;
   int numbers_ = 0;
 };
+
+/// The strings among the keys of the table on top, which it pops.
+std::set<std::string> take_names(Machine& machine);
 
 /// The built-in words that declare something.
 std::span<const char* const> declaration_words();

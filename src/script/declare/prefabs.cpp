@@ -34,12 +34,17 @@ class TreeBuilder {
     if (!prefab.body.is(Form::nil) && !prefab.body.is(Form::table))
       fail(title(prefab) + " needs a table of components");
     add_entity(prefab.body, contents.entities, std::nullopt);
-    if (const Datum* doc = prefab.body.find("doc")) article.doc = doc->text;
+    if (const Datum* doc = option(prefab.body, "doc")) article.doc = doc->text;
     for (const Value& component : contents.entities[0].components)
       article.details.push_back({component.type().name, text_of(component)});
     add_prefab(builder_.game, name, Scene{std::make_shared<const scene::Contents>(std::move(contents))});
     add_article(builder_.game, std::move(article));
     loading_.withdraw_excuse(name);
+  }
+
+  /// Null if there is none, and if the game has a type of that name.
+  const Datum* option(const Datum& table, std::string_view name, Role role = Role::component) const {
+    return builder_.program->catalog.in_place_of(name, role) ? nullptr : table.find(name);
   }
 
   /// `{ "Goblin", Health = { hp = 3 }, children = { … } }`
@@ -49,9 +54,9 @@ class TreeBuilder {
     if (tree.size() > max_nodes) fail("a prefab or a scene in a script has at most 100,000 entities");
     if (parent) tree[root].set(Value::of(Parent{scene::reference_to(*parent)}));
     for (const Datum& entry : entity.entries) {
-      if (entry.key == "children") {
+      if (&entry == option(entity, "children")) {
         add_entities(entry, tree, root);
-      } else if (entry.key != "doc" && entry.key != "scene") {
+      } else if (&entry != option(entity, "doc") && &entry != option(entity, "scene")) {
         add_component(entry, tree[root]);
       }
     }
@@ -108,7 +113,7 @@ class TreeBuilder {
   /// Null for an entity that starts from nothing.
   std::shared_ptr<const scene::Tree> base_of(const Datum& entity) {
     std::shared_ptr<const scene::Tree> base;
-    const Datum* file = entity.find("scene");
+    const Datum* file = option(entity, "scene");
     const Datum* given = file || entity.items.empty() ? file : entity.items.data();
     if (!given) return base;
     loading_.attempt(given->spot, [&] {
@@ -121,16 +126,19 @@ class TreeBuilder {
   }
 
   std::shared_ptr<const scene::Tree> prefab_named(const std::string& name) {
+    if (const scene::Prefabs& built = scene::prefabs_of(builder_.game); built.contains(name))
+      return built.find(name)->second.tree;
     std::vector<std::string> names = prefab_names_of(builder_.game);
     bool declared = false;
     for (const Declaration* other : loading_.declarations()) {
-      if (other->word != "prefab" || scene::prefabs_of(builder_.game).contains(name)) continue;
+      if (other->word != "prefab") continue;
       names.push_back(other->name);
       if (other->name != name) continue;
       if (++depth_ > max_prefab_depth) fail("prefabs start from each other more than 64 deep");
       loading_.attempt(other->spot, [&] { add(*other); });
       --depth_;
       declared = true;
+      break;
     }
     const scene::Prefabs& prefabs = scene::prefabs_of(builder_.game);
     if (const auto found = prefabs.find(name); found != prefabs.end()) return found->second.tree;
@@ -193,8 +201,9 @@ std::function<void(World&)> read_scene(Builder& builder, const Declaration& decl
     scene::Contents contents;
     trees.add_entities(declaration.body, contents.entities, std::nullopt);
     for (const Datum& entry : declaration.body.entries) {
-      entry.key == "doc" ? void(article.doc = entry.text)
-                         : trees.add_component(entry, contents.resources, Role::resource);
+      &entry == trees.option(declaration.body, "doc", Role::resource)
+          ? void(article.doc = entry.text)
+          : trees.add_component(entry, contents.resources, Role::resource);
     }
     made = Scene{std::make_shared<const scene::Contents>(std::move(contents))};
   }

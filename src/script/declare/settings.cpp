@@ -83,7 +83,7 @@ void describe_kind(Builder& builder, const Declaration& declaration) {
   }
   add_article(builder.game, std::move(article));
   builder.program->kinds.push_back(std::move(summary));
-  for (const Declaration* use : builder.loading.declarations()) {
+  for (const Declaration* use : builder.loading.uses_of_kinds()) {
     if (use->word != declaration.name) continue;
     Article entry{use->word, use->name};
     for (const Datum& option : use->body.entries) {
@@ -111,7 +111,9 @@ void add_what_is_used(Builder& builder) {
 
 void refuse_repeats(Builder& builder) {
   std::map<std::pair<std::string, std::string>, Spot> first;
-  for (const Declaration* declaration : builder.loading.declarations()) {
+  std::vector<const Declaration*> all = builder.loading.uses_of_kinds();
+  all.insert(all.end(), builder.loading.declarations().begin(), builder.loading.declarations().end());
+  for (const Declaration* declaration : all) {
     if (declaration->word.starts_with("on_") || declaration->word == "view_rule" ||
         (declaration->word == "scene" && declaration->name.empty()))
       continue;

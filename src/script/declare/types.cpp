@@ -115,9 +115,10 @@ class TypeAdder {
 };
 
 bool has_scene_file(const Builder& builder) {
-  return std::ranges::any_of(builder.loading.declarations(), [](const Declaration* declaration) {
+  return std::ranges::any_of(builder.loading.declarations(), [&](const Declaration* declaration) {
     return (declaration->word == "scene" && declaration->body.is(Form::nil)) ||
-           (declaration->word == "prefab" && declaration->body.find("scene"));
+           (declaration->word == "prefab" && declaration->body.find("scene") &&
+            !builder.declares("component", "scene"));
   });
 }
 
@@ -155,7 +156,7 @@ void adopt_engine_types(Builder& builder) {
   }
   const bool has_trees = has_scene_file(builder) || builder.calls({"set_parent"}) ||
                          (folder.mentions("Parent") && game.knows(type_of<Parent>())) ||
-                         folder.has_key("children");
+                         (folder.has_key("children") && !builder.declares("component", "children"));
   if (has_trees) add_hierarchy(game);
   for (const Type* drawing :
        {&type_of<Transform>(), &type_of<Parent>(), &type_of<WorldTransform>(), &type_of<Drawn>()}) {

@@ -107,9 +107,8 @@ KernelCompiler::Term KernelCompiler::member(const Term& owner, std::string_view 
   }
   if (owner.sort == Sort::world) {
     const Catalog& catalog = machine_.program.catalog;
-    const Named* named = key == "parameters" ? catalog.parameters
-                         : key[0] <= 'Z'     ? catalog.find(key)
-                                             : nullptr;
+    const Named* named = catalog.find(key);
+    if (key == "parameters" && !catalog.in_place_of(key, Role::resource)) named = catalog.parameters;
     require(named && (named->role == Role::resource || named == catalog.parameters));
     return {Sort::place, 0, {in_resource, named->own, 0, &named->shape}};
   }

@@ -20,7 +20,6 @@ bool call_protected(Machine& machine, int base) {
   if (lua_gettop(machine.lua) <= base) fail("pcall needs a function to call");
   const int status = lua_pcall(machine.lua, lua_gettop(machine.lua) - base - 1, LUA_MULTRET, 0);
   if (!machine.spent().empty()) throw Raised{machine.spent()};
-  if (status == LUA_ERRMEM) throw std::bad_alloc{};
   if (status != LUA_OK) machine.charge(steps_a_caught_error);
   machine.reserve(4);
   return status == LUA_OK;

@@ -28,9 +28,8 @@ bool is_frozen(Machine& machine, int table) {
 
 int refuse_write(Machine& machine) {
   fail("cannot set " + machine.shown(2) +
-       " in a table that is read-only, since all worlds share what the script made while it loaded; keep "
-       "state "
-       "in a resource or a component");
+       " in a table that is read-only, since all worlds share what the script made while it loaded; "
+       "keep state in a resource or a component");
 }
 
 int frozen_length(Machine& machine) {
@@ -73,6 +72,10 @@ class Freezer {
       seen_.insert(lua_topointer(lua_, -1));
       add_entries();
     }
+    // Any string leads to the table `string`, whatever has become of that global.
+    machine_.push("");
+    lua_getmetatable(lua_, -1);
+    add_entries();
     for (int at = 1; at <= queued_; ++at) {
       lua_settop(lua_, queue_);
       lua_rawgeti(lua_, queue_, at);
@@ -127,10 +130,10 @@ class Freezer {
   }
 
   void refuse_assignments(const Source& source, const lua_Debug& function, std::string_view upvalue) {
-    for (const Mention& write : source.syntax.upvalues_set) {
-      if (write.name != upvalue || write.line < function.linedefined || write.line > function.lastlinedefined)
-        continue;
-      machine_.loading->report({&source, write.line},
+    const auto& writes = source.syntax.upvalues_set;
+    const auto end = writes.upper_bound({upvalue, function.lastlinedefined});
+    for (auto write = writes.lower_bound({upvalue, function.linedefined}); write != end; ++write) {
+      machine_.loading->report({&source, write->second},
                                "a function cannot assign to " + quote(upvalue) +
                                    ", which was made while the script loaded, since all worlds share the "
                                    "script; keep it in a resource or a component");

@@ -1,5 +1,7 @@
 #include "script/machine/machine.hpp"
 
+#include <sys/mman.h>
+
 #include <cmath>
 #include <cstdlib>
 
@@ -16,6 +18,14 @@ constexpr std::int64_t steps_a_refill = 1 << 14;
 /// A rule that stays at the edge of its memory would otherwise do nothing but collect.
 constexpr int max_collections = 64;
 constexpr std::size_t text_header_bytes = 32;
+/// Address space that is never touched, with room for the longest text that a native function makes.
+constexpr std::size_t spare_bytes = 4 * max_text_bytes;
+constexpr const char* out_of_memory = "the process is out of memory";
+
+locale_t plain_locale() {
+  static const locale_t plain = newlocale(LC_ALL_MASK, "C", nullptr);
+  return plain;
+}
 
 int note_table(lua_State* state) {
   if (Machine::of(state).loading) return native<Loading::note_table>(state);
@@ -27,10 +37,14 @@ int note_table(lua_State* state) {
 
 std::string to_string(Spot spot) { return spot.source->name + ":" + std::to_string(spot.line); }
 
+PlainLocale::PlainLocale() : outer_(uselocale(plain_locale())) {}
+
 Machine::Machine(Program& owner) : program(owner) {
   lua = lua_newstate(allocate, this);
   if (!lua) throw std::bad_alloc{};
   *static_cast<Machine**>(lua_getextraspace(lua)) = this;
+  // Outside any call, only memory can fail. Lua has reset its stack by then, and would abort the process.
+  lua_atpanic(lua, [](lua_State* /*state*/) -> int { throw std::bad_alloc{}; });
   luaL_loadstring(lua, "local fuel return function() return fuel end");
   lua_call(lua, 0, 1);
   hold(Held::meter);
@@ -43,6 +57,8 @@ Machine::Machine(Program& owner) : program(owner) {
 
 Machine::~Machine() { lua_close(lua); }
 
+void Machine::Unmap::operator()(void* spare) const { munmap(spare, spare_bytes); }
+
 /// Going over the budget only sets a hook, so the error comes between two instructions and has a line.
 void* Machine::allocate(void* machine, void* block, std::size_t old_size, std::size_t size) {
   Machine& self = *static_cast<Machine*>(machine);
@@ -54,8 +70,13 @@ void* Machine::allocate(void* machine, void* block, std::size_t old_size, std::s
   }
   self.long_text_ |= size > max_text_bytes + text_header_bytes && !block && old_size == LUA_TSTRING;
   void* moved = std::realloc(block, size);
+  if (!moved && self.lua) [[unlikely]] {
+    self.is_starved_ = true;
+    self.spare_.reset();
+    moved = std::realloc(block, size);
+  }
   if (moved) self.bytes_ += size - held;
-  if (size > held && (self.bytes_ > self.byte_limit_ || self.long_text_)) [[unlikely]] {
+  if (size > held && (self.bytes_ > self.byte_limit_ || self.long_text_ || self.is_starved_)) [[unlikely]] {
     lua_sethook(self.lua, on_overdraft, LUA_MASKCOUNT, 1);
   }
   return moved;
@@ -75,7 +96,9 @@ void Machine::review_memory() {
     lua_gc(lua, LUA_GCCOLLECT);
   }
   lua_sethook(lua, nullptr, 0, 0);
-  if (spent_.empty() && long_text_) {
+  if (spent_.empty() && is_starved_) {
+    spent_ = out_of_memory;
+  } else if (spent_.empty() && long_text_) {
     spent_ = located("the memory budget is spent: a string holds at most 1 MiB");
   } else if (spent_.empty() && (bytes_ > byte_limit_ || ++collections_ > max_collections)) {
     spent_ =
@@ -96,14 +119,18 @@ void Machine::settle_memory() {
 void Machine::end_turn() noexcept {
   lua_settop(lua, 0);
   context = nullptr;
-  if (bytes_ > tidy_bytes_) lua_gc(lua, LUA_GCCOLLECT);
+  if (bytes_ > tidy_bytes_ || is_starved_) lua_gc(lua, LUA_GCCOLLECT);
 }
 
 void Machine::begin_budget(std::int64_t steps) {
   steps_left_ = steps;
   collections_ = 0;
-  long_text_ = false;
+  long_text_ = is_starved_ = false;
   spent_.clear();
+  if (!spare_) [[unlikely]] {
+    void* spare = mmap(nullptr, spare_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (spare != MAP_FAILED) spare_.reset(spare);
+  }
   push(Held::meter);
   lua_pushinteger(lua, steps_a_refill);
   lua_setupvalue(lua, -2, 1);
@@ -126,8 +153,11 @@ int Machine::refill(Machine& machine) {
 
 void Machine::load(const Source& source) {
   const std::string& text = source.syntax.metered;
-  if (luaL_loadbufferx(lua, text.data(), text.size(), ("=" + source.name).c_str(), "t") != LUA_OK)
-    throw Raised{std::string{view(-1)}};
+  // The meter's additions can take a file past a limit of Lua's that the source alone keeps.
+  const int status = luaL_loadbufferx(lua, text.data(), text.size(), ("@" + source.name).c_str(), "t");
+  if (status == LUA_ERRSYNTAX) throw Raised{program.folder.with_whole_name(view(-1), &source)};
+  if (status == LUA_ERRMEM) throw std::bad_alloc{};
+  if (status != LUA_OK) throw Raised{source.name + ":0: " + std::string{too_deep}};
   push(Held::globals);
   lua_setupvalue(lua, -2, 1);
   call(0, 1);
@@ -149,7 +179,8 @@ void Machine::call(int arguments, int results) {
   if (status == LUA_OK) [[likely]] {
     return;
   }
-  if (status == LUA_ERRMEM && spent_.empty()) spent_ = "the process is out of memory";
+  // Not by the status, which Lua also gives when a script raises the words "not enough memory".
+  if (is_starved_ && spent_.empty()) spent_ = out_of_memory;
   const std::string message{spent_.empty() && lua_type(lua, -1) == LUA_TSTRING ? view(-1) : spent_};
   lua_pop(lua, 1);
   throw Raised{message};
@@ -174,11 +205,10 @@ int Machine::locate_error(Machine& machine) {
     machine.push(machine.located("the script raised " + machine.shown(1) + " as an error"));
     return 1;
   }
-  std::string_view message = machine.view(1);
-  const std::string_view file = message.substr(0, message.find(':'));
-  if (machine.program.folder.find(file)) return 1;
-  if (file == prelude_name) message.remove_prefix(message.find(' ') + 1);
-  machine.push(machine.located(message));
+  const Folder& folder = machine.program.folder;
+  std::string message = folder.with_whole_name(machine.view(1), machine.spot().source);
+  if (message.starts_with(prelude_name)) message.erase(0, message.find(' ') + 1);
+  machine.push(folder.origin_of(message) ? message : machine.located(message));
   return 1;
 }
 
@@ -194,17 +224,19 @@ void Machine::push_error() noexcept {
     push(spent_ = "out of memory");
   } catch (const std::exception& error) {
     push(located(error.what()));
+  } catch (...) {
+    push(located("C++ threw something that is not a std::exception"));
   }
 }
 
 int Machine::guard(int (*function)(Machine&)) {
   try {
     const int results = function(*this);
-    if (long_text_ && spent_.empty()) [[unlikely]] {
+    if ((long_text_ || is_starved_) && spent_.empty()) [[unlikely]] {
       review_memory();
     }
     return results;
-  } catch (const std::exception&) {
+  } catch (...) {
     push_error();
   }
   return lua_error(lua);

@@ -3,13 +3,16 @@
 /// One Lua state, its budgets, and the boundary between Lua and C++.
 ///
 /// A Lua error is a longjmp, which skips destructors, and a C++ exception must not cross Lua's frames. So:
-/// the allocator never refuses, C++ uses only Lua's raw calls, which then cannot fail, and it enters Lua only
-/// by `Machine::call`. Lua enters C++ only by `native`, which turns an exception into a Lua error once the
-/// stack has unwound.
+/// the allocator refuses nothing for a budget's sake, C++ uses only Lua's raw calls, which then cannot fail,
+/// and it enters Lua only by `Machine::call`. Lua enters C++ only by `native`, which turns an exception into
+/// a Lua error once the stack has unwound. When the process is out of memory, the machine lets go of a spare
+/// block, so that the raw call at hand ends and the error comes between two instructions.
 
+#include <clocale>
 #include <cstdint>
 #include <initializer_list>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -74,6 +77,18 @@ struct Callback {
 struct Native {
   const char* name;
   lua_CFunction function;
+};
+
+/// Lua orders strings and writes numbers by the thread's locale. While this lasts, that is "C".
+class PlainLocale {
+ public:
+  PlainLocale();
+  ~PlainLocale() { uselocale(outer_); }
+  PlainLocale(const PlainLocale&) = delete;
+  PlainLocale& operator=(const PlainLocale&) = delete;
+
+ private:
+  locale_t outer_;
 };
 
 class Machine {
@@ -154,6 +169,10 @@ class Machine {
   Tick shown_tick;  ///< What the table `tick` holds.
 
  private:
+  struct Unmap {
+    void operator()(void* spare) const;
+  };
+
   static void* allocate(void* machine, void* block, std::size_t old_size, std::size_t size);
   static void on_overdraft(lua_State* state, lua_Debug* event);
   static int refill(Machine& machine);
@@ -169,6 +188,8 @@ class Machine {
   std::size_t tidy_bytes_ = 0;
   int collections_ = 0;
   bool long_text_ = false;
+  bool is_starved_ = false;  ///< The system has refused memory in this turn.
+  std::unique_ptr<void, Unmap> spare_;
   int kept_ = 0;
   std::string spent_;
 };

@@ -158,9 +158,8 @@ std::vector<Key> gather_keys(Machine& machine, int contents) {
   machine.charge(steps);
   if (std::ranges::count(keys, 4, &Key::rank) > 0) {
     fail(
-        "a table whose keys are tables, functions or vectors has no repeatable order; use numbers, strings "
-        "or "
-        "entities as keys, or keep a list");
+        "a table whose keys are tables, functions or vectors has no repeatable order; use numbers, "
+        "strings or entities as keys, or keep a list");
   }
   return keys;
 }
@@ -220,12 +219,6 @@ int spread(Machine& machine) {
   return count;
 }
 
-int copy(Machine& machine) {
-  lua_settop(machine.lua, 1);
-  push_copy(machine, 1);
-  return 1;
-}
-
 }  // namespace
 
 int push_sorted_keys(Machine& machine, int contents) {
@@ -259,11 +252,11 @@ int pairs_step(Machine& machine) {
 
 void open_tables(Machine& machine) {
   static const Source source{std::string{prelude_name}, prelude};
-  machine.set_functions({{"pairs", native<pairs>}, {"next", native<next>}, {"copy", native<copy>}});
+  machine.set_functions({{"pairs", native<pairs>}, {"next", native<next>}});
   machine.load(source);
   lua_pushcfunction(machine.lua, native<join>);
   lua_pushcfunction(machine.lua, native<spread>);
-  lua_pushcfunction(machine.lua, native<copy>);
+  lua_pushcfunction(machine.lua, native<give_copy>);
   machine.call(3, 0);
 }
 

@@ -96,6 +96,9 @@ const Node* Parser::suffixed() {
     } else if (sees("(") || sees("{") || peek().sort == Token::Sort::text) {
       Node* call = node(Form::call, peek(), {value});
       arguments(*call);
+      if (value->form == Form::global && value->text == "kind" && call->parts.size() > 1 &&
+          call->parts[1]->form == Form::text)
+        syntax_.kinds_declared.insert(call->parts[1]->text);
       value = call;
     } else {
       return value;

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,13 @@ namespace orrery::script {
 
 inline constexpr std::size_t max_source_bytes = 4 << 20;
 
+/// Whether it ends in ".lua", in capitals or not.
+bool names_lua(const std::filesystem::path& file);
+/// The folder's "game.lua", as it is spelt there. It may be missing.
+std::filesystem::path main_file_in(const std::filesystem::path& folder);
+
 struct Source {
-  Source(std::string source_name, std::string source_text);
+  Source(std::string source_name, std::string_view saved);
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
   ~Source() = default;
@@ -30,14 +36,18 @@ class Folder {
 
   const std::string& main_name() const { return main_name_; }
   /// As people know the file.
-  std::string shown(const std::string& name) const { return (root_ / name).string(); }
+  std::string shown(const std::string& name) const;
   const std::filesystem::path& root() const { return root_; }
   /// Throws if the name leads out of the folder.
   std::filesystem::path path_of(const std::string& name) const;
 
   /// Null unless it has been read.
   const Source* find(std::string_view name) const;
-  /// Throws if it cannot be read.
+  /// The file with whose name and a colon the message starts, or null.
+  const Source* origin_of(std::string_view message) const;
+  /// Lua starts a message with only the end of a long name. This puts the rest back.
+  std::string with_whole_name(std::string_view message, const Source* likeliest) const;
+  /// Throws if it cannot be read, and from then on without another look.
   const Source& read(const std::string& name);
   const std::deque<Source>& sources() const { return sources_; }
   /// Whether a file has this name or string in it.
@@ -46,9 +56,14 @@ class Folder {
   bool has_key(std::string_view key) const;
 
  private:
+  std::string saved_text(const std::string& name);
+
   std::filesystem::path root_;
   std::string main_name_;
   std::deque<Source> sources_;
+  std::map<std::string_view, const Source*> by_name_;
+  std::map<std::string, std::string> spellings_;  ///< What each name is in the folder.
+  std::map<std::string, std::string> failures_;
 };
 
 }  // namespace orrery::script

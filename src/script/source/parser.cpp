@@ -82,7 +82,7 @@ void Parser::note_assignment(const Node& target) {
   if (target.form != Form::local) return;
   target.variable->reassigned = true;
   if (target.variable->depth == depth_) return;
-  if (target.variable->depth > 0) return syntax_.upvalues_set.push_back({target.text, target.line});
+  if (target.variable->depth > 0) return void(syntax_.upvalues_set.emplace(target.text, target.line));
   refuse("a variable of the file's top level", "keep it in a resource or a component");
 }
 

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace orrery::script {
@@ -93,7 +94,8 @@ struct Syntax {
   std::vector<GlobalUse> globals_read;
   std::set<std::string_view> globals_set;
   std::set<std::string_view> globals_called;
-  std::vector<Mention> upvalues_set;
+  std::set<std::string_view> kinds_declared;                ///< By `kind "name"`.
+  std::set<std::pair<std::string_view, int>> upvalues_set;  ///< With the line.
   std::vector<MethodCall> method_calls;
   std::set<std::string_view> methods_defined;  ///< By `function owner:name()` or `function owner.name()`.
   std::vector<Mention> strings;
@@ -108,6 +110,10 @@ inline constexpr std::string_view reserved_prefix = "orrery__";
 inline constexpr std::string_view fuel_name = "orrery__fuel";
 inline constexpr std::string_view refill_name = "orrery__refill";
 inline constexpr std::string_view note_name = "orrery__note";
+
+/// In place of "C stack overflow", with which Lua's compiler gives up.
+inline constexpr std::string_view too_deep =
+    "its blocks, brackets or tables nest too deep; give the inner parts names of their own";
 
 /// The source must be one that Lua's own compiler has accepted, which also bounds how deep it nests.
 void parse(std::string_view source, Syntax& syntax);

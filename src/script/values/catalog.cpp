@@ -45,6 +45,12 @@ const Named& Catalog::make(const Game& game, const Type& type) const {
 
 void Catalog::add(const Game& game, const Type& type) {
   if (!loaded_.contains(type.name)) loaded_.emplace(type.name, &make(game, type));
+  has_lower_case_names_ |= type.kind == Kind::record && type.name[0] >= 'a' && type.name[0] <= 'z';
+}
+
+const Named* Catalog::serving(std::string_view name, Role role) const {
+  const Named* named = find(name);
+  return named && serves(*named, role) ? named : nullptr;
 }
 
 void Catalog::complete(const Game& game, bool has_physics) {

@@ -45,6 +45,11 @@ class Catalog {
   const Named& get(std::string_view name, Role role) const { return require(name, role, find(name)); }
   /// The same for what `find` gave.
   const Named& require(std::string_view name, Role role, const Named* named) const;
+  /// The game's type of this name and role, which wins over a method, a property or an option. Those are in
+  /// lower case, as few types are.
+  const Named* in_place_of(std::string_view word, Role role) const {
+    return has_lower_case_names_ ? serving(word, role) : nullptr;
+  }
   std::vector<std::string_view> names(Role role) const;
   bool has_physics() const { return has_physics_; }
 
@@ -52,8 +57,10 @@ class Catalog {
 
  private:
   const Named& make(const Game& game, const Type& type) const;
+  const Named* serving(std::string_view name, Role role) const;
 
   bool has_physics_ = false;
+  bool has_lower_case_names_ = false;
   std::unordered_map<std::string_view, const Named*> loaded_;
   mutable std::mutex mutex_;
   mutable std::unordered_map<std::string_view, const Named*> late_;

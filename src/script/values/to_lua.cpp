@@ -107,4 +107,10 @@ void push_copy(Machine& machine, int index) {
   lua_remove(lua, contents);
 }
 
+int give_copy(Machine& machine) {
+  lua_settop(machine.lua, 1);
+  push_copy(machine, 1);
+  return 1;
+}
+
 }  // namespace orrery::script

@@ -109,6 +109,8 @@ const void* read_place(Machine& machine, const Place& place);
 void push_value(Machine& machine, const Shape& shape, const void* value);
 /// A plain, writable copy of a reference, a vector or a table.
 void push_copy(Machine& machine, int index);
+/// The function `copy`.
+int give_copy(Machine& machine);
 /// Checks a Lua value, and overwrites the parts of `value` that it gives. It may throw after writing some.
 void read_value(Machine& machine, int index, const Shape& shape, void* value);
 /// The type's default, with the fields at `index` if that is not nil.
