@@ -5,6 +5,7 @@
 #include <orrery/scene/transforms.hpp>
 
 #include "scene/ancestors.hpp"
+#include "scene/pass_device.hpp"
 
 namespace orrery {
 namespace {
@@ -26,10 +27,12 @@ void accept(World& world, const GpuResult& result) {
     world.patch(entity, [&](Drawn& drawn) { drawn.tint = result.tint; });
 }
 
-/// Parents first, since a child's `Transform` is worked out from theirs.
-void accept_all(World& world, const GpuResults& input) {
+}  // namespace
+
+void detail::write_gpu_results(World& world, const GpuResults& results) {
+  // Parents first, since a child's `Transform` is worked out from theirs.
   std::multimap<std::size_t, const GpuResult*> by_depth;
-  for (const GpuResult& result : input.entities) {
+  for (const GpuResult& result : results.entities) {
     std::size_t depth = 0;
     if (world.alive(result.entity))
       scene::each_ancestor(world, result.entity, [&](Entity) { return ++depth > 0; });
@@ -42,11 +45,9 @@ void accept_all(World& world, const GpuResults& input) {
   for (const auto& [depth, result] : by_depth) accept(world, *result);
 }
 
-}  // namespace
-
 void add_gpu_results(Game& game) {
   const auto system = [](World& world, Events<GpuResults> inputs) {
-    for (const GpuResults& input : inputs) accept_all(world, input);
+    for (const GpuResults& input : inputs) detail::write_gpu_results(world, input);
   };
   game.system("gpu results", system).in("inputs");
 }

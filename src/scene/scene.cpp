@@ -9,6 +9,20 @@ namespace orrery {
 
 using namespace scene;
 
+namespace {
+
+/// A "$schema" serves whoever edits the file by hand, so it stays when the file is replaced.
+void keep_schema(std::string& json, const std::filesystem::path& replaced) try {
+  std::string text = read_scene_file(replaced);
+  if (text.find(R"("$schema")") == std::string::npos) return;
+  const JsonDocument old{std::move(text)};
+  if (const JsonValue* schema = old.root().find("$schema"))
+    json.insert(json.find('{') + 1, "\n  \"$schema\": " + schema->dump() + ",");
+} catch (const Error&) {  // NOLINT(bugprone-empty-catch): a file that is missing or damaged has none.
+}
+
+}  // namespace
+
 Scene Scene::load(const Game& game, const std::filesystem::path& file) {
   return Scene{std::make_shared<const Contents>(Reading{game}.load(file))};
 }
@@ -23,7 +37,8 @@ void Scene::save(const std::filesystem::path& file) const try {
   if (contents_->prefab_files.contains(real)) {
     throw Error{Code::invalid_argument, "the scene uses that file as a prefab; choose another name"};
   }
-  const std::string json = to_json(real.parent_path());
+  std::string json = to_json(real.parent_path());
+  keep_schema(json, real);
   if (json.size() > max_json_bytes) throw Error{Code::limit, "it would be over 256 MiB; split it up"};
   replace_file(real, json);
 } catch (const Error& error) {

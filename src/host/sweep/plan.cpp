@@ -4,6 +4,7 @@
 #include <set>
 
 #include "host/sweep/text.hpp"
+#include "scene/pass_device.hpp"
 
 namespace orrery::sweeps {
 namespace {
@@ -82,6 +83,8 @@ Plan::Plan(const Game& swept, const SweepOptions& chosen)
             Code::limit);
   }
   check_counts(options, variants);
+  require(options.warm_up == 0 || !game.service<detail::PassDriver>(),
+          "a fork does not have what compute passes computed, so sweep this game with no warm-up");
   check_files(options);
 
   std::size_t stride = variants;

@@ -38,6 +38,10 @@ Result ask(const char* kind, const std::string& name, const std::function<Result
 
 }  // namespace
 
+Runner::Runner(const Plan& plan, const SweepProgress& start) : plan_(plan), progress_(start) {
+  if (const auto driver = plan.game.service<detail::PassDriver>()) device_ = driver->open(plan.game);
+}
+
 void Runner::warm_up() {
   const SweepOptions& options = plan_.options;
   if (options.warm_up == 0) return;
@@ -98,12 +102,12 @@ std::optional<SweepRun> Runner::play(std::uint64_t number, bool counts) {
   };
 
   try {
-    world = &lone.emplace(start(run)).world();
+    world = &lone.emplace(start(run), device_.get()).world();
     const Ending* ending = advance(*lone, options.ticks, now_and_then);
     if (!ending && world->tick() < options.ticks) return std::nullopt;
     std::vector<double> measures;
     for (const Measure& measure : plan_.measures) {
-      const double value = ask("measure", measure.name, measure.read, *world);
+      const double value = ask("measure", measure.name, measure.read, lone->measured());
       measures.push_back(std::isfinite(value) ? value : std::numeric_limits<double>::quiet_NaN());
     }
     run.measures = std::move(measures);
@@ -142,7 +146,7 @@ const Ending* Runner::advance(LoneWorld& lone, std::uint64_t last_tick, Function
   while (world.tick() < last_tick && !stopped_) {
     lone.step();
     for (const Ending& ending : plan_.endings) {
-      if (ask("ending", ending.name, ending.reached, world)) return &ending;
+      if (ask("ending", ending.name, ending.reached, lone.measured())) return &ending;
     }
     if (const Clock::time_point now = Clock::now(); now >= due) {
       due = now + report_period;

@@ -15,7 +15,8 @@ namespace orrery::sweeps {
 /// Plays runs on the threads of the current `Workers`, and reports the progress.
 class Runner {
  public:
-  Runner(const Plan& plan, const SweepProgress& start) : plan_(plan), progress_(start) {}
+  /// Throws if the game has compute passes that cannot be run.
+  Runner(const Plan& plan, const SweepProgress& start);
 
   /// Comes first. Throws if the warm-up fails or reaches an ending.
   void warm_up();
@@ -35,6 +36,7 @@ class Runner {
   void report();
 
   const Plan& plan_;
+  std::unique_ptr<detail::PassDevice> device_;  ///< Null for a game with no compute passes.
   std::optional<Snapshot> warm_;
   std::atomic<bool> stopped_ = false;
 

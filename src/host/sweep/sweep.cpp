@@ -10,6 +10,7 @@
 #include "host/sweep/runner.hpp"
 #include "host/sweep/summary.hpp"
 #include "host/sweep/table.hpp"
+#include "scene/pass_device.hpp"
 
 namespace orrery {
 namespace {
@@ -37,18 +38,20 @@ void require_same_rules(const Plan& plan, const Table& table, Runner& runner) {
                                   " now ends differently. Name another file, or move this one away"};
 }
 
-/// A parameter that only a start hook reads cannot act on a fork.
+/// A parameter that only a start hook reads cannot act on a fork, nor a pass on what the GPU does not own.
 void warn_of_idle_axes(const Plan& plan, SweepResult& result) {
-  if (plan.options.warm_up == 0 || result.runs.size() < plan.runs()) return;
+  const bool has_passes = plan.game.service<detail::PassDriver>() != nullptr;
+  if ((plan.options.warm_up == 0 && !has_passes) || result.runs.size() < plan.runs()) return;
+  const char* advice = has_passes
+                           ? "Of what compute passes write, measures see only the parts that are GpuOwned"
+                           : "If the game reads it only at the start, sweep it with no warm-up";
   for (const Dimension& dimension : plan.dimensions) {
     const auto matches_first_level = [&](const SweepRun& run) {
       const SweepRun& first = result.runs[run.number - dimension.place_of(run.variant) * dimension.stride];
       return !run.error && run.tick == first.tick && same_measures(run, first);
     };
     if (dimension.levels.size() == 1 || !std::ranges::all_of(result.runs, matches_first_level)) continue;
-    result.warnings.push_back(
-        "'" + dimension.name +
-        "' changed no measure. If the game reads it only at the start, sweep it with no warm-up");
+    result.warnings.push_back("'" + dimension.name + "' changed no measure. " + advice);
   }
 }
 
@@ -96,6 +99,9 @@ SweepResult sweep(const Game& game, const SweepOptions& options) {
   for (const auto& [number, row] : table.rows()) result.runs.push_back(row.run);
   result.variants = summarise(plan, result.runs);
   warn_of_idle_axes(plan, result);
+  if (game.knows(type_of<GpuResults>()))
+    result.warnings.emplace_back(
+        "a sweep gives the rules no GpuResults. Only measures and endings see what passes computed");
   if (!options.table.empty()) table_file.replace(table.text());
   if (!options.summary.empty()) summary_file.replace(summary_csv(plan, result.variants));
   if (!options.plot.empty()) plot_file.replace(plot_svg(plan, result));
