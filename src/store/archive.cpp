@@ -112,7 +112,7 @@ MigrationReport Archive::plan_migration(const Game& game, DataLoss loss) {
       reviver.revive(world.name, head.state, head.waiting, game);
       report.worlds.push_back(world.name);
     }
-    migrate_saved_profiles(parts_->catalog, game, loss, [](const PlayerChange&) {});
+    migrate_saved_profiles(parts_->catalog, game, loss, [&](const PlayerChange&) { ++report.profiles; });
   });
   report.changes = reviver.new_changes();
   return report;

@@ -64,7 +64,17 @@ void Office::require_player_id(const std::string& id) {
     throw Error{Code::invalid_argument, std::format("a player's id has at most {} bytes", max_id_bytes)};
 }
 
-void Office::change(const PlayerChange& change) { parts_.batch().writes.push_back(change.write()); }
+void Office::change(const PlayerChange& change) {
+  std::vector<Write>& writes = parts_.batch().writes;
+  // With no room and no profile a row says nothing, and there would be one for every guest who ever came.
+  if (change.kind == PlayerChange::Kind::release_all)
+    writes.emplace_back("DELETE FROM orrery_players WHERE room = $1 AND length(profile) = 0", change.from);
+  writes.push_back(change.write());
+  if (change.kind == PlayerChange::Kind::release && (!change.profile || change.profile->empty())) {
+    writes.emplace_back("DELETE FROM orrery_players WHERE id = $1 AND room = '' AND length(profile) = 0",
+                        bytes_of(change.id));
+  }
+}
 
 void Office::move_player(const std::string& id, const std::string& from, const std::string& to) {
   if (is_storable(from) && is_storable(to)) change({PlayerChange::Kind::move, id, from, to});

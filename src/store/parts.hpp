@@ -85,8 +85,14 @@ class Parts final : public detail::Keeper {
   /// A connection for the host's thread, since the other is the writer's.
   template <class F>
   auto read(F&& work) {
-    if (!reader_) book_.emplace(reader_.emplace(location_, Access::read));
-    return reader_->transact(Access::read, [&] { return work(*reader_, *book_); });
+    const Clock::time_point start = Clock::now();
+    if (start < reads_resume_at_) throw Error{*read_failure_};
+    try {
+      return reader().transact(Access::read, [&] { return work(*reader_, *book_); });
+    } catch (const Error& error) {
+      pause_reads(error, start);
+      throw;
+    }
   }
   const StoreOptions& options() const { return options_; }
   Reviver& reviver() { return reviver_; }
@@ -106,6 +112,9 @@ class Parts final : public detail::Keeper {
     Moments moments;
   };
 
+  Catalog& reader();
+  /// For as long as this one waited, or a database that hangs would take all of the host's time.
+  void pause_reads(const Error& failure, Clock::time_point start);
   void read_store();
   void recover_worlds();
   void stop() noexcept;
@@ -136,6 +145,8 @@ class Parts final : public detail::Keeper {
   std::map<std::string, std::string> settings_;  ///< On a node, only those that it has set.
   std::optional<Catalog> reader_;
   std::optional<RuleBook> book_;
+  std::optional<Error> read_failure_;
+  Clock::time_point reads_resume_at_;
   Reviver reviver_;
 
   std::vector<Run> runs_;

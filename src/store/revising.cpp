@@ -110,6 +110,7 @@ MigrationReport Parts::migrate() {
   flush();  // A profile that is on its way to the store is newer than the one that is there.
   std::vector<Write> profiles;
   each_profile([&](const PlayerChange& change) { profiles.push_back(change.write()); });
+  done.profiles = profiles.size();
   std::ranges::move(profiles, std::back_inserter(batch_.writes));
   for (const auto& [track, state, waiting] : moved) replace(*track, Epoch::Cause::migration, state, waiting);
   flush();

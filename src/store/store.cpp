@@ -13,6 +13,11 @@ using namespace store;
 
 namespace {
 
+/// Every world stands still while the host's thread reads.
+constexpr Seconds longest_read_silence{5};
+
+Seconds longest_silence(const StoreOptions& options) { return std::max(options.patience, Seconds{1}); }
+
 StoreOptions checked(StoreOptions options) {
   const auto is_span = [](Seconds time) { return time >= Seconds{} && time <= std::chrono::years{100}; };
   if (options.keep_every == 0 || options.snapshot_every == 0 || options.backlog == 0)
@@ -42,6 +47,7 @@ Parts::Parts(Store& owner, const std::string& location, Host& host, const Game& 
       reviver_(catalog_.name(), options_.loss),
       commit_due_(now()) {
   try {
+    catalog_.connection().wait_at_most(longest_silence(options_));
     if (catalog_.is_blank()) catalog_.transact(Access::write, [&] { catalog_.create(); });
     lease_ ? lease_->adopt(catalog_.connection()) : dismiss_nodes(catalog_);
     catalog_.transact(Access::read, [&] { read_store(); });
@@ -64,6 +70,20 @@ void Parts::stop() noexcept {
   detach();
   office.reset();
   writer_.reset();
+}
+
+Catalog& Parts::reader() {
+  if (reader_) return *reader_;
+  book_.emplace(reader_.emplace(location_, Access::read));
+  reader_->connection().wait_at_most(std::min(longest_silence(options_), longest_read_silence));
+  return *reader_;
+}
+
+void Parts::pause_reads(const Error& failure, Clock::time_point start) {
+  const Clock::duration waited = Clock::now() - start;
+  if (failure.code() != Code::unavailable || waited < std::chrono::seconds{1}) return;
+  read_failure_ = failure;
+  reads_resume_at_ = start + 2 * waited;
 }
 
 void Parts::read_store() {

@@ -99,6 +99,7 @@ struct Verification {
 struct MigrationReport {
   std::vector<std::string> worlds;  ///< Those that other rules had stored.
   std::vector<MigrationChange> changes;
+  std::size_t profiles = 0;  ///< How many saved profiles were moved.
 };
 
 /// Reads a store, also while another process keeps worlds in it, and never changes it. Each call sees the

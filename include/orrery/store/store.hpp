@@ -40,7 +40,8 @@ struct StoreOptions {
 
   /// How many commits may wait for the database. Then the worlds wait too.
   std::size_t backlog = 20;
-  /// How long `flush` and `close` wait for a database that fails.
+  /// How long `flush` and `close` wait for a database that fails, and how long one may be silent before it
+  /// counts as failing.
   Seconds patience{30};
 
   /// Unloads a world that has been idle this long, and has had no input. The default never does.

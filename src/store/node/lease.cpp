@@ -73,10 +73,10 @@ void remove(Catalog& catalog, NodeId node) {
 }  // namespace
 
 Replaced::Replaced(const std::string& store)
-    : Error(
-          store_error(Code::unavailable, store,
-                      "has replaced this node, and others have its worlds. It was frozen or cut off for too "
-                      "long, or another node took its address. Start it again")) {}
+    : Error(store_error(
+          Code::unavailable, store,
+          "has replaced this node, and others have its worlds. It was frozen, cut off or in one tick for too "
+          "long, or another node took its address. Start it again")) {}
 
 Lease::Lease(const std::string& location, const NodeOptions& options)
     : takeover_(options.takeover), catalog_(location, Access::share) {
@@ -84,6 +84,8 @@ Lease::Lease(const std::string& location, const NodeOptions& options)
   limit_idling(connection, takeover_);
   node_ = catalog_.transact(Access::write, [&] { return join(catalog_, takeover_ * lease_share); });
   adopt(connection);
+  // In time for a new connection to save the lease.
+  connection.wait_at_most(std::max(takeover_ * silence_share, Seconds{1}));
   connection.set_up_with(
       std::format("SET lock_timeout = {}", milliseconds_in(takeover_ * beat_share).count()));
   thread_ = std::thread{[this] { keep_alive(); }};
@@ -130,9 +132,12 @@ void Lease::hold(Catalog& catalog) const {
 
 void Lease::keep_alive() {
   while (!stopping_) {
-    const std::optional<std::vector<NodeId>> lapsed = renew();
-    if (!lapsed) return liaisons_bell_.ring();
-    replace(*lapsed);
+    const Clock::time_point now = Clock::now();
+    if (now - std::min(now, round_began_.load()) <= takeover_) {
+      const std::optional<std::vector<NodeId>> lapsed = renew();
+      if (!lapsed) return liaisons_bell_.ring();
+      replace(*lapsed);
+    }
     own_bell_.wait(-1, milliseconds_in(std::min(takeover_ * beat_share, longest_beat)));
   }
 }

@@ -35,6 +35,9 @@ class Lease {
   const Bell& bell() const { return liaisons_bell_; }
   void set_contact(std::string contact);
   void set_load(std::uint64_t load) { load_ = load; }
+  /// It is not renewed while a round of ticks has lasted longer than `takeover`.
+  void begin_round() { round_began_ = Clock::now(); }
+  void end_round() { round_began_ = Clock::time_point::max(); }
 
   /// Makes a connection this node's, so that it cannot hold up a takeover.
   void adopt(Connection& connection) const;
@@ -46,6 +49,8 @@ class Lease {
   void hold(Catalog& catalog) const;
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   void keep_alive();
   /// Returns those that are to be replaced, or nothing if this one has been.
   std::optional<std::vector<NodeId>> renew();
@@ -59,6 +64,7 @@ class Lease {
   std::mutex mutex_;
   std::string contact_;
   std::atomic<std::uint64_t> load_ = 0;
+  std::atomic<Clock::time_point> round_began_ = Clock::time_point::max();
   std::atomic<bool> is_eldest_ = false;
   std::atomic<bool> stopping_ = false;
   std::thread thread_;

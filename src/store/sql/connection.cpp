@@ -77,6 +77,11 @@ Error in_use_error(const std::string& store, const std::string& holder) {
                          ". Stop that one, or name another store");
 }
 
+Error too_large_error(const std::string& store) {
+  return store_error(Code::limit, store,
+                     "cannot hold a record of over 1 GB. Split the world into smaller ones");
+}
+
 std::string as_sql_text(const std::string& text) {
   if (std::ranges::all_of(text, [](unsigned char letter) { return letter > 0 && letter < 0x80; }))
     return text;

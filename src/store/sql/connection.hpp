@@ -80,6 +80,8 @@ class Connection {
   virtual bool has_table(const std::string& table) = 0;
   /// A file that this connection made is removed when it closes.
   virtual void discard() {}
+  /// A call fails once a server has neither taken nor sent a byte for this long. The default is 30 s.
+  virtual void wait_at_most(std::chrono::duration<double> /*silence*/) {}
 
   // For nodes, and so for Postgres alone. Each belongs outside a transaction.
 
@@ -149,6 +151,10 @@ inline Error store_error(Code code, const std::string& store, const std::string&
 /// How a lock names its holder: "process 12 on alpha".
 std::string this_process();
 Error in_use_error(const std::string& store, const std::string& holder);
+
+/// Of a row's values together. Neither database takes much more.
+inline constexpr std::size_t max_record_bytes = 1'000'000'000;
+Error too_large_error(const std::string& store);
 
 /// With U+FFFD for each null and each byte that is not UTF-8, since Postgres would refuse those.
 std::string as_sql_text(const std::string& text);

@@ -3,9 +3,12 @@
 #include <libpq-fe.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 
+#include <algorithm>
 #include <bit>
 #include <format>
+#include <future>
 #include <random>
 #include <thread>
 #include <unordered_map>
@@ -17,6 +20,9 @@
 
 namespace orrery::store {
 namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
 
 /// Each schema of a database can hold a store, and has its own lock. The number is "ORRY".
 constexpr const char* take_lock = "SELECT pg_try_advisory_lock(1330795097, hashtext(current_schema()))";
@@ -33,6 +39,12 @@ constexpr const char* find_holder =
 
 /// So that the answers of a large transaction do not pile up.
 constexpr std::size_t most_unanswered = 4096;
+constexpr std::size_t most_unsent_bytes = std::size_t{64} << 10U;
+/// When it may not block, libpq moves all that is unsent after each write, which takes quadratic time.
+constexpr std::size_t large_statement_bytes = std::size_t{4} << 20U;
+/// Such a statement shows no progress, so it is given the time that a slow link needs.
+constexpr double least_bytes_a_second = 4e6;
+constexpr int most_doublings = 5;
 
 enum TypeOid : Oid { bool_oid = 16, bytea_oid = 17, int8_oid = 20, int4_oid = 23, float8_oid = 701 };
 
@@ -74,20 +86,27 @@ class Postgres final : public Connection {
   void begin(Access access) override {
     const auto start = [&] {
       if (!handle_) open();
-      run(access == Access::read ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" : "BEGIN");
+      // Fences and claims must see what others commit meanwhile, whatever the database's default is.
+      run(access == Access::read ? "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+                                 : "BEGIN ISOLATION LEVEL READ COMMITTED");
     };
-    if (access_ != Access::read) return start();
+    if (access_ != Access::read || !handle_) return start();
+    const int earlier_timeouts = timeouts_;
     try {
       start();
       receive();
     } catch (const Error&) {
+      if (timeouts_ != earlier_timeouts) throw;
       // The server may have restarted while this reader was idle, and nothing else would try again.
       handle_.reset();
       start();
     }
   }
 
-  void commit() override { query("COMMIT"); }
+  void commit() override {
+    query("COMMIT");
+    timeouts_ = 0;
+  }
   /// Whatever state the pipeline is in, this ends the transaction. `begin` connects again.
   void abort() noexcept override { handle_.reset(); }
 
@@ -102,22 +121,31 @@ class Postgres final : public Connection {
     std::vector<const char*> values(parameters.size());
     std::vector<int> lengths(parameters.size());
     std::vector<int> formats(parameters.size());
+    std::size_t size = 0;
     for (std::size_t at = 0; at < parameters.size(); ++at) {
       if (const auto* bytes = std::get_if<Bytes>(&parameters[at])) {
         values[at] = bytes->empty() ? "" : reinterpret_cast<const char*>(bytes->data());
         lengths[at] = static_cast<int>(bytes->size());
         formats[at] = 1;
+        size += bytes->size();
       } else if (const auto* text = std::get_if<std::string>(&parameters[at])) {
         values[at] = text->c_str();
+        size += text->size();
       } else if (const auto* whole = std::get_if<std::int64_t>(&parameters[at])) {
         values[at] = (numbers[at] = std::to_string(*whole)).c_str();
       } else if (const auto* real = std::get_if<double>(&parameters[at])) {
         values[at] = (numbers[at] = std::format("{}", *real)).c_str();
       }
     }
-    check(PQsendQueryPrepared(handle_.get(), statement->second.c_str(), static_cast<int>(values.size()),
-                              values.data(), lengths.data(), formats.data(), 1));
+    if (size > max_record_bytes) throw too_large_error(name());
+    const auto queue = [&, prepared = statement->second.c_str()] {
+      return PQsendQueryPrepared(handle_.get(), prepared, static_cast<int>(values.size()), values.data(),
+                                 lengths.data(), formats.data(), 1);
+    };
+    size > large_statement_bytes ? send_large(queue, size) : check(queue());
     ++unanswered_;
+    unsent_bytes_ += size;
+    if (unsent_bytes_ > most_unsent_bytes) flush();
   }
 
   std::vector<Row> fetch(const std::string& sql, std::span<const Datum> parameters) override {
@@ -149,6 +177,8 @@ class Postgres final : public Connection {
                 table)
                 .empty();
   }
+
+  void wait_at_most(std::chrono::duration<double> silence) override { patience_ = silence; }
 
   void set_up_with(const std::string& sql) override {
     setup_.push_back(sql);
@@ -190,11 +220,13 @@ class Postgres final : public Connection {
     const char* values[] = {"5", "10", "20000", url_.c_str(), "UTF8", identity_.c_str(), nullptr};
     handle_.reset(PQconnectdbParams(keys, values, 1));
     statements_.clear();
-    unanswered_ = 0;
+    unanswered_ = unsent_bytes_ = 0;
     check(PQstatus(handle_.get()) == CONNECTION_OK);
+    check(PQsetnonblocking(handle_.get(), 1) == 0);
     PQsetNoticeProcessor(handle_.get(), [](void*, const char*) {}, nullptr);
     check(PQenterPipelineMode(handle_.get()));
     if (access_ == Access::read) return;
+    require_fit_database();
     query(
         "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = "
         "'off'");
@@ -203,6 +235,21 @@ class Postgres final : public Connection {
     if (access_ == Access::share && !setup_.empty()) query(end_forerunner);
     lock();
     for (const std::string& sql : setup_) query(sql);
+  }
+
+  void require_fit_database() {
+    const Row found = query("SELECT current_setting('server_encoding'), current_schema()").at(0);
+    // In any other, a commit that held one foreign letter would fail for ever.
+    if (const std::string& encoding = found.text(0); encoding != "UTF8" && encoding != "SQL_ASCII") {
+      throw store_error(
+          Code::unsupported, name(),
+          "has the encoding " + encoding + ". Name a database that was made with ENCODING 'UTF8'");
+    }
+    if (found.text(1).empty()) {
+      throw store_error(
+          Code::not_found, name(),
+          "has no schema to use. Make the one that its search_path names, and let the role use it");
+    }
   }
 
   void lock() {
@@ -225,12 +272,57 @@ class Postgres final : public Connection {
     }
   }
 
+  /// It doubles with each timeout in a row, so that work which is only slow gets done in the end.
+  std::chrono::duration<double> longest_silence() const {
+    return patience_ * (1 << std::min(timeouts_, most_doublings));
+  }
+
+  [[noreturn]] void time_out() {
+    const double seconds = longest_silence().count();
+    handle_.reset();
+    ++timeouts_;
+    throw store_error(Code::unavailable, name(),
+                      std::format("has not answered for {:g} s. Check the server, and its locks", seconds));
+  }
+
+  /// Waits until the socket is ready, and reads what has come.
+  void await(short events) {
+    const auto deadline = Clock::now() + longest_silence();
+    for (pollfd link{socket(), events, 0}; link.fd >= 0 && poll(&link, 1, 100) <= 0;) {
+      if (Clock::now() >= deadline && poll(&link, 1, 0) == 0) time_out();
+    }
+    check(PQconsumeInput(handle_.get()));
+  }
+
+  void flush() {
+    for (int state = 0; (state = PQflush(handle_.get())) != 0; await(POLLIN | POLLOUT)) check(state > 0);
+    unsent_bytes_ = 0;
+  }
+
+  /// libpq blocks on another thread, from which only the end of the socket can free it.
+  void send_large(const auto& queue, std::size_t size) {
+    flush();
+    const int link = socket();
+    check(PQsetnonblocking(handle_.get(), 0) == 0);
+    std::future<bool> is_sent =
+        std::async(std::launch::async, [&] { return queue() != 0 && PQflush(handle_.get()) == 0; });
+    if (is_sent.wait_for(longest_silence() + 1s * (static_cast<double>(size) / least_bytes_a_second)) ==
+        std::future_status::timeout) {
+      shutdown(link, SHUT_RDWR);
+      is_sent.wait();
+      time_out();
+    }
+    check(is_sent.get() && PQsetnonblocking(handle_.get(), 1) == 0);
+  }
+
   /// Waits for every answer, and returns the last.
   Result receive() {
     check(PQpipelineSync(handle_.get()));
+    flush();
     unanswered_ = 0;
     Result last{nullptr, PQclear};
     while (true) {
+      while (PQisBusy(handle_.get()) != 0) await(POLLIN);
       Result result{PQgetResult(handle_.get()), PQclear};
       if (!result) {
         check(PQstatus(handle_.get()) == CONNECTION_OK);
@@ -238,7 +330,11 @@ class Postgres final : public Connection {
       }
       const ExecStatusType status = PQresultStatus(result.get());
       if (status == PGRES_PIPELINE_SYNC) return last;
-      if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) throw error_of(result.get());
+      if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) {
+        const Error error = error_of(result.get());
+        handle_.reset();  // A later statement would be given the answers that are left.
+        throw Error{error};
+      }
       last = std::move(result);
     }
   }
@@ -273,10 +369,13 @@ class Postgres final : public Connection {
   std::string identity_;
   std::vector<std::string> setup_;
   int silence_ = 0;
+  std::chrono::duration<double> patience_ = 30s;
+  int timeouts_ = 0;  ///< Since the last commit.
   std::unique_ptr<PGconn, decltype(&PQfinish)> handle_{nullptr, PQfinish};
   std::unordered_map<std::string, std::string> statements_;
   std::uint64_t prepared_ = 0;
   std::size_t unanswered_ = 0;
+  std::size_t unsent_bytes_ = 0;
 };
 
 }  // namespace

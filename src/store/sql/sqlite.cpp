@@ -1,5 +1,6 @@
 #include "store/sql/sqlite.hpp"
 
+#include <new>
 #include <system_error>
 
 namespace orrery::store {
@@ -22,6 +23,14 @@ struct Bind {
   int index;
 };
 
+/// The values that were bound are the caller's, and a reset alone would keep pointing at them.
+struct Rewind {
+  void operator()(sqlite3_stmt* statement) const {
+    sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement);
+  }
+};
+
 Datum column_of(sqlite3_stmt* statement, int column) {
   const int kind = sqlite3_column_type(statement, column);
   if (kind == SQLITE_NULL) return {};
@@ -29,6 +38,7 @@ Datum column_of(sqlite3_stmt* statement, int column) {
   if (kind == SQLITE_FLOAT) return sqlite3_column_double(statement, column);
   const auto* start = static_cast<const std::byte*>(sqlite3_column_blob(statement, column));
   const auto size = static_cast<std::size_t>(sqlite3_column_bytes(statement, column));
+  if (!start && sqlite3_errcode(sqlite3_db_handle(statement)) == SQLITE_NOMEM) throw std::bad_alloc{};
   if (kind == SQLITE_BLOB) return Bytes(start, start + size);
   return std::string{std::string_view{reinterpret_cast<const char*>(start), size}};
 }
@@ -44,6 +54,9 @@ Database::Database(const std::filesystem::path& absolute_path, std::string name,
   const int result = sqlite3_open_v2(absolute_path.c_str(), &opened, flags, nullptr);
   handle_.reset(opened);
   check(result);
+  // A file may come from anywhere. And by default, the quoted name of a missing column would read as text.
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
+  sqlite3_db_config(opened, SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
 }
 
 void Database::execute(const std::string& sql) const {
@@ -57,7 +70,7 @@ std::vector<Row> Database::fetch(const std::string& sql, std::span<const Datum> 
     check(sqlite3_prepare_v2(handle(), sql.c_str(), -1, &prepared, nullptr));
     cached.reset(prepared);
   }
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement{cached.get(), sqlite3_reset};
+  const std::unique_ptr<sqlite3_stmt, Rewind> statement{cached.get()};
   // SQLite numbers parameters as it meets them, so the SQL must first name them in order.
   for (int index = 0; const Datum& parameter : parameters)
     check(std::visit(Bind{cached.get(), ++index}, parameter));
@@ -85,13 +98,15 @@ void Database::check(int result) const {
       throw store_error(Code::unavailable, name_, "is locked by another program. End that one's transaction");
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
-    case SQLITE_CONSTRAINT:
     case SQLITE_ERROR:  // The statements are fixed, so a table or a column is missing.
       throw store_error(Code::bad_data, name_,
                         "is damaged (" + cause + "). Restore a backup, or name a new file");
+    case SQLITE_CONSTRAINT:
+      throw store_error(
+          Code::bad_data, name_,
+          "refuses a row (" + cause + "). Drop any constraint that was added, or restore a backup");
     case SQLITE_TOOBIG:
-      throw store_error(Code::limit, name_,
-                        "cannot hold a record of over 1 GB. Split the world into smaller ones");
+      throw too_large_error(name_);
     case SQLITE_CANTOPEN:
     case SQLITE_READONLY:
       throw store_error(Code::io, name_, "cannot be opened (" + cause + "). Check its name and permissions");

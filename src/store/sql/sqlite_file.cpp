@@ -20,6 +20,8 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t application_id = 0x4f525259;  // "ORRY"
 constexpr int busy_milliseconds = 1000;
+/// The write-ahead log grows for as long as a reader stays, and by default never shrinks.
+constexpr int kept_wal_bytes = 16 << 20;
 
 void require_writable(const std::string& store, const fs::path& path, const std::string& what, int mode) {
   if (faccessat(AT_FDCWD, path.c_str(), mode, AT_EACCESS) == 0) return;
@@ -146,6 +148,7 @@ class SqliteFile final : public Connection {
     if (query("PRAGMA application_id").at(0).number(0) != application_id)
       database_->execute(std::format("PRAGMA application_id = {}", application_id));
     database_->execute("PRAGMA journal_mode = WAL");
+    database_->execute(std::format("PRAGMA journal_size_limit = {}", kept_wal_bytes));
     sqlite3_db_config(database_->handle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
     prepared_ = true;
   }

@@ -15,6 +15,8 @@ namespace {
 using namespace detail;
 
 constexpr std::size_t longest_name = 63;
+/// A row of this many long texts still fits in one of Postgres's pages.
+constexpr std::size_t max_columns = 250;
 
 std::string_view column_type_of(const Type& type) {
   if (type.kind == Kind::optional) return column_type_of(*type.element);
@@ -73,6 +75,12 @@ Datum datum_of(const Type& type, const void* value) {
 std::vector<Leaf> leaves_of(const Type& component) {
   std::vector<Leaf> leaves;
   for (const Field& field : component.fields) spread(field.name, *field.type, field.offset, field, leaves);
+  if (leaves.size() > max_columns) {
+    throw Error{
+        Code::limit,
+        std::format("the sql_table of {} would have {} columns, and the limit is {}. Split the component",
+                    component.name, leaves.size(), max_columns)};
+  }
   // The last six are Postgres's own.
   std::set<std::string> taken{"world", "entity", "tableoid", "xmin", "xmax", "cmin", "cmax", "ctid"};
   for (Leaf& leaf : leaves) {

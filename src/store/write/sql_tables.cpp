@@ -41,6 +41,7 @@ SqlTables::~SqlTables() = default;
 std::vector<std::string> SqlTables::missing(const Game& game) const {
   std::vector<std::string> names;
   for (const TableUse& use : asked_for(game)) {
+    leaves_of(*use.type);  // So that a table that is too wide is refused before the first tick.
     if (!tables_.contains(use.table)) names.push_back(use.table);
   }
   return names;
