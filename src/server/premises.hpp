@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <limits>
 #include <map>
 
 #include <orrery/host/host.hpp>
@@ -16,7 +18,13 @@ namespace orrery::server {
 
 /// Since the server started.
 struct Totals {
+  /// In seconds.
+  static constexpr std::array round_bounds{
+      0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, std::numeric_limits<double>::infinity()};
+
+  std::uint64_t ticks = 0;
   std::uint64_t rounds = 0;
+  std::array<std::uint64_t, round_bounds.size()> rounds_within = {};  ///< Each bound.
   double round_seconds = 0;
   double recent_round_seconds = 0;  ///< A moving mean.
   std::uint64_t sent_bytes = 0;

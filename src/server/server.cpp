@@ -63,6 +63,8 @@ class Server::Parts {
     Totals& totals = premises.totals;
     ++totals.rounds;
     totals.round_seconds += seconds;
+    for (std::size_t at = 0; at < Totals::round_bounds.size(); ++at)
+      totals.rounds_within[at] += seconds <= Totals::round_bounds[at];
     totals.recent_round_seconds += (seconds - totals.recent_round_seconds) /
                                    static_cast<double>(std::min<std::uint64_t>(totals.rounds, 100));
     return failures;

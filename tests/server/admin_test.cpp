@@ -37,13 +37,13 @@ TEST_F(Admin, TheStatusShowsSeatsAndPrivateRoomsOnlyWithTheToken) {
   EXPECT_EQ(open["players"], 2);
   ASSERT_EQ(open["rooms"].size(), 1U);
   EXPECT_EQ(open["rooms"][0]["state"], "running");
-  EXPECT_GT(open["rooms"][0]["tick_ms"], 0);
+  EXPECT_GT(open["rooms"][0]["tick_seconds"], 0);
   EXPECT_THAT(open.dump(), AllOf(Not(HasSubstr("Ada")), Not(HasSubstr(ada.seating().player))));
 
   const json all = get("/status.json");
   EXPECT_EQ(all["rooms"][1]["name"], "den");
   EXPECT_EQ(all["rooms"][0]["seats"][0],
-            (json{{"id", ada.seating().player}, {"name", "<Ada>"}, {"away", false}}));
+            (json{{"id", ada.seating().player}, {"name", "<Ada>"}, {"is_away", false}}));
   EXPECT_EQ(all["admin_inputs"][0].dump(), R"({"example":{"amount":0},"name":"Gift"})");
 }
 
@@ -86,10 +86,10 @@ TEST_F(Admin, SendsAnInputThatIsCheckedAndLogged) {
   EXPECT_THAT(post("/admin/input?room=a&type=Add", "{}"), HasSubstr("no admin input named 'Add'"));
   EXPECT_THAT(post("/admin/input?room=a&type=Gift", R"({"amont": 5})"),
               AllOf(StartsWith("HTTP/1.1 400"), HasSubstr("amount")));
-  EXPECT_THAT(log, Not(HasSubstr("admin_input")));
+  EXPECT_THAT(log, Not(HasSubstr("admin_acted")));
   EXPECT_THAT(post("/admin/input?room=a&type=Gift", R"({"amount": 5})"), is_ok);
   follow(client, [&] { return client.world().get<Savings>(client.player()).total == 5; });
-  EXPECT_THAT(log, HasSubstr(R"("event":"admin_input","room":"a","type":"Gift","value":"{\"amount\":5}")"));
+  EXPECT_THAT(log, HasSubstr(R"("action":"input","room":"a","type":"Gift","value":"{\"amount\":5}")"));
 }
 
 }  // namespace

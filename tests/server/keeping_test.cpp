@@ -126,7 +126,7 @@ TEST_P(Keeping, AnEmptyRoomIsUnloadedOrErasedAndProfilesOutliveBoth) {
   const Client third = join({.token = key});
   EXPECT_EQ(third.seating().room, "home");
   EXPECT_EQ(third.world().get<Savings>(third.player()).total, 9U);
-  EXPECT_THAT(request("GET /status.json"), HasSubstr(R"("store":{"lag_ms":)"));
+  EXPECT_THAT(request("GET /status.json"), HasSubstr(R"("store":{"error":null,"lag_seconds":)"));
 }
 
 TEST_P(Keeping, ARoomThatFailsOnAJoinIsUnloadedAndRunsAgainWithoutIt) {

@@ -28,8 +28,10 @@ async function allIsDurable(server: Server): Promise<void> {
   const start = performance.now();
   await until(async () => {
     const waitedMs = performance.now() - start;
-    const status = (await (await fetch(`${server.url}status.json`)).json()) as { store: { lag_ms: number } };
-    return status.store.lag_ms < waitedMs;
+    const status = (await (await fetch(`${server.url}status.json`)).json()) as {
+      store: { lag_seconds: number };
+    };
+    return status.store.lag_seconds * 1000 < waitedMs;
   });
 }
 

@@ -69,8 +69,8 @@ function showChoices(select: HTMLSelectElement, names: string[]): void {
 function showReport(now: Report): void {
   report = now;
   document.title = byId("title").textContent = `${now.title}: status`;
-  byId("trouble").textContent = now.store?.trouble ? `The store has trouble: ${now.store.trouble}` : "";
-  byId("sign-in").hidden = !now.admin || !!token;
+  byId("trouble").textContent = now.store?.error ? `The store has trouble: ${now.store.error}` : "";
+  byId("sign-in").hidden = !now.has_admin || !!token;
   byId("sign-out").hidden = !token;
   byId("nodes").hidden = now.nodes.length < 2;
   show(byId("figures"), figures(now));

@@ -4,17 +4,17 @@ export interface RoomReport {
   name: string;
   kind: string;
   state: "running" | "paused" | "sleeping" | "failed" | "unloaded" | "elsewhere";
-  node: string;
+  node: string | null;
   is_private: boolean;
   players: number;
   capacity: number;
   spectators: number;
   tick: number;
   entities: number;
-  tick_ms: number;
-  longest_tick_ms: number;
-  error?: string;
-  seats?: { id: string; name: string; away: boolean }[];
+  tick_seconds: number;
+  longest_tick_seconds: number;
+  error?: string | null;
+  seats?: { id: string; name: string; is_away: boolean }[];
 }
 
 export interface Report {
@@ -24,10 +24,10 @@ export interface Report {
   connections: number;
   players: number;
   spectators: number;
-  tick_ms: number;
-  lag_ms: number;
-  store: { lag_ms: number; trouble: string } | null;
-  admin: boolean;
+  round_seconds: number;
+  tick_lag_seconds: number;
+  store: { lag_seconds: number; error: string | null } | null;
+  has_admin: boolean;
   admin_inputs?: { name: string; example: unknown }[];
   rooms: RoomReport[];
 }

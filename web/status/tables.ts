@@ -9,7 +9,7 @@ export interface Admin {
 const mostRooms = 500;
 
 const count = (number: number) => number.toLocaleString("en");
-const time = (ms: number) => `${ms.toFixed(ms < 10 ? 2 : 0)} ms`;
+const time = (seconds: number) => `${(seconds * 1000).toFixed(seconds < 0.01 ? 2 : 0)} ms`;
 const figure = (content: Child) => element("td", { className: "number" }, content);
 
 function table(words: string[], figures: string[], rows: Child): HTMLElement {
@@ -26,9 +26,9 @@ export function figures(report: Report): Child {
     Players: count(report.players),
     Spectators: count(report.spectators),
     Connections: count(report.connections),
-    "Tick time": time(report.tick_ms),
-    "Tick lag": time(report.lag_ms),
-    "Store lag": report.store ? time(report.store.lag_ms) : "No store",
+    "Tick time": time(report.round_seconds),
+    "Tick lag": time(report.tick_lag_seconds),
+    "Store lag": report.store ? time(report.store.lag_seconds) : "No store",
   }).map(([name, value]) =>
     element("div", { className: "card" }, element("h2", {}, name), element("p", {}, value)),
   );
@@ -77,15 +77,15 @@ function roomRows(room: RoomReport, admin: Admin | undefined): Child {
     element(
       "td",
       { className: "state", dataset: { state } },
-      state === "elsewhere" ? `on node ${room.node}` : state,
+      state === "elsewhere" ? `on node ${room.node ?? ""}` : state,
     ),
     figure(`${room.players} of ${room.capacity}`),
     [
       count(room.spectators),
       count(room.entities),
       count(room.tick),
-      time(room.tick_ms),
-      time(room.longest_tick_ms),
+      time(room.tick_seconds),
+      time(room.longest_tick_seconds),
     ].map((text) => figure(isHere && text)),
     figure(
       admin &&
@@ -104,7 +104,7 @@ function roomRows(room: RoomReport, admin: Admin | undefined): Child {
         "span",
         { className: "seat", title: seat.id },
         element("bdi", {}, seat.name),
-        seat.away && element("span", { className: "dim" }, " away"),
+        seat.is_away && element("span", { className: "dim" }, " away"),
         button("Remove", `${seat.id} from ${name}`, () =>
           admin?.act("remove", { room: name, player: seat.id }),
         ),

@@ -1,5 +1,6 @@
 #include "net/socket/link.hpp"
 
+#include <fcntl.h>
 #include <sys/socket.h>
 
 #include <cerrno>
@@ -81,6 +82,8 @@ void Link::connect_to(const std::vector<tcp::endpoint>& endpoints) {
 
 void Link::connected() {
   connected_ = true;
+  fcntl(socket_.native_handle(), F_SETFD,
+        FD_CLOEXEC);  // Asio leaves it open in a program that this one starts.
   error_code ignored;
   socket_.set_option(tcp::no_delay{true}, ignored);                          // NOLINT(*-return-value)
   socket_.set_option(Socket::send_buffer_size{system_send_bytes}, ignored);  // NOLINT(*-return-value)
@@ -149,7 +152,11 @@ void Link::decrypt(ByteView wire) {
   try {
     cipher_->decrypt(wire, input_);
   } catch (const Error& error) {
-    return drop(error.what());
+    // The alert tells the other end why.
+    cipher_->take_output(wire_);
+    if (!blocked_ && !output_ended_) send_waiting();
+    cause_ = error.what();
+    return drop(cause_);
   }
   flush_soon();
   if (cipher_->heard_farewell()) end_input(closed_there);

@@ -81,28 +81,31 @@ void Cipher::decrypt(ByteView wire, Bytes& plain) {
   }
 }
 
+void Cipher::take_output(Bytes& wire) {
+  BIO* const out = SSL_get_wbio(ssl_.get());
+  const std::size_t size = BIO_ctrl_pending(out);
+  if (size == 0) return;
+  wire.resize(wire.size() + size);
+  BIO_read(out, wire.data() + wire.size() - size, static_cast<int>(size));
+}
+
 void Cipher::encrypt(Bytes& plain, Bytes& wire) {
-  const auto collect = [&, out = SSL_get_wbio(ssl_.get())] {
-    const std::size_t size = BIO_ctrl_pending(out);
-    if (size == 0) return;
-    wire.resize(wire.size() + size);
-    BIO_read(out, wire.data() + wire.size() - size, static_cast<int>(size));
-  };
   const bool ready = shake_hands();
-  collect();
+  take_output(wire);
   if (!ready) return;
   // A record at a time, since OpenSSL's buffer never shrinks.
   for (ByteView rest = plain; !rest.empty();) {
     const int size = static_cast<int>(std::min<std::size_t>(rest.size(), SSL3_RT_MAX_PLAIN_LENGTH));
     check(SSL_write(ssl_.get(), rest.data(), size));
     rest = rest.subspan(size);
-    collect();
+    take_output(wire);
   }
   plain.clear();
 }
 
 void Cipher::say_farewell() {
-  if (established_) SSL_shutdown(ssl_.get());
+  // A second call would read, and take any data for an error.
+  if (established_ && (SSL_get_shutdown(ssl_.get()) & SSL_SENT_SHUTDOWN) == 0) SSL_shutdown(ssl_.get());
 }
 
 bool Cipher::heard_farewell() const { return (SSL_get_shutdown(ssl_.get()) & SSL_RECEIVED_SHUTDOWN) != 0; }

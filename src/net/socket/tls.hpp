@@ -18,6 +18,8 @@ class Cipher {
   void decrypt(ByteView wire, Bytes& plain);
   /// Moves `plain` to `wire` if the handshake is over, and adds what TLS itself has to say.
   void encrypt(Bytes& plain, Bytes& wire);
+  /// Adds only the latter. It is all that may be called after a failure.
+  void take_output(Bytes& wire);
   /// Makes the next `encrypt` announce the end.
   void say_farewell();
   bool heard_farewell() const;

@@ -74,7 +74,7 @@ void Connection::guarded(const auto& call) {
   try {
     call();
   } catch (const std::exception& error) {
-    board_.log.write(Level::error, "handler_failed", {{"address", address_}, {"error", error.what()}});
+    board_.log.write(Level::error, "handler_failed", {{"address", address_}, {"text", error.what()}});
     if (state_ == State::asking) return answer({500, "The server failed at this. Its log says why.\n"}, {});
     if (state_ != State::closing) drop(error.what());
   }
@@ -150,7 +150,7 @@ void Connection::refuse(protocol::Reason reason, const std::string& why, net::Ch
   ++board_.refused;
   if (is_due(board_.next_warning)) {
     board_.log.write(Level::warning, "connection_refused",
-                     {{"address", address_}, {"reason", why}, {"refused_so_far", board_.refused}});
+                     {{"address", address_}, {"reason", to_string(reason)}, {"text", why}});
   }
   std::string text = why;
   // It may quote a header, and a client takes only UTF-8.
@@ -197,7 +197,7 @@ void Connection::met_too_large() {
 
 void Connection::ended(const std::string& cause) {
   if (state_ == State::dialling && is_due(board_.next_dial_warning)) {
-    board_.log.write(Level::warning, "dial_failed", {{"address", address_}, {"error", cause}});
+    board_.log.write(Level::warning, "dial_failed", {{"address", address_}, {"text", cause}});
   }
   link_->finish();
   finish();

@@ -1,5 +1,7 @@
 #include "server/edge/listener.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
@@ -78,6 +80,7 @@ class Listener::Sockets {
                   "cannot listen on " + to_string(options.listen) + ": " + error.code().message() +
                       ". Choose another address of this machine; port 0 takes a free port"};
     }
+    fcntl(acceptor_.native_handle(), F_SETFD, FD_CLOEXEC);  // Or a child process would keep the port.
     address = address_of(acceptor_.local_endpoint());
     address.tls = tls_.has_value();
 
@@ -208,7 +211,7 @@ class Listener::Sockets {
   /// Out of descriptors, most likely: with none to take back, trying again at once would spin.
   void make_do(error_code error) {
     if (is_due(board.next_warning)) {
-      board.log.write(Level::warning, "accept_failed", {{"error", error.message()}});
+      board.log.write(Level::warning, "accept_failed", {{"text", error.message()}});
     }
     paused_ = board.passing.size() < 2 || !drop_oldest();
     if (!paused_) accept_next();

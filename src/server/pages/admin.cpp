@@ -67,8 +67,16 @@ void send_input(Premises& premises, const LiveRoom& room, const std::string& nam
   if (!json.empty()) from_json(json, **type, value.data());
   if (!premises.host.input(room.name(), admin_sends(game, value)))
     throw Error{Code::unavailable, "too much waits for the room. Try again"};
-  premises.log.write(Level::info, "admin_input",
-                     {{"room", room.name()}, {"type", name}, {"value", to_json(**type, value.data())}});
+  premises.log.write(
+      Level::info, "admin_acted",
+      {{"action", "input"}, {"room", room.name()}, {"type", name}, {"value", to_json(**type, value.data())}});
+}
+
+void remove_player(Premises& premises, LiveRoom& room, const std::string& player) {
+  if (!room.seat(player)) throw Error{Code::not_found, "the room has no player with the id '" + player + "'"};
+  premises.log.write(Level::info, "admin_acted",
+                     {{"action", "remove"}, {"room", room.name()}, {"player", player}});
+  room.remove(player, {Reason::removed, "an admin has removed this player"});
 }
 
 Page act(const Running& server, const Request& request, std::string_view action) {
@@ -90,14 +98,14 @@ Page act(const Running& server, const Request& request, std::string_view action)
     send_input(premises, *room, argument(request, "type"), request.body);
     return {200, "ok\n"};
   }
-  const std::string player = action == "remove" ? argument(request, "player") : "";
-  if (action == "remove" && !room->seat(player))
-    throw Error{Code::not_found, "the room has no player with the id '" + player + "'"};
-  premises.log.write(Level::info, std::format("admin_{}", action), {{"room", name}, {"player", player}});
+  if (action == "remove") {
+    remove_player(premises, *room, argument(request, "player"));
+    return {200, "ok\n"};
+  }
+  premises.log.write(Level::info, "admin_acted", {{"action", action}, {"room", name}});
   if (action == "inspect") return inspect(room->world());
   if (action == "pause") premises.host.pause(name);
   if (action == "resume") premises.host.resume(name);
-  if (action == "remove") room->remove(player, {Reason::removed, "an admin has removed this player"});
   return {200, "ok\n"};
 }
 

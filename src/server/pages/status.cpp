@@ -14,8 +14,6 @@ using nlohmann::json;
 
 constexpr std::size_t max_rooms_shown = 1000;
 
-double milliseconds(Seconds time) { return time.count() * 1000; }
-
 const char* to_text(WorldState state) {
   constexpr std::array names{"running", "paused", "sleeping", "failed"};
   return names.at(static_cast<std::size_t>(state));
@@ -25,7 +23,7 @@ json seats_of(const LiveRoom& room) {
   json seats = json::array();
   for (const auto& [id, seat] : room.seats()) {
     if (const auto* own = room.world().try_get<PlayerSeat>(seat.entity))
-      seats.push_back({{"id", id}, {"name", own->name}, {"away", seat.caller == nullptr}});
+      seats.push_back({{"id", id}, {"name", own->name}, {"is_away", seat.caller == nullptr}});
   }
   return seats;
 }
@@ -44,18 +42,19 @@ json row_of(const Entry& entry, const Host& host, bool is_for_admin) {
            {"state", room                          ? to_text(room->state())
                      : card.is_loaded && node != 0 ? "elsewhere"
                                                    : "unloaded"},
-           {"node", node == 0 ? "" : std::to_string(node)},
+           {"node", node == 0 ? json{} : json(std::to_string(node))},
            {"is_private", card.is_private},
            {"players", card.listing.players},
            {"capacity", card.listing.capacity},
            {"spectators", card.spectators},
            {"tick", room ? room->world().tick() : 0},
            {"entities", room ? room->world().size() : 0},
-           {"tick_ms", timings ? milliseconds(timings->mean(timings->seconds)) : 0},
-           {"longest_tick_ms", timings ? milliseconds(timings->longest) : 0}};
-  if (!room || !is_for_admin) return row;
-  row["seats"] = seats_of(*room);
-  if (const Failure* failure = host.failure(room->name())) row["error"] = to_string(*failure);
+           {"tick_seconds", timings ? timings->mean(timings->seconds).count() : 0},
+           {"longest_tick_seconds", timings ? timings->longest.count() : 0}};
+  if (!is_for_admin) return row;
+  const Failure* failure = room ? host.failure(room->name()) : nullptr;
+  row["seats"] = room ? seats_of(*room) : json::array();
+  row["error"] = failure ? json(to_string(*failure)) : json{};
   return row;
 }
 
@@ -82,10 +81,10 @@ Page status_page(const Running& server, bool is_for_admin) {
               {"connections", server.listener.connections()},
               {"players", players},
               {"spectators", spectators},
-              {"tick_ms", premises.totals.recent_round_seconds * 1000},
-              {"lag_ms", milliseconds(premises.host.lag())},
+              {"round_seconds", premises.totals.recent_round_seconds},
+              {"tick_lag_seconds", premises.host.lag().count()},
               {"store", nullptr},
-              {"admin", !premises.options.admin_token.empty()},
+              {"has_admin", !premises.options.admin_token.empty()},
               {"admin_inputs", json::array()},
               {"rooms", json::array()}};
   for (const store::Node& node : premises.commons->nodes()) {
@@ -97,8 +96,8 @@ Page status_page(const Running& server, bool is_for_admin) {
     // The full message says where the store is.
     const std::string trouble = premises.host.held_up_by();
     status["store"] = {
-        {"lag_ms", milliseconds(premises.store->lag())},
-        {"trouble", is_for_admin || trouble.empty() ? trouble : "the rooms wait for the store"}};
+        {"lag_seconds", premises.store->lag().count()},
+        {"error", trouble.empty() ? json{} : json(is_for_admin ? trouble : "the rooms wait for the store")}};
   }
   for (const Type* type : is_for_admin ? admin_input_types_of(premises.game) : std::vector<const Type*>{}) {
     status["admin_inputs"].push_back(
