@@ -3,6 +3,7 @@
 #include <orrery/render/compute.hpp>
 
 #include "passes.hpp"
+#include "render/pass_device.hpp"
 
 namespace orrery {
 namespace {
@@ -30,6 +31,7 @@ void add_pass(Game& game, ComputePass pass) {
   auto all = std::make_shared<render::GamePasses>(earlier ? *earlier : render::GamePasses{});
   all->passes.push_back(std::move(pass));
   game.provide(std::move(all));
+  game.provide(std::make_shared<detail::PassDriver>(detail::PassDriver{render::open_pass_device}));
 }
 
 bool has_passes(const Game& game) { return game.service<render::GamePasses>() != nullptr; }

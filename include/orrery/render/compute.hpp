@@ -39,8 +39,8 @@ struct ComputePass {
   }
 };
 
-/// Has every renderer run this pass on each world of the game, in the order of adding. Call it before the
-/// game is first drawn.
+/// Has every renderer and every sweep run this pass on each world of the game, in the order of adding. Call
+/// it before the game is first drawn.
 void add_pass(Game& game, ComputePass pass);
 bool has_passes(const Game& game);
 
