@@ -59,18 +59,18 @@ const AgentDirectory::StoredType* find_stored(const WorldView& world, std::strin
 std::uint32_t store_type(World& world, const Type& type) {
   if (const auto* stored = find_stored(world, type.name, type.shape))
     return stored - world.resource<AgentDirectory>().types.data();
-  Bytes doc;
-  ByteWriter out{doc};
+  Bytes description;
+  ByteWriter out{description};
   write_type(out, type);
   if (!world.try_resource<AgentDirectory>()) world.set_resource(AgentDirectory{});
   world.patch_resource([&](AgentDirectory& directory) {
-    directory.types.push_back({type.name, type.shape, as_numbers(doc)});
+    directory.types.push_back({type.name, type.shape, as_numbers(description)});
   });
   return world.resource<AgentDirectory>().types.size() - 1;
 }
 
 const Type& described_type(const AgentDirectory::StoredType& stored) {
-  ByteReader in{std::as_bytes(std::span{stored.doc})};
+  ByteReader in{std::as_bytes(std::span{stored.description})};
   return read_type(in);
 }
 

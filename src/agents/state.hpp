@@ -2,6 +2,7 @@
 
 /// What the engine keeps about agents in a world's state. Times are tick numbers.
 
+#include <algorithm>
 #include <limits>
 
 #include <orrery/agents/plans.hpp>
@@ -28,7 +29,7 @@ struct Timer {
   /// When it next fires, from that tick on.
   std::uint64_t next(std::uint64_t from) const {
     if (due >= from) return due;
-    return period == 0 ? from : from + (period - (from - due) % period) % period;
+    return period == 0 ? from : from + std::min((period - (from - due) % period) % period, never - from);
   }
 
   std::uint64_t number = 0;
@@ -101,7 +102,7 @@ struct AgentDirectory {
   struct StoredType {
     std::string name;
     std::uint64_t shape = 0;
-    std::vector<std::uint8_t> doc;
+    std::vector<std::uint8_t> description;
   };
 
   /// The highest of any agent that has stopped. New agents count on from it, as its entity may be theirs.
