@@ -36,9 +36,11 @@ void prefetch_for_commit(std::span<Hosted* const> worlds, std::size_t at) {
 void Parts::begin_round(std::size_t runs) {
   if (runs_.size() < runs) runs_.resize(runs);
   if (!changed_at_) changed_at_ = now();
+  if (lease_) lease_->begin_round();
 }
 
 void Parts::end_round() {
+  if (lease_) lease_->end_round();
   for (Run& run : runs_) {
     std::ranges::move(run.moments, std::back_inserter(batch_.moments));
     run.moments.clear();

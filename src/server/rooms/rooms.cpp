@@ -87,6 +87,7 @@ void Rooms::world_went(const std::string& world) {
 }
 
 void Rooms::ticked(std::span<detail::Hosted* const> worlds) {
+  premises_.totals.ticks += worlds.size();
   for (const detail::Hosted* hosted : worlds) {
     LiveRoom& room = *find(hosted->name);
     room.ticked(*hosted);
