@@ -152,7 +152,7 @@ TEST_F(SiteTest, ABigFileAndAMissingFolderAreRefusedClearly) {
   test::write_file(folder / "big.bin", "");
   fs::resize_file(folder / "big.bin", PublicFolder::largest_file + 1);
   EXPECT_EQ(get("/big.bin").value().status, 403U);
-  EXPECT_THAT(get("/big.bin").value().body, HasSubstr("16 MiB"));
+  EXPECT_THAT(get("/big.bin").value().body, HasSubstr("64 MiB"));
   options.public_folder = outer / "absent";
   EXPECT_THAT([&] { Site{options}; }, testing::ThrowsMessage<Error>(HasSubstr("absent")));
 }

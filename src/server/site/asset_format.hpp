@@ -10,8 +10,8 @@
 
 namespace orrery::server {
 
-inline constexpr std::size_t largest_unpacked_asset = std::size_t{256} << 20U;
-inline constexpr std::size_t largest_packed_asset = std::size_t{32} << 20U;
+inline constexpr std::size_t largest_unpacked_asset = std::size_t{512} << 20U;
+inline constexpr std::size_t largest_packed_asset = std::size_t{128} << 20U;
 
 std::string pack(const Model& model);
 std::string pack(const Material& material);

@@ -23,7 +23,7 @@ inline constexpr const char* cached_for_good = "public, max-age=31536000, immuta
 class AssetPages {
  public:
   /// The cache drops what was asked for longest ago, and keeps at least the newest.
-  explicit AssetPages(std::size_t cache_bytes = std::size_t{128} << 20U) : cache_bytes_(cache_bytes) {}
+  explicit AssetPages(std::size_t cache_bytes = std::size_t{256} << 20U) : cache_bytes_(cache_bytes) {}
 
   std::optional<Page> find(const std::string& path, const Game& game);
   std::size_t cached_bytes() const { return cached_bytes_; }

@@ -13,7 +13,7 @@ namespace orrery::server {
 /// and keys stay private even if this is the game's own folder.
 class PublicFolder {
  public:
-  static constexpr std::uintmax_t largest_file = std::uintmax_t{16} << 20U;
+  static constexpr std::uintmax_t largest_file = std::uintmax_t{64} << 20U;
 
   /// Throws `Code::not_found` if it is no folder.
   explicit PublicFolder(const std::filesystem::path& folder);
