@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
-#include <sstream>
 #include <utility>
 
 #include <orrery/core/error.hpp>
@@ -17,6 +17,9 @@ namespace orrery::sweeps {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t max_table_bytes = std::size_t{1} << 30U;
+constexpr std::size_t max_line_bytes = std::size_t{4} << 20U;
 
 bool write_all(int file, std::string_view text) {
   while (!text.empty()) {
@@ -39,9 +42,22 @@ std::string read_text(const fs::path& path) {
   if (!file.is_open()) {
     throw Error{Code::io, "cannot read the file '" + path.string() + "'. Check its name and its permissions"};
   }
-  std::ostringstream text;
-  text << file.rdbuf();
-  return std::move(text).str();
+  const auto refusal = [&](const std::string& why) {
+    return Error{Code::limit,
+                 "'" + path.string() + "' " + why + ", so it is no sweep's table. Name another file"};
+  };
+  if (fs::file_size(path, ignored) > max_table_bytes) throw refusal("is over 1 GiB");
+  std::string text;
+  std::string piece(std::size_t{64} << 10U, '\0');
+  for (std::size_t line_bytes = 0; file.read(piece.data(), std::ssize(piece)).gcount() > 0;) {
+    const std::string_view read{piece.data(), static_cast<std::size_t>(file.gcount())};
+    line_bytes += std::min(read.find_first_of("\r\n"), read.size());
+    if (line_bytes > max_line_bytes) throw refusal("has a line of over 4 MiB");
+    if (const std::size_t end = read.find_last_of("\r\n"); end != read.npos)
+      line_bytes = read.size() - end - 1;
+    text += read;
+  }
+  return text;
 }
 
 OutputFile::Descriptor::~Descriptor() {

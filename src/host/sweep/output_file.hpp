@@ -6,7 +6,7 @@
 
 namespace orrery::sweeps {
 
-/// Throws `Code::io` if it cannot be read.
+/// Of a table. Throws `Code::io` if it cannot be read, or `Code::limit`.
 std::string read_text(const std::filesystem::path& path);
 
 /// A file that this sweep alone may write while this lives. With an empty path it does nothing. A failure

@@ -14,6 +14,8 @@ namespace {
 
 /// Of each hash in a check.
 constexpr int digits = 4;
+/// As many as a spreadsheet has, and may save though they are empty.
+constexpr std::size_t max_columns = 16'384;
 
 std::string short_hash(const std::string& text) { return hex_text(hash_text(text), digits); }
 
@@ -79,6 +81,7 @@ class Table::Reader {
   }
 
   void check_columns() const {
+    if (header_.size() > max_columns) refuse(" has over 16,384 columns");
     for (const std::string& column : table_.columns_) {
       if (!contains(header_, column)) refuse(" is from another sweep: it has no column '" + column + "'");
     }
