@@ -4,6 +4,8 @@
 #include <charconv>
 #include <format>
 
+#include "scene/scene_files.hpp"
+
 namespace orrery::detail {
 namespace {
 
@@ -11,15 +13,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view unit_suffix = "#unit";
 constexpr std::string_view id_prefix = "id:";
-
-/// With its links followed, so that ".." leads where the system takes it. Links in a reference stay as they
-/// were written.
-fs::path real_folder(const fs::path& folder) {
-  const fs::path absolute = fs::current_path() / folder;
-  std::error_code unreadable;  // Loading from it says so.
-  const fs::path real = fs::weakly_canonical(absolute, unreadable);
-  return unreadable ? absolute : real;
-}
 
 std::optional<std::uint64_t> id_without_file(std::string_view text) {
   if (text.empty()) return 0;
@@ -49,14 +42,15 @@ AssetPath parse_reference(std::string reference, const fs::path& folder) {
     reference.resize(mark);
   }
   std::ranges::replace(reference, '\\', '/');
-  path.file = (real_folder(folder) / reference).lexically_normal();
+  // The folder's links are followed, so that ".." leads where the system takes it. The reference's stay.
+  path.file = (scene::real_path(folder) / reference).lexically_normal();
   return path;
 }
 
 std::string write_reference(const AssetPath& path, const fs::path& folder) {
   std::string text;
   if (!path.file.empty()) {
-    text = path.file.lexically_relative(real_folder(folder)).string();
+    text = path.file.lexically_relative(scene::real_path(folder)).string();
     if (id_without_file(text)) text.insert(0, "./");
     if (!path.part.empty()) text += "#" + path.part;
   } else if (path.id > shape_names.size()) {

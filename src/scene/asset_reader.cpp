@@ -1,17 +1,20 @@
 #include "asset_reader.hpp"
 
-#include <cerrno>
+#include <algorithm>
 #include <charconv>
-#include <fstream>
 #include <orrery/scene/asset_load.hpp>
 #include <orrery/scene/limits.hpp>
+
+#include "scene/whole_file.hpp"
 
 namespace orrery::detail {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string percent_decoded(std::string_view uri) {
+constexpr std::size_t max_bytes_read = std::size_t{2} << 30U;
+
+std::string path_in(std::string_view uri) {
   std::string path;
   for (std::size_t i = 0; i < uri.size(); ++i) {
     const std::string_view digits = uri.substr(i + 1, 2);
@@ -22,6 +25,7 @@ std::string percent_decoded(std::string_view uri) {
     path += escaped ? static_cast<char>(byte) : uri[i];
     if (escaped) i += 2;
   }
+  std::ranges::replace(path, '\\', '/');
   return path;
 }
 
@@ -35,8 +39,12 @@ bool FileStamp::is_current() const {
 std::string AssetReader::read() { return read_whole(file_, "it", "check the path"); }
 
 std::string AssetReader::read_beside(std::string_view kind, std::string_view uri) {
-  const fs::path file = file_.parent_path() / percent_decoded(uri);
-  return read_whole(file, std::format("its {} '{}'", kind, file.string()),
+  const std::string path = path_in(uri);
+  fs::path file = file_.parent_path() / path;
+  // A model may be linked to by itself, or together with each of its files.
+  if (std::error_code ignored; !fs::exists(file, ignored) && fs::is_symlink(file_, ignored))
+    file = fs::canonical(file_, ignored).parent_path() / path;
+  return read_whole(file, std::format("its {} '{:.1000}'", kind, file.string()),
                     "put it there, or export the model as one .glb file");
 }
 
@@ -47,26 +55,18 @@ void AssetReader::check_wanted() const {
 std::string AssetReader::read_whole(const fs::path& file, std::string_view name,
                                     std::string_view if_missing) {
   check_wanted();
-  std::error_code failure;
-  const fs::file_status status = fs::status(file, failure);
-  if (status.type() == fs::file_type::not_found) {
-    throw Error{Code::not_found, std::format("{} does not exist; {}", name, if_missing)};
-  }
-  if (fs::is_directory(status)) throw bad_file("{} is a folder; name a file in it", name);
-  const std::uintmax_t size = fs::file_size(file, failure);
-  if (!failure) {
-    if (size == 0) throw bad_file("{} is empty; copy or export it again", name);
-    if (size > max_asset_file_bytes) {
-      throw Error{Code::limit, std::format("{} is over the limit of {} MiB; simplify or split it", name,
-                                           max_asset_file_bytes >> 20U)};
-    }
-    stamps_.push_back({file, size, fs::last_write_time(file, failure)});
-    std::string bytes(size, '\0');
-    if (std::ifstream{file, std::ios::binary}.read(bytes.data(), std::ssize(bytes))) return bytes;
-    failure.assign(errno, std::generic_category());
-  }
-  throw Error{Code::io, std::format("{} is unreadable ({}); check that it is a plain file that you may read",
-                                    name, failure.message())};
+  std::error_code ignored;  // Reading says what is wrong.
+  stamps_.push_back({file, fs::file_size(file, ignored), fs::last_write_time(file, ignored)});
+  std::string bytes = scene::read_whole_file(file, max_asset_file_bytes, name, if_missing);
+  if (bytes.empty()) throw bad_file("{} is empty; copy or export it again", name);
+  count_read(bytes.size());
+  return bytes;
+}
+
+void AssetReader::count_read(std::size_t bytes) {
+  bytes_read_ += bytes;
+  if (bytes_read_ <= max_bytes_read) return;
+  throw past_limit("with its buffers and images it is over {} GiB; split it up", max_bytes_read >> 30U);
 }
 
 }  // namespace orrery::detail

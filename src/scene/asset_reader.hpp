@@ -14,6 +14,11 @@ Error bad_file(std::format_string<Args...> message, Args&&... args) {
   return Error{Code::bad_data, std::format(message, std::forward<Args>(args)...)};
 }
 
+template <class... Args>
+Error past_limit(std::format_string<Args...> message, Args&&... args) {
+  return Error{Code::limit, std::format(message, std::forward<Args>(args)...)};
+}
+
 /// A file as it was when it was read.
 struct FileStamp {
   std::filesystem::path file;
@@ -32,6 +37,8 @@ class AssetReader {
   std::string read();
   /// Reads the `kind` of file ("buffer", "texture") at the relative `uri`.
   std::string read_beside(std::string_view kind, std::string_view uri);
+  /// Counts bytes that are read from memory, as those of files are. Throws past the limit on them all.
+  void count_read(std::size_t bytes);
   /// Throws `LoadCancelled` if the load is no longer wanted. Call it before each costly step.
   void check_wanted() const;
 
@@ -44,6 +51,7 @@ class AssetReader {
   std::filesystem::path file_;
   std::stop_token stop_;
   std::vector<FileStamp> stamps_;
+  std::size_t bytes_read_ = 0;
 };
 
 }  // namespace orrery::detail

@@ -11,7 +11,8 @@ void check_texture_size(std::uint32_t width, std::uint32_t height, std::string_v
 /// Whether the bytes start as a PNG or a JPEG does.
 bool is_image(std::string_view bytes);
 
-/// Decodes a PNG or a JPEG. Errors call it `name`.
+/// Of a PNG or a JPEG, from its header alone. Errors of these two call it `name`.
+std::size_t count_pixels(std::string_view bytes, std::string_view name);
 Image decode_image(std::string_view bytes, std::string_view name);
 
 }  // namespace orrery::detail

@@ -1,5 +1,9 @@
 #include "scene/file_reader.hpp"
 
+#include <strings.h>
+
+#include <charconv>
+
 #include "core/schema/names.hpp"
 
 namespace orrery::scene {
@@ -7,6 +11,39 @@ namespace orrery::scene {
 using detail::quote;
 using detail::suggest;
 using Form = JsonValue::Form;
+
+namespace {
+
+bool names_a_model(const std::filesystem::path& file) {
+  return strcasecmp(file.extension().c_str(), ".glb") == 0 ||
+         strcasecmp(file.extension().c_str(), ".gltf") == 0;
+}
+
+/// Names in a file may be of any length. The place is at the start of a message, and the cause at its end.
+std::string without_long_middle(std::string message) {
+  constexpr std::size_t kept = 1000;
+  if (message.size() <= 3 * kept) return message;
+  const auto letter_at = [&](std::size_t at) {
+    while (at > 0 && (message[at] & 0xC0) == 0x80) --at;
+    return at;
+  };
+  return message.substr(0, letter_at(kept)) + " ... " + message.substr(letter_at(message.size() - kept));
+}
+
+/// It comes before all else, since another version may have other keys.
+void check_version(const JsonValue& root) {
+  const JsonValue* version = member(root, "version", Form::number, "a number");
+  if (!version) return;
+  const std::string_view text = version->text();
+  double number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  if (number < 1) version->refuse_unlike("a number from 1 up");
+  if (number > 1)
+    version->refuse("is " + version->dump() + ", and this build reads 1; use a newer Orrery",
+                    Code::unsupported);
+}
+
+}  // namespace
 
 void PrefabFinder::define_all(const JsonValue& definitions) {
   for (const JsonValue& definition : definitions) {
@@ -21,7 +58,8 @@ void PrefabFinder::define_all(const JsonValue& definitions) {
 }
 
 const Prefabs::value_type& PrefabFinder::find(const JsonValue& name) {
-  const std::string_view text = name.text();
+  std::string text{name.text()};
+  if (names_a_file(text)) std::ranges::replace(text, '\\', '/');
   if (const auto known = found_.find(text); known != found_.end()) return *known;
   if (names_a_file(text)) return *found_.emplace(text, reading_.prefab_in_file(name, source_)).first;
   if (const auto own = definitions_.find(text); own != definitions_.end()) {
@@ -30,7 +68,7 @@ const Prefabs::value_type& PrefabFinder::find(const JsonValue& name) {
   }
   const Prefabs& games = reading_.game_prefabs();
   if (const auto known = games.find(text); known != games.end()) return *found_.insert(*known).first;
-  if (text.ends_with(".glb") || text.ends_with(".gltf"))
+  if (names_a_model(text))
     name.refuse("names a model; give it as the \"model\" of a Drawn component", Code::not_found);
   std::vector<std::string_view> valid = keys_of(definitions_);
   std::ranges::copy(keys_of(games), std::back_inserter(valid));
@@ -49,12 +87,7 @@ const Prefabs::value_type& PrefabFinder::define(const JsonValue& definition, con
 Contents read_contents(Reading& reading, const Source& source) {
   const JsonValue& root = source.document.root();
   try {
-    const JsonValue* version = member(root, "version", Form::number, "a number");
-    if (version && version->text() != format_version &&
-        version->text() != std::string{format_version} + ".0") {
-      version->refuse("is " + version->dump() + ", and this build reads 1; use a newer Orrery",
-                      Code::unsupported);
-    }
+    check_version(root);
     // A dump has a tick and a hash, and editors look for a schema.
     require_fields(root, {"version", "resources", "prefabs", "entities", "tick", "hash", "$schema"});
     Contents contents;
@@ -64,8 +97,9 @@ Contents read_contents(Reading& reading, const Source& source) {
     return contents;
   } catch (const JsonError& error) {
     const std::string path = root.path_to(error.value());
-    throw Error{error.code(), "cannot load " + source.place_of(error.culprit()) + ": " +
-                                  (path.empty() ? "the scene" : path.substr(1)) + " " + error.what()};
+    throw Error{error.code(),
+                without_long_middle("cannot load " + source.place_of(error.culprit()) + ": " +
+                                    (path.empty() ? "the scene" : path.substr(1)) + " " + error.what())};
   }
 }
 

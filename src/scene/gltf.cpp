@@ -24,11 +24,11 @@ std::map<std::size_t, GltfScene::Named<T>> with_names(const std::map<std::size_t
 
 GltfScene assemble(const GltfFile& file, AssetReader& reader) {
   std::vector<GltfNode> nodes = read_nodes(file);
-  std::set<std::size_t> shown;
+  Placements placements;
   for (const auto& [node, to_model] : nodes) {
-    if (node.mesh) shown.insert(*node.mesh);
+    if (node.mesh) ++placements[*node.mesh];
   }
-  const GltfMeshes read = read_meshes(file, shown, reader);
+  const GltfMeshes read = read_meshes(file, placements, reader);
 
   GltfScene scene;
   for (auto& [node, to_model] : nodes) {
@@ -36,7 +36,6 @@ GltfScene assemble(const GltfFile& file, AssetReader& reader) {
     if (mesh == read.meshes.end()) {
       node.mesh.reset();
     } else {
-      check_node_count(scene.parts.size() + mesh->second.size());
       for (const Part& part : mesh->second) scene.parts.push_back({part.mesh, part.material, to_model});
     }
     scene.nodes.push_back(std::move(node));

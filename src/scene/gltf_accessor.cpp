@@ -1,31 +1,50 @@
 #include "gltf_accessor.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <limits>
 
 namespace orrery::detail {
 namespace {
 
-/// `count` elements of `width` numbers each, from where `source` points into a buffer view.
+struct Elements {
+  std::string_view bytes;
+  std::size_t stride;
+};
+
+/// `count` elements of `size` bytes each, from where `source` points into a buffer view.
+Elements locate(const GltfFile& file, const Json& source, std::size_t count, std::size_t size) {
+  const std::size_t view = whole_in(source, "bufferView");
+  std::string_view bytes = file.view(view);
+  bytes.remove_prefix(std::min(whole_in(source, "byteOffset", 0), bytes.size()));
+  const std::size_t stride = std::max(whole_in(file.document["bufferViews"][view], "byteStride", 0), size);
+  if (size > bytes.size() || count > (bytes.size() - size) / stride + 1)
+    throw not_valid_gltf("an accessor reaches past its buffer");
+  return {bytes, stride};
+}
+
+std::size_t number_size(const Json& source) {
+  const std::size_t type = whole_in(source, "componentType");
+  if (type == gltf_number::i8 || type == gltf_number::u8) return 1;
+  if (type == gltf_number::i16 || type == gltf_number::u16) return 2;
+  if (type == gltf_number::u32 || type == gltf_number::f32) return 4;
+  throw not_valid_gltf(std::format("there is no componentType {}", type));
+}
+
 template <class Number>
 std::vector<Number> read_numbers(const GltfFile& file, const Json& source, std::size_t count, int width) {
-  const auto within = [](std::string_view bytes, const Json& place) {
-    return bytes.substr(std::min(place.value("byteOffset", std::size_t{0}), bytes.size()));
-  };
-  const Json& view = file.document.at("bufferViews").at(source.at("bufferView").get<std::size_t>());
-  const std::size_t buffer = view.at("buffer");
-  if (buffer >= file.buffers.size()) throw not_valid_gltf("a buffer view has no buffer");
-  const std::string_view bytes =
-      within(within(file.buffers[buffer], view).substr(0, view.at("byteLength")), source);
   const std::size_t size = width * sizeof(Number);
-  const std::size_t stride = std::max(view.value("byteStride", size), size);
-  if (count > 0 && (size > bytes.size() || count - 1 > (bytes.size() - size) / stride)) {
-    throw not_valid_gltf("an accessor reaches past its buffer");
-  }
+  const auto [bytes, stride] = locate(file, source, count, size);
   std::vector<Number> numbers(count * width);
   for (std::size_t i = 0; i < count; ++i) std::memcpy(&numbers[i * width], &bytes[i * stride], size);
   return numbers;
+}
+
+std::size_t sparse_count(const Json& accessor) {
+  const std::size_t count = whole_in(accessor.at("sparse"), "count");
+  if (count > whole_in(accessor, "count")) throw not_valid_gltf("a sparse accessor has too many values");
+  return count;
 }
 
 template <class Number>
@@ -53,6 +72,26 @@ std::vector<std::uint32_t> read_indices(const GltfFile& file, const Json& source
 
 }  // namespace
 
+void check_accessor(const GltfFile& file, const Json& accessor) {
+  constexpr std::array<std::string_view, 4> types{"SCALAR", "VEC2", "VEC3", "VEC4"};
+  const auto type = std::ranges::find(types, accessor.value("type", ""));
+  if (type == types.end()) throw not_valid_gltf("an accessor of a mesh holds neither numbers nor vectors");
+  const std::size_t size = (type - types.begin() + 1) * number_size(accessor);
+  const std::size_t count = whole_in(accessor, "count");
+  if (accessor.contains("bufferView") || !accessor.contains("sparse")) locate(file, accessor, count, size);
+  if (!accessor.contains("sparse")) return;
+
+  const Json& indices = accessor["sparse"].at("indices");
+  const Json& values = accessor["sparse"].at("values");
+  locate(file, indices, sparse_count(accessor), number_size(indices));
+  locate(file, values, sparse_count(accessor), size);
+  if (accessor.contains("bufferView")) return;
+  // The rest is zeros, which take no room in the file.
+  const Json& view = file.document["bufferViews"][whole_in(values, "bufferView")];
+  if (count > file.buffers[whole_in(view, "buffer")].size())
+    throw not_valid_gltf("a sparse accessor has more elements than its buffer has bytes");
+}
+
 std::vector<glm::vec4> read_accessor(const GltfFile& file, std::size_t index, int width) {
   const Json& accessor = file.document.at("accessors").at(index);
   const int type = accessor.at("componentType");
@@ -70,7 +109,7 @@ std::vector<glm::vec4> read_accessor(const GltfFile& file, std::size_t index, in
   if (!accessor.contains("sparse")) return values;
 
   const Json& sparse = accessor["sparse"];
-  const std::vector<std::uint32_t> places = read_indices(file, sparse.at("indices"), sparse.at("count"));
+  const std::vector<std::uint32_t> places = read_indices(file, sparse.at("indices"), sparse_count(accessor));
   const std::vector<glm::vec4> changes = read(file, sparse.at("values"), places.size(), width);
   for (std::size_t i = 0; i < places.size(); ++i) {
     if (places[i] >= count) throw not_valid_gltf("a sparse index is out of range");

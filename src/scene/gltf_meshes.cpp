@@ -7,10 +7,9 @@
 #include <algorithm>
 #include <array>
 #include <assimp/Importer.hpp>
-#include <orrery/scene/limits.hpp>
 #include <span>
 
-#include "decode_image.hpp"
+#include "gltf_images.hpp"
 
 namespace orrery::detail {
 namespace {
@@ -18,28 +17,12 @@ namespace {
 constexpr const char* document_name = "model.gltf";
 
 /// assimp reads these and never the disk, because it ignores some faults and does not name the cause of
-/// others. The document has one node for each wanted mesh, under one root.
+/// others.
 class MemoryFiles final : public Assimp::IOSystem {
  public:
-  MemoryFiles(const GltfFile& file, const std::set<std::size_t>& meshes) {
-    Json document = file.document;
-    for (const char* unused : {"animations", "cameras", "extensions", "extensionsRequired", "skins"}) {
-      document.erase(unused);
-    }
-    document["scene"] = 0;
-    document["scenes"] = Json::parse(R"([{"nodes": [0]}])");
-    Json& nodes = document["nodes"] = Json::parse("[{}]");
-    for (const std::size_t mesh : meshes) {
-      nodes[0]["children"].push_back(nodes.size());
-      nodes.push_back({{"mesh", mesh}});
-    }
-    for (std::size_t i = 0; i < file.buffers.size(); ++i) {
-      const std::string name = std::format("{}.bin", i);
-      document["buffers"][i]["uri"] = name;
-      files_[name] = file.buffers[i];
-    }
-    text_ = document.dump();
+  MemoryFiles(const GltfFile& file, const GltfExcerpt& excerpt) : text_{excerpt.document.dump()} {
     files_[document_name] = text_;
+    for (std::size_t i = 0; i < file.buffers.size(); ++i) files_[std::to_string(i)] = file.buffers[i];
   }
 
   bool Exists(const char* name) const override { return files_.contains(name); }
@@ -141,91 +124,63 @@ Material untextured_material(const aiMaterial& source) {
   return made;
 }
 
-/// Converts each material and texture once, when a mesh first shows it.
-class Converter {
- public:
-  Converter(const aiScene& scene, AssetReader& reader) : scene_{scene}, reader_{reader} {}
-
-  /// Has no material if it has no triangles.
-  Part part(unsigned index) {
-    reader_.check_wanted();
-    const aiMesh& source = *scene_.mMeshes[index];
-    auto mesh = std::make_shared<const Mesh>(convert_mesh(source, *scene_.mMaterials[source.mMaterialIndex]));
-    return {mesh, mesh->indices.empty() ? nullptr : material(source.mMaterialIndex)};
-  }
-
- private:
-  std::shared_ptr<const Material> material(unsigned index) {
-    auto& known = materials_[index];
-    if (known) return known;
-    const aiMaterial& source = *scene_.mMaterials[index];
-    Material made = untextured_material(source);
+/// Each that a mesh shows, by assimp's number.
+std::map<unsigned, std::shared_ptr<Material>> convert_materials(const aiScene& scene, const GltfFile& file,
+                                                                AssetReader& reader) {
+  std::map<unsigned, std::shared_ptr<Material>> materials;
+  std::map<Material*, std::size_t> image_of;
+  std::set<std::size_t> wanted;
+  for (const aiMesh* mesh : std::span{scene.mMeshes, scene.mNumMeshes}) {
+    auto& made = materials[mesh->mMaterialIndex];
+    if (made) continue;
+    const aiMaterial& source = *scene.mMaterials[mesh->mMaterialIndex];
+    made = std::make_shared<Material>(untextured_material(source));
     aiString uri;
     std::array<aiTextureMapMode, 3> wrap{};
-    if (source.GetTexture(aiTextureType_DIFFUSE, 0, &uri, nullptr, nullptr, nullptr, nullptr, wrap.data()) ==
+    if (source.GetTexture(aiTextureType_DIFFUSE, 0, &uri, nullptr, nullptr, nullptr, nullptr, wrap.data()) !=
         AI_SUCCESS) {
-      made.texture = texture(uri.C_Str());
-      made.wrap_u = to_wrap(wrap[0]);
-      made.wrap_v = to_wrap(wrap[1]);
-      constexpr int gl_nearest = 9728;
-      int filter = 0;
-      source.Get(AI_MATKEY_GLTF_MAPPINGFILTER_MAG(aiTextureType_DIFFUSE, 0), filter);
-      made.pixelated = filter == gl_nearest;
+      continue;
     }
-    return known = std::make_shared<const Material>(std::move(made));
+    wanted.insert(image_of[made.get()] = std::stoul(uri.C_Str()));
+    made->wrap_u = to_wrap(wrap[0]);
+    made->wrap_v = to_wrap(wrap[1]);
+    constexpr int gl_nearest = 9728;
+    int filter = 0;
+    source.Get(AI_MATKEY_GLTF_MAPPINGFILTER_MAG(aiTextureType_DIFFUSE, 0), filter);
+    made->pixelated = filter == gl_nearest;
   }
-
-  std::shared_ptr<const Image> texture(const std::string& uri) {
-    auto& known = textures_[uri];
-    if (known) return known;
-    reader_.check_wanted();
-    const aiTexture* embedded = uri.starts_with('*') ? scene_.GetEmbeddedTexture(uri.c_str()) : nullptr;
-    Image image =
-        embedded != nullptr
-            ? decode_image({reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth},
-                           "a texture inside it")
-            : decode_image(reader_.read_beside("texture", uri), std::format("its texture '{}'", uri));
-    texels_ += std::size_t{image.width} * image.height;
-    if (texels_ > max_model_texels) {
-      throw Error{Code::limit,
-                  std::format("its textures have over {} pixels in all; scale them down", max_model_texels)};
-    }
-    return known = std::make_shared<const Image>(std::move(image));
-  }
-
-  const aiScene& scene_;
-  AssetReader& reader_;
-  std::map<unsigned, std::shared_ptr<const Material>> materials_;
-  std::map<std::string, std::shared_ptr<const Image>> textures_;
-  std::size_t texels_ = 0;
-};
+  const GltfImages images = read_images(file, wanted, reader);
+  for (const auto& [material, image] : image_of) material->texture = images.at(image);
+  return materials;
+}
 
 }  // namespace
 
-GltfMeshes read_meshes(const GltfFile& file, const std::set<std::size_t>& wanted, AssetReader& reader) {
-  if (wanted.empty()) return {};
+GltfMeshes read_meshes(const GltfFile& file, const Placements& placements, AssetReader& reader) {
+  const GltfExcerpt excerpt = excerpt_of(file, placements);
+  if (excerpt.meshes.empty()) return {};
   Assimp::Importer importer;
-  importer.SetIOHandler(new MemoryFiles{file, wanted});  // The importer deletes it.
+  importer.SetIOHandler(new MemoryFiles{file, excerpt});  // The importer deletes it.
   const aiScene* scene = importer.ReadFile(document_name, 0);
   if (scene == nullptr) throw not_valid_gltf(importer.GetErrorString());
 
   GltfMeshes read;
-  Converter converter{*scene, reader};
-  const aiNode* const* node = scene->mRootNode->mChildren;
-  for (const std::size_t mesh : wanted) {
-    const Json& primitives = file.document.at("meshes").at(mesh).at("primitives");
-    const std::span<const unsigned> imported{(*node)->mMeshes, (*node)->mNumMeshes};
-    ++node;
-    for (std::size_t i = 0; i < imported.size(); ++i) {
-      const Json& primitive = primitives.at(i);
-      Part part = converter.part(imported[i]);
+  const auto materials = convert_materials(*scene, file, reader);
+  for (std::size_t at = 0; at < excerpt.meshes.size(); ++at) {
+    const std::size_t number = excerpt.meshes[at];
+    const aiNode& node = *scene->mRootNode->mChildren[at];
+    for (unsigned i = 0; i < node.mNumMeshes; ++i) {
+      reader.check_wanted();
+      const Json& primitive = excerpt.document["meshes"][at]["primitives"].at(i);
+      const aiMesh& source = *scene->mMeshes[node.mMeshes[i]];
+      Part part{std::make_shared<const Mesh>(convert_mesh(source, *scene->mMaterials[source.mMaterialIndex])),
+                materials.at(source.mMaterialIndex)};
       // assimp drops a triangle with an index out of range, and carries on.
       if (part.mesh->indices.size() / 3 < primitive_triangles(file.document, primitive)) {
-        throw bad_file("some of mesh {}'s triangles are damaged; copy or export it again", mesh);
+        throw bad_file("some of mesh {}'s triangles are damaged; copy or export it again", number);
       }
-      if (!part.material) continue;
       if (primitive.contains("material")) read.materials[primitive["material"]] = part.material;
-      read.meshes[mesh].push_back(std::move(part));
+      read.meshes[number].push_back(std::move(part));
     }
   }
   return read;

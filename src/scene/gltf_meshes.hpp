@@ -2,9 +2,8 @@
 
 #include <map>
 #include <orrery/scene/model.hpp>
-#include <set>
 
-#include "gltf_file.hpp"
+#include "gltf_excerpt.hpp"
 
 namespace orrery::detail {
 
@@ -14,6 +13,6 @@ struct GltfMeshes {
   std::map<std::size_t, std::shared_ptr<const Material>> materials;
 };
 
-GltfMeshes read_meshes(const GltfFile& file, const std::set<std::size_t>& wanted, AssetReader& reader);
+GltfMeshes read_meshes(const GltfFile& file, const Placements& placements, AssetReader& reader);
 
 }  // namespace orrery::detail

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <glm/gtc/type_ptr.hpp>
-#include <orrery/scene/limits.hpp>
 #include <orrery/scene/transforms.hpp>
 
 #include "gltf_accessor.hpp"
@@ -72,7 +71,7 @@ class NodeReader {
         nodes[here].node.mesh = mesh;
       }
     }
-    for (const std::size_t child : source.value("children", Json::array())) add(child, here);
+    for (const std::size_t child : list_in(source, "children")) add(child, here);
   }
 
   std::vector<GltfNode> nodes;
@@ -87,7 +86,8 @@ class NodeReader {
   void add_instances(const Json& attributes, std::size_t mesh, std::size_t parent) {
     std::optional<std::size_t> count;
     for (const std::size_t accessor : attributes) {
-      const std::size_t length = file_.document.at("accessors").at(accessor).at("count");
+      const std::size_t length = whole_in(file_.document.at("accessors").at(accessor), "count");
+      check_node_count(length);
       if (count.value_or(length) != length) throw not_valid_gltf("instance attributes differ in length");
       count = length;
     }
@@ -118,12 +118,6 @@ class NodeReader {
 };
 
 }  // namespace
-
-void check_node_count(std::size_t count) {
-  if (count <= max_model_nodes) return;
-  throw Error{Code::limit,
-              std::format("it has over {} nodes, instances or parts; split it", max_model_nodes)};
-}
 
 std::vector<GltfNode> read_nodes(const GltfFile& file) {
   const Json& scene = file.document["scenes"].at(file.document.value("scene", std::size_t{0}));

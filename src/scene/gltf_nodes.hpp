@@ -14,7 +14,4 @@ struct GltfNode {
 /// The default scene's nodes, parents first, with a child for each instance of an instanced one.
 std::vector<GltfNode> read_nodes(const GltfFile& file);
 
-/// Throws if `count` nodes or parts are too many.
-void check_node_count(std::size_t count);
-
 }  // namespace orrery::detail

@@ -25,6 +25,7 @@ constexpr double entities_begin = 0.8;
 constexpr double entities_end = 0.99;
 
 constexpr std::size_t max_warnings = 100;
+constexpr std::size_t max_copied_bytes = std::size_t{512} << 20U;
 
 Source parse_source(std::string shown, fs::path folder, FunctionRef<std::string()> text) {
   try {
@@ -218,6 +219,14 @@ void Reading::count_entities(std::size_t count, const JsonValue& culprit) {
   if (depth_ > 0) count = prefab_entities_ += count;
   if (count > max_scene_entities) {
     culprit.refuse("comes to over 1,000,000 entities, with its prefabs; split the scene up", Code::limit);
+  }
+}
+
+void Reading::count_copied(std::size_t bytes, const JsonValue& culprit) {
+  copied_bytes_ += bytes;
+  if (copied_bytes_ > max_copied_bytes) {
+    culprit.refuse("brings what is copied from prefabs to over 512 MiB; use fewer instances, or smaller ones",
+                   Code::limit);
   }
 }
 

@@ -40,6 +40,7 @@ class Reading {
 
   /// Each throws past its limit, blaming `culprit`.
   void count_entities(std::size_t count, const JsonValue& culprit);
+  void count_copied(std::size_t bytes, const JsonValue& culprit);
   void enter_prefab(const JsonValue& culprit);
   void leave_prefab() { --depth_; }
 
@@ -67,6 +68,7 @@ class Reading {
   std::set<std::string_view> unknown_;
   std::vector<std::string> warnings_;
   std::size_t prefab_entities_ = 0;
+  std::size_t copied_bytes_ = 0;
   std::size_t depth_ = 0;
 };
 

@@ -10,6 +10,7 @@
 #include <random>
 
 #include "core/schema/json_document.hpp"
+#include "scene/whole_file.hpp"
 
 namespace orrery::scene {
 namespace {
@@ -33,17 +34,7 @@ fs::path real_path(const fs::path& path) {
 }
 
 std::string read_scene_file(const fs::path& file) {
-  struct stat status{};
-  if (stat(file.c_str(), &status) != 0) throw_errno("check the path");
-  if (!S_ISREG(status.st_mode)) throw Error{Code::invalid_argument, "it is not a file; name a scene file"};
-  if (std::cmp_greater(status.st_size, max_json_bytes))
-    throw Error{Code::limit, "it is over 256 MiB; split it up"};
-  const File stream{std::fopen(file.c_str(), "rbe")};
-  if (!stream) throw_errno("check its permissions");
-  std::string text(status.st_size, '\0');
-  text.resize(std::fread(text.data(), 1, text.size(), stream.get()));
-  if (std::ferror(stream.get()) != 0) throw_errno("check the disk");
-  return text;
+  return read_whole_file(fs::current_path() / file, max_json_bytes, "it", "check the path");
 }
 
 void replace_file(const fs::path& file, std::string_view bytes) {

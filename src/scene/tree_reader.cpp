@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/schema/names.hpp"
+#include "core/world/tick_rate.hpp"
 #include "scene/asset_fields.hpp"
 #include "scene/file_reader.hpp"
 #include "scene/unknown.hpp"
@@ -13,6 +14,8 @@ namespace {
 using detail::quote;
 using detail::suggest;
 using Form = JsonValue::Form;
+
+constexpr std::size_t max_unknown_components = 4096;
 
 std::string_view id_in(const JsonValue& json) {
   if (!json.is(Form::text) && !json.is(Form::number)) json.refuse_unlike("an entity's id in quotes");
@@ -26,6 +29,25 @@ glm::quat read_angles(const JsonValue& json, JsonReadHook hook) {
   glm::vec3 degrees;
   read_json(*angles, type_of<glm::vec3>(), &degrees, hook);
   return glm::quat{glm::dquat{glm::radians(glm::dvec3{degrees})}};
+}
+
+void check_tick_rate(const detail::OwnTickRate& rate, const JsonValue& json) try {
+  detail::require_tick_rate(rate.ticks_a_second);
+} catch (const Error& error) {
+  json.refuse(std::string{"cannot be used: "} + error.what(), Code::bad_data);
+}
+
+/// About what a copy takes.
+std::size_t bytes_of(const Tree& tree) {
+  std::size_t bytes = 0;
+  for (const Node& node : tree) {
+    bytes += node.id.size();
+    for (const Value& value : node.components) {
+      bytes += value.type().size;
+      if (!value.type().trivial) bytes += to_bytes(value.type(), value.data()).size();
+    }
+  }
+  return bytes;
 }
 
 /// Reads the entities of a scene or of a prefab, which are all that their references can name.
@@ -92,6 +114,7 @@ class TreeReader {
   void add_entry(const JsonValue& json, std::optional<std::size_t> enclosing) {
     require_fields(json, {"id", "prefab", "name", "parent", "components", "overrides", "children"});
     const std::size_t own = entries_.size();
+    if (own == max_scene_entities) reading_.count_entities(own + 1, json);
     const JsonValue* prefab =
         member(json, "prefab", Form::text, "a prefab's name or a file's path in quotes");
     entries_.push_back({&json, enclosing, prefab ? &prefabs_.find(*prefab) : nullptr});
@@ -106,6 +129,7 @@ class TreeReader {
       entry.place = std::exchange(size, size + (entry.prefab ? entry.prefab->second.tree->size() : 1));
     }
     reading_.count_entities(size, whole);
+    count_copies();
     tree_.resize(size);
     removed_.resize(size);
     places_.reserve(size);
@@ -146,6 +170,20 @@ class TreeReader {
         require_fields(changes, {"name", "parent", "components"});
         read_members(changes, tree_[place]);
       });
+    }
+  }
+
+  /// Before any is made. Each part's id starts with its instance's.
+  void count_copies() {
+    std::unordered_map<const Tree*, std::size_t> sizes;
+    for (const Entry& entry : entries_) {
+      if (!entry.prefab) continue;
+      const Tree& prefab = *entry.prefab->second.tree;
+      const auto [known, is_new] = sizes.try_emplace(&prefab);
+      if (is_new) known->second = bytes_of(prefab);
+      const JsonValue* id = entry.json->find("id");
+      const std::size_t id_size = id && !id->is(Form::null) ? id->text().size() : stem_of(entry).size();
+      reading_.count_copied(known->second + prefab.size() * id_size, *entry.json);
     }
   }
 
@@ -247,6 +285,7 @@ class TreeReader {
         Value& value = node.ensure(*type);
         read_json(json, value.type(), value.data(), *this);
         if (is<Drawn>(*type)) reading_.require_drawable(*static_cast<const Drawn*>(value.data()), json);
+        if (is<detail::OwnTickRate>(*type)) check_tick_rate(value.as<detail::OwnTickRate>(), json);
       }
     }
   }
@@ -261,6 +300,8 @@ class TreeReader {
     } else if (inherited) {
       place->json = unknown_with_override(place->json, json);
     } else {
+      if (kept.size() == max_unknown_components)
+        json.refuse("is past the limit of 4,096 components on an entity; split the entity up", Code::limit);
       kept.insert(place, {std::string{json.key()}, json.dump()});
     }
     if (kept.empty()) node.erase(holder.name);

@@ -84,7 +84,7 @@ TEST_F(ModelTabs, FailAloneAndCanBeOpenedAgain) {
   Document& model = open("broken.glb", "not a model");
   EXPECT_EQ(bad.status(), Status::failed);
   EXPECT_THAT(bad.error(), HasSubstr("b.json', line 2"));
-  EXPECT_THAT(missing.error(), HasSubstr("No such file"));
+  EXPECT_THAT(missing.error(), HasSubstr("does not exist"));
   EXPECT_THAT(model.error(), HasSubstr("broken.glb"));
   EXPECT_THAT(refusal([&] { workspace->save(bad, Overwrite::yes); }), HasSubstr("did not load"));
   EXPECT_FALSE(bad.unsaved());

@@ -192,7 +192,7 @@ TEST_F(BadGltf, AFaultInTheDocumentIsNamed) {
   };
   expect_fault("/meshes", "[]", "no triangles");
   expect_fault("/meshes/0/primitives/0/mode", "0", "no triangles");
-  expect_fault("/meshes/0/primitives/0/attributes", "{}", "no faces");
+  expect_fault("/meshes/0/primitives/0/attributes", "{}", "no triangles");
   expect_fault("/nodes/0", "{}", "no triangles");
   expect_fault("/scenes", "[]", "no scene");
   expect_fault("/scenes/0/nodes", "[0, 0]", "a node twice");

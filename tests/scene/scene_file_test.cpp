@@ -203,7 +203,7 @@ TEST_F(Scenes, NameTheFileThePlaceAndTheRemedyOfAMistake) {
       {R"({"prefab": "Lmap"})", "did you mean 'Lamp'?"},
       {R"({"prefab": "Lamp", "overrides": {"blub": {}}})", "did you mean 'bulb'?"},
       {R"({"prefab": "bad.json"})", "inside itself"},
-      {R"({"prefab": "gone.json"})", "gone.json': No such file"},
+      {R"({"prefab": "gone.json"})", "gone.json': it does not exist"},
       {R"({"components": {"Drawn": {"model": "gone.glb"}}})", "gone.glb"},
       {R"({"components": {"Drawn": {"model": "Sphere"}}})", "did you mean 'sphere'?"},
       {R"({"components": {"Drawn": {"material": "rocket.glb"}}})", "rocket.glb' is a model"},
