@@ -416,8 +416,8 @@ TEST_F(Limits, AStoresRecordCannotClaimToBeHuge) {
 TEST_F(Limits, LuaThatIsTooLargeDeepOrGreedyIsRefused) {
   save_padded("game/game.lua", "--", std::uintmax_t{1} << 36U);
   expect_refusal("run game", "4 MiB");
-  expect_lua_refused("local a = " + std::string(1'000'000, '('), "game.lua:1");
-  expect_lua_refused("local a = " + std::string(1'000'000, '{'), "game.lua:1");
+  expect_lua_refused("local a = " + std::string(1'000'000, '('), "nest too deep");
+  expect_lua_refused("local a = " + std::string(1'000'000, '{'), "nest too deep");
   expect_lua_refused("local a = '" + std::string(3'000'000, 'a') + "' .. 'a'", "1 MiB");
   expect_lua_refused("local a = ('a'):rep(1 << 40)", "1 MiB");
   expect_lua_refused("local a = 'a' while true do a = a .. a end", "1 MiB");
