@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 export const root = join(import.meta.dirname, "../..");
 export const program = process.env.ORRERY_PROGRAM ?? join(root, "build/release/bin/orrery");
+export const languageFixtures = join(root, "tests/compatibility/1.0/language");
 export const adminToken = "the-admin-token-of-these-tests";
 /** For what takes a moment on an idle machine. */
 export const patienceMs = 120_000;

@@ -47,7 +47,7 @@ export class Client<G extends Schema = AnySchema> {
       reconnectForMs: options.reconnectForMs ?? 30_000,
       silenceMs: options.silenceMs ?? 5000,
       maxKeptInputs: options.maxKeptInputs ?? 4096,
-      messageBytes: options.messageBytes ?? 16384,
+      maxMessageBytes: options.maxMessageBytes ?? 16384,
       WebSocket: options.WebSocket ?? WebSocket,
     };
   }

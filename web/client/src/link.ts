@@ -10,7 +10,7 @@ export interface Settings {
   /** How many inputs may wait to become durable. The default is 4,096. */
   maxKeptInputs: number;
   /** The server's limit on a message. The default is its default, 16,384. */
-  messageBytes: number;
+  maxMessageBytes: number;
   /** The default is the global one. */
   WebSocket: new (url: string) => WebSocket;
 }

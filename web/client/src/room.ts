@@ -172,9 +172,9 @@ export class Room<G extends Schema = AnySchema> extends View<G> {
       .raw(welcome.shapes[welcome.inputs.indexOf(type)] as Uint8Array);
     writeValue(out, type, value, name);
     const input = out.finish();
-    const { messageBytes, maxKeptInputs } = this.#settings;
-    if (input.length + inputHeadingBytes > messageBytes)
-      throw new RangeError(`This ${name} is over the limit of ${messageBytes} bytes. Send less at once.`);
+    const { maxMessageBytes, maxKeptInputs } = this.#settings;
+    if (input.length + inputHeadingBytes > maxMessageBytes)
+      throw new RangeError(`This ${name} is over the limit of ${maxMessageBytes} bytes. Send less at once.`);
     if (this.pending >= maxKeptInputs)
       throw new RangeError(
         `${maxKeptInputs} inputs are waiting for the server. Send again when it has caught up.`,
