@@ -55,7 +55,7 @@ std::string remedy_for_missing(fs::path folder, const fs::path& name) {
       others.push_back(entry.string());
   }
   if (others.empty()) return "check the path";
-  const std::string remedy = suggest(part->string(), {others.begin(), others.end()});
+  std::string remedy = suggest(part->string(), {others.begin(), others.end()});
   if (has_separate_accent(remedy) == has_separate_accent(part->string())) return remedy;
   return remedy + " (an accent can be stored in two ways that look alike, so copy the name from the folder)";
 }
