@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <limits>
 
 #include "core/schema/kinds.hpp"
@@ -84,10 +83,8 @@ bool assign_scalar(const Type& from_type, const void* from, const Type& to_type,
   constexpr std::size_t longest = 60;
   std::string value = to_json(from_type, from);
   if (value.size() > longest) value = "a " + from_type.name;
-  throw Error{
-      Code::type_conflict,
-      std::format("{} holds {}, which does not fit its new type, {}; give it a type that can hold that",
-                  subject, value, to_type.name)};
+  throw Error{Code::type_conflict, subject + " holds " + value + ", which does not fit its new type, " +
+                                       to_type.name + "; give it a type that can hold that"};
 }
 
 void overwrite(const Type& type, void* to, const void* from) {

@@ -1,7 +1,6 @@
 #include "core/migrate/steps.hpp"
 
 #include <algorithm>
-#include <format>
 
 #include "core/migrate/converter.hpp"
 #include "core/schema/kinds.hpp"
@@ -25,9 +24,9 @@ std::vector<MigrationStep> steps_between(const Game& from, const Game& to) {
     const auto earlier = std::ranges::find(due, step.from, &MigrationStep::from);
     if (!step.from.empty() && earlier != due.end()) {
       throw Error{Code::type_conflict,
-                  std::format("the migrations {} and {} are both due, and both would read the old {}; first "
-                              "migrate to a version of the game that has only the first",
-                              quote(earlier->name), quote(step.name), step.from)};
+                  "the migrations " + quote(earlier->name) + " and " + quote(step.name) +
+                      " are both due, and both would read the old " + step.from +
+                      "; first migrate to a version of the game that has only the first"};
     }
     due.push_back(std::move(step));
   }
@@ -44,9 +43,9 @@ bool run_step(const MigrationStep& step, const Snapshot& old, World& world) {
       step.convert(world, entity, {type, value});
       ran = true;
     } catch (const std::exception& error) {
-      throw Error{Code::type_conflict,
-                  std::format("the migration {} failed{}: {}", quote(step.name),
-                              entity ? " at entity " + to_string(entity) : "", error.what())};
+      throw Error{Code::type_conflict, "the migration " + quote(step.name) + " failed" +
+                                           (entity ? " at entity " + to_string(entity) : "") + ": " +
+                                           error.what()};
     }
   };
   if (const void* resource = old.try_resource(type)) convert({}, resource);
