@@ -164,7 +164,8 @@ void Planner::fail_step(const KnownAction* action) {
 void Planner::undo_step() {
   AgentPlan& plan = agent_.edit_plan();
   if (plan.step == 0) return end(false);
-  const AgentPlan::Step& step = plan.steps.at(--plan.step);
+  if (plan.step > plan.steps.size()) throw_damaged_plan();
+  const AgentPlan::Step& step = plan.steps[--plan.step];
   const KnownAction* action = behaviour_.find_action(step.action);
   if (!action) return;
   FactValues values = facts();

@@ -12,7 +12,8 @@ Recipient Letter::sender() const {
 }
 
 const std::string& Letter::type_name() const {
-  return type->name == declared_name<Packed> ? static_cast<const Packed*>(content())->type : type->name;
+  const bool is_packed = type->name == declared_name<Packed> && type->layout == type_of<Packed>().layout;
+  return is_packed ? static_cast<const Packed*>(content())->type : type->name;
 }
 
 const std::string* keep_text(Arena& arena, const std::string& text) {

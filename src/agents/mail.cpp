@@ -70,7 +70,7 @@ void read_mail(const WorldView& world, const Cast& cast, Results& out) {
   std::string sender_world;
   for (ByteReader in{std::as_bytes(std::span{mail->bytes})}; in.remaining() > 0;) {
     const auto head = in.fixed<Head>();
-    if (head.type >= types.size() || head.purpose >= Purpose::alarm)
+    if (head.type >= types.size() || head.purpose >= Purpose::alarm || head.has_world > 1)
       throw Error{Code::bad_data, "the agents' mail is damaged; remove the resource AgentMail"};
     Reading& reading = readings[head.type];
     if (!reading.stored) reading = reading_of(cast, types[head.type]);

@@ -71,7 +71,9 @@ std::uint32_t store_type(World& world, const Type& type) {
 
 const Type& described_type(const AgentDirectory::StoredType& stored) {
   ByteReader in{std::as_bytes(std::span{stored.description})};
-  return read_type(in);
+  const Type& type = read_type(in);
+  if (type.name == stored.name && type.shape == stored.shape) return type;
+  throw Error{Code::bad_data, "the agents' description of " + stored.name + " is damaged; use another copy"};
 }
 
 Value migrated(const WorldView& world, const Value& old, const Type& wanted) {

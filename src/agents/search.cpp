@@ -14,18 +14,24 @@ bool comes_later(const Search::Open& left, const Search::Open& right) {
   return std::tie(left.estimate, right.cost, left.node) > std::tie(right.estimate, left.cost, right.node);
 }
 
-[[noreturn]] void throw_damaged() {
-  throw Error{Code::bad_data, "an agent's search is damaged; remove its AgentPlan"};
+/// A search is state, so its numbers may come from a damaged file.
+template <class Item>
+const Item& item_at(const std::vector<Item>& items, std::size_t number) {
+  if (number >= items.size()) throw_damaged_plan();
+  return items[number];
 }
 
 }  // namespace
+
+void throw_damaged_plan() { throw Error{Code::bad_data, "an agent's plan is damaged; remove its AgentPlan"}; }
 
 Searcher::Searcher(Search& search, const Behaviour& behaviour, std::span<const Condition> wants)
     : search_(search), behaviour_(behaviour), wants_(wants) {
   for (const Condition& wanted : wants) {
     double& least = least_costs_.emplace_back(std::numeric_limits<double>::infinity());
     for (const Search::Option& option : search.options) {
-      if (std::ranges::count(behaviour.actions.at(option.action).effects, wanted.fact, &Effect::fact) > 0)
+      if (std::ranges::count(item_at(behaviour.actions, option.action).effects, wanted.fact, &Effect::fact) >
+          0)
         least = std::min(least, option.cost);
     }
   }
@@ -33,7 +39,7 @@ Searcher::Searcher(Search& search, const Behaviour& behaviour, std::span<const C
 
 std::span<const std::int64_t> Searcher::facts_of(std::size_t node) const {
   const std::size_t width = behaviour_.facts.size();
-  if (node >= search_.nodes.size() || (node + 1) * width > search_.facts.size()) throw_damaged();
+  if (node >= search_.nodes.size() || (node + 1) * width > search_.facts.size()) throw_damaged_plan();
   return std::span{search_.facts}.subspan(node * width, width);
 }
 
@@ -43,7 +49,7 @@ std::uint32_t& Searcher::slot_of(std::span<const std::int64_t> facts) {
     std::uint32_t& slot = search_.slots[(hash + probe) & (search_.slots.size() - 1)];
     if (slot == 0 || std::ranges::equal(facts_of(slot - 1), facts)) return slot;
   }
-  throw_damaged();
+  throw_damaged_plan();
 }
 
 void Searcher::reach(std::span<const std::int64_t> facts, Search::Node node) {
@@ -80,12 +86,12 @@ Searcher::Result Searcher::expand() {
     std::ranges::pop_heap(search_.open, comes_later);
     best = search_.open.back();
     search_.open.pop_back();
-  } while (best.cost > search_.nodes.at(best.node).cost);
+  } while (best.cost > item_at(search_.nodes, best.node).cost);
 
   found_ = best.node;
   if (all_hold(wants_, facts_of(best.node))) return Result::found;
   for (std::uint32_t option = 0; option < search_.options.size(); ++option) {
-    const KnownAction& action = behaviour_.actions.at(search_.options[option].action);
+    const KnownAction& action = item_at(behaviour_.actions, search_.options[option].action);
     const std::span<const std::int64_t> facts = facts_of(best.node);
     if (!all_hold(action.needs, facts)) continue;
     next_.assign(facts.begin(), facts.end());
@@ -98,8 +104,8 @@ Searcher::Result Searcher::expand() {
 std::vector<const Search::Option*> Searcher::path() const {
   std::vector<const Search::Option*> options;
   for (std::size_t node = found_; node != 0; node = search_.nodes[node].parent) {
-    if (options.size() >= search_.nodes.size()) throw_damaged();
-    options.push_back(&search_.options.at(search_.nodes.at(node).option));
+    if (options.size() >= search_.nodes.size()) throw_damaged_plan();
+    options.push_back(&item_at(search_.options, item_at(search_.nodes, node).option));
   }
   std::ranges::reverse(options);
   return options;

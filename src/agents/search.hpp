@@ -36,6 +36,8 @@ struct Search {
   std::vector<std::uint32_t> slots = {};  ///< A hash table of the nodes, each counted from 1.
 };
 
+[[noreturn]] void throw_damaged_plan();
+
 /// Works on a `Search` for the length of a call.
 class Searcher {
  public:

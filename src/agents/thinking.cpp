@@ -27,6 +27,8 @@ void Planner::advance(Cause cause) {
       case Phase::undoing:
         undo_step();
         break;
+      default:
+        throw_damaged_plan();
     }
   }
 }

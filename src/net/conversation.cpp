@@ -31,6 +31,7 @@ bool Conversation::take(ByteView message) {
 }
 
 void Conversation::take_welcome(Welcome welcome) {
+  Mirror mirror{welcome.schema, known_};  // First, since it may refuse the welcome.
   Seating& seating = welcome.seating;
   if (seating.guest_key.empty()) seating.guest_key = guest_key_;
   guest_key_ = seating.guest_key;
@@ -47,7 +48,6 @@ void Conversation::take_welcome(Welcome welcome) {
   sent_ = seating.last_input;
   has_sent_leave_ = is_live_ = false;
 
-  Mirror mirror{welcome.schema, known_};
   next_room_.emplace(std::move(welcome), std::move(mirror));
 }
 

@@ -1,6 +1,7 @@
 #include <orrery/net/protocol.hpp>
 
 #include <array>
+#include <cmath>
 #include <format>
 #include <limits>
 
@@ -33,6 +34,12 @@ std::uint32_t read_u32(ByteReader& in) {
   return static_cast<std::uint32_t>(number);
 }
 
+bool read_flag(ByteReader& in) {
+  const auto byte = in.fixed<std::uint8_t>();
+  if (byte > 1) throw Error{Code::bad_data, "a flag is neither 0 nor 1"};
+  return byte == 1;
+}
+
 template <class Item, class Write>
 void write_list(ByteWriter& out, const std::vector<Item>& items, Write write) {
   out.varint(items.size());
@@ -54,7 +61,12 @@ void write_option(ByteWriter& out, const Parameter& option) {
 Parameter read_option(ByteReader& in) { return {read_text(in), read_text(in)}; }
 
 void write_plain_type(ByteWriter& out, const Type* type) { write_type(out, *type); }
-const Type* read_plain_type(ByteReader& in) { return &read_type(in); }
+
+const Type* read_plain_type(ByteReader& in) {
+  const Type& type = read_type(in);
+  if (type.kind == Kind::record || type.unsaved) return &type;
+  throw Error{Code::bad_data, "a welcome lists " + type.name + ", which is no record"};
+}
 
 void write_sent_type(ByteWriter& out, const SentType& sent) {
   write_type(out, *sent.type);
@@ -62,7 +74,7 @@ void write_sent_type(ByteWriter& out, const SentType& sent) {
 }
 
 SentType read_sent_type(ByteReader& in) {
-  return {&read_type(in), read_list(in, [](ByteReader& from) { return from.fixed<double>(); })};
+  return {read_plain_type(in), read_list(in, [](ByteReader& from) { return from.fixed<double>(); })};
 }
 
 Seating read_seating(ByteReader& in) {
@@ -144,6 +156,8 @@ Schema decode_schema(ByteView bytes) {
   schema.input_shapes.resize(schema.inputs.size());
   for (std::uint32_t& shape : schema.input_shapes) shape = in.fixed<std::uint32_t>();
   require_end(in, "a welcome");
+  if (!std::isfinite(schema.tick_rate) || schema.tick_rate <= 0)
+    throw Error{Code::bad_data, std::format("a welcome has the tick rate {}", schema.tick_rate)};
   return schema;
 }
 
@@ -199,9 +213,7 @@ Bytes encode(const Goodbye& goodbye) {
 
 Goodbye decode_goodbye(ByteView message) {
   ByteReader in = body_of(message, Message::goodbye, "a goodbye");
-  Goodbye goodbye{in.fixed<Reason>(), read_text(in)};
-  require_end(in, "a goodbye");
-  return goodbye;
+  return {in.fixed<Reason>(), read_text(in)};  // A later version may say more after these.
 }
 
 Bytes encode(const std::vector<RoomListing>& rooms) {
@@ -221,12 +233,8 @@ Bytes encode(const std::vector<RoomListing>& rooms) {
 std::vector<RoomListing> decode_rooms(ByteView message) {
   ByteReader in = body_of(message, Message::rooms, "a list of rooms");
   std::vector<RoomListing> rooms = read_list(in, [](ByteReader& from) {
-    return RoomListing{read_text(from),
-                       read_text(from),
-                       read_u32(from),
-                       read_u32(from),
-                       from.fixed<std::uint8_t>() != 0,
-                       read_list(from, read_option)};
+    return RoomListing{read_text(from), read_text(from), read_u32(from),
+                       read_u32(from),  read_flag(from), read_list(from, read_option)};
   });
   require_end(in, "a list of rooms");
   return rooms;

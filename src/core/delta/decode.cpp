@@ -142,6 +142,8 @@ class Decoder {
     const auto kind = in_.fixed<CellKind>();
     if (kind > CellKind::switched_off) throw_damaged_state("a value is of an unknown kind");
     std::string system{in_.text()};
+    if (kind <= CellKind::events && !system.empty())
+      throw_damaged_state("a value that is the world's names a system");
     return {kind, kind == CellKind::switched_off ? nullptr : &type(), std::move(system)};
   }
 

@@ -11,7 +11,11 @@ using namespace detail;
 namespace {
 
 constexpr std::uint8_t format_version = 1;
+static_assert(WorldView::hash_version == 1,
+              "An envelope holds hashes, so a new hash is a new format_version");
 constexpr std::size_t usual_size = 256;
+/// Far beyond any world, and far enough below 2^64 that adding a time to a tick cannot wrap.
+constexpr std::uint64_t tick_limit = std::uint64_t{1} << 53U;
 
 struct Envelope {
   char mark;
@@ -70,6 +74,15 @@ std::shared_ptr<const SavedSideStates> read_side_states(ByteReader& in) {
   return saved;
 }
 
+void require_possible_clock(const Snapshot& world) {
+  if (world.tick() >= tick_limit) throw_damaged_state("its tick is out of range");
+  try {
+    require_tick_rate(world.tick_rate());
+  } catch (const Error& error) {
+    throw_damaged_state(error.what());
+  }
+}
+
 Snapshot read_world(ByteReader& in, const Game& game, const Snapshot& before, bool has_side_states) {
   const auto hash = in.fixed<std::uint64_t>();
   const Tick tick{in.varint(), in.varint() ^ before.seed()};
@@ -79,6 +92,7 @@ Snapshot read_world(ByteReader& in, const Game& game, const Snapshot& before, bo
                                             tick, has_side_states ? read_side_states(in) : nullptr);
   if (in.remaining() > 0) throw_damaged_state("it goes on past its end");
   if (after.hash() != hash) throw_damaged_state("it does not have the hash that it names");
+  require_possible_clock(after);
   return after;
 }
 

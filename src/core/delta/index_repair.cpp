@@ -52,6 +52,19 @@ void IndexRepair::check_id(const State& state, std::uint32_t id) const {
   }
 }
 
+/// Follows the list only as far as the work so far pays for, which is to its end for a whole state. A spawn
+/// checks the rest.
+void IndexRepair::check_free_list(const State& state) const {
+  const std::uint32_t free_ids = state.index().rows - state.live;
+  std::uint32_t id = state.first_free;
+  for (std::size_t passed = 0; id != no_free_id && passed <= freed_.size(); ++passed) {
+    const Location& location = *state.index().at<Location>(0, id);
+    if (passed == free_ids || location.archetype != 0 || location.generation > max_generation_limit)
+      throw_damaged_state("its list of free ids holds one that is not free");
+    id = location.row;
+  }
+}
+
 void IndexRepair::finish(State& state) const {
   each_row(state,
            [&](Entity entity, std::uint32_t table, std::uint32_t row) { place(state, entity, table, row); });
@@ -69,6 +82,7 @@ void IndexRepair::finish(State& state) const {
 
   state.live = 0;
   for (std::uint32_t table = 1; table < state.table_count; ++table) state.live += rows_of(state.table(table));
+  check_free_list(state);
 }
 
 void rebuild_index(State*& baseline, std::uint32_t ids) {

@@ -59,6 +59,7 @@ class Migration::Parts {
     if (converter.set_drops(std::move(drops))) successors_.clear();
 
     Snapshot moved = move_state(old);
+    require_tick_rate(moved.tick_rate());
     if (steps.empty()) return moved;
     World world = moved.fork();
     bool ran = false;

@@ -46,7 +46,8 @@ void detail::write_values(ByteWriter& out, const Type& type, const void* values,
 
 void detail::read_values(ByteReader& in, const Type& type, void* values, std::size_t count) {
   if (any_bytes_are_valid(type)) return copy_values(type, values, in.raw(count * type.size).data(), count);
-  if (least_value_size(type) == 0) in.raw(count);
+  const auto is_zero = [](std::byte byte) { return byte == std::byte{}; };
+  if (least_value_size(type) == 0 && !std::ranges::all_of(in.raw(count), is_zero)) throw_damaged(type);
   for (std::size_t at = 0; at < count; ++at) read_value(in, type, offset_by(values, at * type.size));
 }
 

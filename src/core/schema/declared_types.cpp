@@ -14,6 +14,7 @@
 #include <orrery/core/value.hpp>
 
 #include "core/schema/binary.hpp"
+#include "core/schema/described_types.hpp"
 #include "core/schema/kinds.hpp"
 #include "core/schema/names.hpp"
 #include "core/schema/value_list.hpp"
@@ -94,6 +95,13 @@ constexpr Type::Lifecycle record_lifecycle{
       for (const Field& field : type.fields) destroy_values(*field.type, offset_by(value, field.offset));
     }};
 
+/// For a record that has no prototype.
+void construct_fields(const Type& type, void* to) {
+  std::memset(to, 0, type.size);
+  make_fields(type, to,
+              [&](const Type& field, std::size_t offset) { construct_values(field, offset_by(to, offset)); });
+}
+
 constexpr Type::Lifecycle array_lifecycle{
     [](const Type& type, void* to) { construct_values(*type.element, to, type.length); },
     [](const Type& type, void* to, const void* from) { copy_values(*type.element, to, from, type.length); },
@@ -173,24 +181,39 @@ void make_prototype(Type& type, std::vector<Value>& defaults) {
   type.prototype = prototype;
 }
 
-}  // namespace
-
-const Type& record_type(const std::string& name, const std::vector<FieldDeclaration>& fields, bool unsaved) {
+Type lay_out_record(const std::string& name, const std::vector<FieldDeclaration>& fields) {
   require_distinct_names(name, fields);
   Type type;
   type.kind = Kind::record;
   type.name = name;
-  type.unsaved = unsaved;
   type.trivial = true;
   type.lifecycle = record_lifecycle;
-  std::vector<Value> defaults;
-  std::string defaults_text;
   for (const FieldDeclaration& field : fields) {
     const auto offset = static_cast<std::uint32_t>(round_up(type.size, field.type.alignment));
     type.fields.push_back({field.name, &field.type, offset});
     type.size = checked_size(std::size_t{offset} + field.type.size, name);
     type.alignment = std::max(type.alignment, field.type.alignment);
     type.trivial &= field.type.trivial;
+  }
+  type.size = static_cast<std::uint32_t>(round_up(std::max(type.size, 1U), type.alignment));
+  return type;
+}
+
+bool can_hold(const Type& integer, std::int64_t value) {
+  if (integer.kind == Kind::boolean) return value == 0 || value == 1;
+  return integer.size == sizeof value || with_number(integer.kind, [&]<class Number>(Number) {
+           return static_cast<double>(static_cast<Number>(value)) == static_cast<double>(value);
+         });
+}
+
+}  // namespace
+
+const Type& record_type(const std::string& name, const std::vector<FieldDeclaration>& fields, bool unsaved) {
+  Type type = lay_out_record(name, fields);
+  type.unsaved = unsaved;
+  std::vector<Value> defaults;
+  std::string defaults_text;
+  for (const FieldDeclaration& field : fields) {
     defaults_text += field.default_json + '\0';
     Value& value = defaults.emplace_back(field.type);
     try {
@@ -199,8 +222,15 @@ const Type& record_type(const std::string& name, const std::vector<FieldDeclarat
       throw Error{error.code(), "the default of " + name + "." + field.name + " is wrong: " + error.what()};
     }
   }
-  type.size = static_cast<std::uint32_t>(round_up(std::max(type.size, 1U), type.alignment));
   return intern(std::move(type), defaults_text, [&](Type& made) { make_prototype(made, defaults); });
+}
+
+const Type& detail::described_record(const std::string& name, const std::vector<FieldDeclaration>& fields) {
+  constexpr std::uint32_t largest_prototype = 1024;
+  Type type = lay_out_record(name, fields);
+  if (type.size <= largest_prototype) return record_type(name, fields);
+  type.lifecycle.construct = construct_fields;
+  return intern(std::move(type));
 }
 
 const Type& enumeration_type(const std::string& name, const Type& integer,
@@ -208,6 +238,12 @@ const Type& enumeration_type(const std::string& name, const Type& integer,
   require_distinct_names(name, enumerators);
   if (!is_integer(integer.kind) && integer.kind != Kind::boolean) {
     throw Error{Code::invalid_argument, name + " needs an integer type, not " + integer.name};
+  }
+  for (const Enumerator& enumerator : enumerators) {
+    if (can_hold(integer, enumerator.value)) continue;
+    throw Error{Code::invalid_argument, name + "::" + enumerator.name + " is " +
+                                            std::to_string(enumerator.value) + ", which no " + integer.name +
+                                            " can be; give it a wider integer"};
   }
   Type type;
   type.kind = Kind::enumeration;
@@ -228,6 +264,10 @@ const Type& list_type(const Type& element) { return sequence_type(Kind::list, el
 const Type& optional_type(const Type& element) { return sequence_type(Kind::optional, element); }
 
 const Type& detail::vector_type(Kind kind, const Type& element, std::uint32_t length) {
+  if (element.kind > Kind::f64 || length > 4 || (kind == Kind::quaternion && length != 4)) {
+    throw Error{Code::invalid_argument, "no vector or quaternion is " + std::to_string(length) + " of " +
+                                            element.name + "; use an array"};
+  }
   return fixed_array(kind, element, length);
 }
 

@@ -15,6 +15,8 @@ using Form = JsonValue::Form;
 
 namespace {
 
+constexpr std::size_t max_json_values = 1U << 25U;
+
 /// Lets the parser's events ask how far it has read.
 struct Cursor {
   using iterator_category = std::input_iterator_tag;
@@ -69,6 +71,8 @@ class JsonDocument::Builder {
     const char* end = text_.data() + text_.size();
     nlohmann::json::sax_parse(Cursor{&read_}, Cursor{&end}, this, nlohmann::json::input_format_t::json, true,
                               /*ignore_comments=*/true);
+    // The parser takes a zero byte for the end.
+    if (read_[-1] == '\0') refuse(read_ - text_.data(), "it has a zero byte. Save it as UTF-8 text");
   }
 
   bool null() { return add(Form::null, "null"); }
@@ -143,6 +147,8 @@ class JsonDocument::Builder {
   }
 
   bool add(Form form, std::string_view text) {
+    if (values_.size() == max_json_values)
+      refuse(read_ - text_.data(), "it has over 33,554,432 values; split it up", Code::limit);
     JsonValue value;
     value.letters_ = free_;
     value.key_size_ = std::exchange(key_size_, 0);

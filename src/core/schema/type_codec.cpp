@@ -4,6 +4,7 @@
 #include <orrery/core/reflect.hpp>
 
 #include "core/schema/binary.hpp"
+#include "core/schema/described_types.hpp"
 #include "core/schema/kinds.hpp"
 
 namespace orrery {
@@ -27,7 +28,7 @@ const Type& read_nested(ByteReader& in, int depth) {
   }
   if (kind == Kind::list) return list_type(read_nested(in, depth + 1));
   if (kind == Kind::optional) return optional_type(read_nested(in, depth + 1));
-  if (kind > Kind::opaque) throw_damaged("it has an unknown kind of field");
+  if (kind > Kind::opaque) throw_damaged("it has an unknown kind of field, or a newer Orrery wrote it");
 
   const std::string name{in.text()};
   if (name.empty()) throw_damaged("it has no name");
@@ -44,7 +45,7 @@ const Type& read_nested(ByteReader& in, int depth) {
   for (std::size_t left = in.count(); left > 0; --left) {
     fields.push_back({std::string{in.text()}, read_nested(in, depth + 1)});
   }
-  return record_type(name, fields);
+  return described_record(name, fields);
 }
 
 }  // namespace

@@ -8,6 +8,9 @@
 namespace orrery::protocol {
 namespace {
 
+constexpr std::size_t max_types = 4096;  // As many as one entity can have.
+constexpr std::size_t max_slots = 1U << 20U;
+
 [[noreturn]] void refuse(const std::string& what) { throw Error{Code::bad_data, what}; }
 
 std::uint32_t sent_word(const Slot& slot, const std::byte* value) {
@@ -15,8 +18,21 @@ std::uint32_t sent_word(const Slot& slot, const std::byte* value) {
 }
 
 void store_word(const Slot& slot, std::byte* value, std::uint32_t word) {
-  if (slot.type->kind == Kind::boolean && word > 1) refuse("it has an impossible bool");
+  const std::size_t bits = slot.type->has_bools ? 1 : 8 * slot.type->size;
+  if (bits < 32 && word >> bits != 0) refuse("it has an impossible " + slot.type->name);
   std::memcpy(value + slot.offset, &word, std::min<std::size_t>(slot.type->size, sizeof word));
+}
+
+std::uint32_t difference_of(std::uint64_t coded) {
+  if (coded > std::numeric_limits<std::uint32_t>::max()) refuse("it has a step of more than 32 bits");
+  return unzigzag(coded);
+}
+
+std::uint32_t read_mask(ByteReader& in, const Layout& layout) {
+  const std::uint64_t mask = in.varint();
+  if (mask >> std::min(layout.slots.size(), last_masked_slot + 1) != 0)
+    refuse("it changes a slot that " + layout.type->name + " does not have");
+  return static_cast<std::uint32_t>(mask);
 }
 
 std::byte* bytes_of(Value& value) { return static_cast<std::byte*>(value.data()); }
@@ -24,8 +40,16 @@ std::byte* bytes_of(Value& value) { return static_cast<std::byte*>(value.data())
 }  // namespace
 
 SentView::SentView(std::span<const SentType> components, std::span<const SentType> resources) {
-  for (const SentType& sent : components) components_.push_back({{sent, components_.size()}});
-  for (const SentType& sent : resources) resources_.push_back({{sent, resources_.size()}});
+  if (components.size() > max_types) throw Error{Code::limit, "a welcome lists more than 4,096 components"};
+  std::size_t slots = 0;
+  const auto lay_out = [&](std::span<const SentType> types, std::vector<Column>& columns) {
+    for (const SentType& sent : types) {
+      slots += columns.emplace_back(Layout{sent, columns.size()}).layout.slots.size();
+      if (slots > max_slots) throw Error{Code::limit, "a welcome's types have more than 1,048,576 slots"};
+    }
+  };
+  lay_out(components, components_);
+  lay_out(resources, resources_);
 }
 
 void SentView::read(ByteReader& in, bool is_baseline, std::vector<Touch>& touched) {
@@ -68,10 +92,10 @@ void SentView::read_block(ByteReader& in, std::vector<Touch>& touched) {
   for (std::size_t rows = in.count(); rows > 0; --rows) {
     std::uint64_t step = in.varint();
     if (change == Change::edit) {
-      if ((step & 1U) != 0) mask = static_cast<std::uint32_t>(in.varint());
+      if ((step & 1U) != 0) mask = read_mask(in, column.layout);
       step >>= 1U;
     }
-    index += unzigzag(step);
+    index += difference_of(step);
     touched.push_back({read_row(in, column, change, index, mask), type});
   }
 }
@@ -103,7 +127,7 @@ Entity SentView::read_row(ByteReader& in, Column& column, Change change, std::ui
       if ((mask & slot_bit(at)) == 0) continue;
       slot.form == Slot::Form::whole
           ? read_value(in, *slot.type, value + slot.offset)
-          : store_word(slot, value, sent_word(slot, value) + unzigzag(in.varint()));
+          : store_word(slot, value, sent_word(slot, value) + difference_of(in.varint()));
     }
     rehash(layout, entity, row->second);
   }
@@ -113,7 +137,7 @@ Entity SentView::read_row(ByteReader& in, Column& column, Change change, std::ui
 void SentView::add(ByteReader& in, Column& column, Entity entity) {
   Row& row = column.rows.emplace(entity.index, Row{Value{*column.layout.type}}).first->second;
   for (const Slot& slot : column.layout.slots) {
-    slot.is_rounded() ? store_word(slot, bytes_of(row.value), unzigzag(in.varint()))
+    slot.is_rounded() ? store_word(slot, bytes_of(row.value), difference_of(in.varint()))
                       : read_value(in, *slot.type, bytes_of(row.value) + slot.offset);
   }
   rehash(column.layout, entity, row);

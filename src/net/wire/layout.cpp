@@ -11,6 +11,27 @@ namespace orrery::protocol {
 namespace {
 
 constexpr std::uint32_t longest_opened_array = 16;
+constexpr std::size_t max_parts = 1U << 16U;
+
+bool is_opened_array(const Type& type) {
+  return type.kind >= Kind::vector && type.kind <= Kind::array && type.length <= longest_opened_array;
+}
+
+/// Its slots, and all that is opened on the way to them.
+std::size_t count_parts(const Type& type) {
+  if (type.unsaved) return 1;
+  std::size_t parts = 1 + (is_opened_array(type) ? type.length * count_parts(*type.element) : 0);
+  for (const Field& field : type.fields) parts += count_parts(*field.type);
+  return parts;
+}
+
+/// Nested arrays describe millions of slots in a few bytes.
+void require_few_parts(const Type& type) {
+  if (count_parts(type) <= max_parts) return;
+  throw Error{Code::limit, type.name +
+                               " has more than 65,536 parts, which is too many to send to players; keep its "
+                               "numbers in a list, or in one array"};
+}
 
 /// Calls `visit(type, offset, precision)` for each slot. Without a game, each precision is 0.
 template <class Visit>
@@ -23,7 +44,7 @@ void each_slot(const Type& type, std::uint32_t offset, const Game* game, double 
       each_slot(*field.type, offset + field.offset, game,
                 own ? own->precision.value_or(precision) : precision, visit);
     }
-  } else if (type.kind >= Kind::vector && type.kind <= Kind::array && type.length <= longest_opened_array) {
+  } else if (is_opened_array(type)) {
     for (std::uint32_t at = 0; at < type.length; ++at)
       each_slot(*type.element, offset + at * type.element->size, game, precision, visit);
   } else {
@@ -44,6 +65,7 @@ Slot::Form form_of(const Type& type, double precision) {
 }  // namespace
 
 Layout::Layout(const SentType& sent, std::size_t place_in_list) : type(sent.type), place(place_in_list) {
+  require_few_parts(*type);
   std::size_t floats = 0;
   bool is_sound = true;
   auto add = [&](const Type& part, std::uint32_t offset, double precision) {
@@ -59,6 +81,7 @@ Layout::Layout(const SentType& sent, std::size_t place_in_list) : type(sent.type
 }
 
 SentType sent_type(const Game& game, const Type& type) {
+  require_few_parts(type);
   SentType sent{&type};
   auto add = [&](const Type& part, std::uint32_t, double precision) {
     if (is_float(part)) sent.precisions.push_back(precision);

@@ -17,8 +17,9 @@ namespace {
 static_assert(WorldView::hash_version == 1, "The log holds hashes, so a new hash is a new format_version");
 
 constexpr int compression_level = 1;
-/// No zstd block of 3 bytes gives more than 128 KiB.
-constexpr std::size_t highest_ratio = 44'000;
+constexpr std::size_t max_plain_bytes = std::size_t{1} << 30U;
+/// A record that claims to grow by more than this gets its memory only as it fills it.
+constexpr std::size_t trusted_ratio = 64;
 
 template <class... Numbers>
 std::uint64_t checksum(ByteView data, Numbers... numbers) {
@@ -53,6 +54,8 @@ std::uint64_t checksum_of(const SnapshotRow& row) {
 }
 
 Bytes compress(ByteView plain) {
+  if (plain.size() > max_plain_bytes)
+    throw Error{Code::limit, "a record, such as a world's snapshot, is over 1 GiB; use several worlds"};
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context{ZSTD_createCCtx(),
                                                                                   ZSTD_freeCCtx};
   Bytes packed(ZSTD_compressBound(plain.size()));
@@ -68,10 +71,18 @@ Bytes decompress(ByteView packed) {
   thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context{ZSTD_createDCtx(),
                                                                                   ZSTD_freeDCtx};
   const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
-  Bytes plain(size <= packed.size() * highest_ratio ? size : 0);
-  if (ZSTD_decompressDCtx(context.get(), plain.data(), plain.size(), packed.data(), packed.size()) != size)
-    throw Error{Code::bad_data, "a record cannot be decompressed"};
-  return plain;
+  ZSTD_DCtx_reset(context.get(), ZSTD_reset_session_only);
+  ZSTD_inBuffer in{packed.data(), packed.size(), 0};
+  Bytes plain;
+  for (std::size_t room = trusted_ratio * packed.size(); size <= max_plain_bytes; room *= 4) {
+    const std::size_t filled = plain.size();
+    plain.resize(std::min<std::size_t>(room, size));
+    ZSTD_outBuffer out{plain.data(), plain.size(), filled};
+    const std::size_t wanted = ZSTD_decompressStream(context.get(), &out, &in);
+    if (wanted == 0 && out.pos == size && in.pos == in.size) return plain;
+    if (ZSTD_isError(wanted) || out.pos < room || room >= size) break;
+  }
+  throw Error{Code::bad_data, "a record cannot be decompressed"};
 }
 
 }  // namespace orrery::store

@@ -23,6 +23,8 @@ std::vector<Value> read_values(ByteReader& in, const Game& stored, const Game* i
 
 void read_whole(ByteReader& in, Head& head, RuleBook& book) {
   const EpochMark epoch{in.varint(), in.fixed<Epoch::Cause>(), in.fixed<std::uint64_t>()};
+  if (epoch.cause > Epoch::Cause::failure)
+    throw Error{Code::bad_data, "one of its epochs has an unknown cause"};
   head.state = Snapshot::decode(book.game(epoch.rules), read_counted(in));
   head.epoch = epoch;
   head.exact = true;
@@ -114,8 +116,11 @@ Head Head::of(const SnapshotRow& row, RuleBook& book) {
 }
 
 void Head::take(const Step& next, RuleBook& book) {
-  if (next.number != step + 1 || (step == 0 && next.kind != StepKind::epoch) || next.kind > StepKind::waiting)
+  if (next.number != step + 1 || (step == 0 && next.kind != StepKind::epoch))
     throw Error{Code::bad_data, std::format("its log has a gap after tick {}", state.tick())};
+  if (next.kind > StepKind::waiting)
+    throw Error{Code::bad_data,
+                std::format("its log has an unknown kind of step after tick {}", state.tick())};
   ByteReader in{next.body};
   if (next.kind == StepKind::epoch) {
     read_whole(in, *this, book);
