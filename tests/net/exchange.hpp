@@ -1,7 +1,8 @@
 #pragma once
 
-/// The exchanges in tests/protocol, which every client must pass. Its README gives their form.
+/// The exchanges that every client must pass. The README beside them gives their form.
 
+#include <filesystem>
 #include <format>
 
 #include <nlohmann/json.hpp>
@@ -11,6 +12,8 @@
 namespace orrery::test {
 
 using Json = nlohmann::ordered_json;
+
+inline const std::filesystem::path exchanges = ORRERY_SOURCE_DIR "/tests/compatibility/1.0/protocol";
 
 inline std::string to_hex(ByteView bytes) {
   std::string hex;
@@ -23,6 +26,35 @@ inline Bytes from_hex(const std::string& hex) {
   for (std::size_t at = 0; at < hex.size(); at += 2)
     bytes.push_back(static_cast<std::byte>(std::stoi(hex.substr(at, 2), nullptr, 16)));
   return bytes;
+}
+
+inline Join join_of(const Json& written) {
+  Join join{.want = static_cast<Join::Want>(written.at("want").get<int>()),
+            .room = written.value("room", ""),
+            .kind = written.value("kind", ""),
+            .name = written.value("name", ""),
+            .token = written.value("token", ""),
+            .spectates = written.value("spectates", false),
+            .is_private = written.value("private", false)};
+  const Json options = written.value("options", Json::object());
+  for (const auto& [name, value] : options.items()) join.options.push_back({name, value.dump()});
+  return join;
+}
+
+/// What a "rooms" step holds.
+inline nlohmann::json listing_of(ByteView message) {
+  nlohmann::json rooms;
+  for (const RoomListing& room : protocol::decode_rooms(message)) {
+    nlohmann::json options = nlohmann::json::object();
+    for (const Parameter& option : room.options) options[option.name] = nlohmann::json::parse(option.value);
+    rooms.push_back({{"name", room.name},
+                     {"kind", room.kind},
+                     {"players", room.players},
+                     {"capacity", room.capacity},
+                     {"locked", room.is_locked},
+                     {"options", options}});
+  }
+  return rooms;
 }
 
 /// What an "expect" step holds, under the server's ids.

@@ -3,16 +3,10 @@
 
 #include <fstream>
 
-#include <glm/vec3.hpp>
-
-#include <orrery/core/emit.hpp>
-#include <orrery/core/notes.hpp>
-#include <orrery/host/players.hpp>
-#include <orrery/host/views.hpp>
 #include <orrery/net/feed.hpp>
 
-#include "net/busy_game.hpp"
 #include "net/exchange.hpp"
+#include "net/exchange_game.hpp"
 #include "net/messages.hpp"
 
 namespace orrery::test {
@@ -21,20 +15,10 @@ namespace {
 using protocol::Conversation;
 using protocol::Reason;
 
-const std::filesystem::path folder = ORRERY_EXCHANGES;
-
 /// Plays the steps of an exchange to the C++ client.
 class Replay {
  public:
-  explicit Replay(const Json& join)
-      : client({.want = static_cast<Join::Want>(join.at("want").get<int>()),
-                .room = join.value("room", ""),
-                .kind = join.value("kind", ""),
-                .name = join.value("name", ""),
-                .token = join.value("token", ""),
-                .spectates = join.value("spectates", false)},
-               {}),
-        sent{client.begin()} {}
+  explicit Replay(const Json& join) : client(join_of(join), {}), sent{client.begin()} {}
 
   void take(const Json& step) {
     if (step.contains("sent")) {
@@ -44,6 +28,10 @@ class Replay {
       return;
     }
     EXPECT_THAT(sent, testing::IsEmpty());
+    if (step.contains("rooms")) {
+      EXPECT_EQ(listing_of(from_hex(step["receive"])), nlohmann::json(step["rooms"]));
+      return;
+    }
     if (step.contains("receive")) receive(from_hex(step["receive"]), step.contains("fails"));
     if (step.contains("input")) send(step["input"]);
     if (step.contains("leave")) client.leave();
@@ -85,7 +73,7 @@ class Replay {
 
 TEST(Exchanges, TheClientPassesEach) {
   int files = 0;
-  for (const auto& entry : std::filesystem::directory_iterator{folder}) {
+  for (const auto& entry : std::filesystem::directory_iterator{exchanges}) {
     if (entry.path().extension() != ".json") continue;
     const Json exchange = Json::parse(std::ifstream{entry.path()});
     Replay replay{exchange["join"]};
@@ -96,70 +84,12 @@ TEST(Exchanges, TheClientPassesEach) {
     EXPECT_THAT(replay.sent, testing::IsEmpty());
     ++files;
   }
-  EXPECT_GE(files, 8);
+  EXPECT_GE(files, 14);
 }
 
-// The rest shows that a server still sends what the files hold. ORRERY_WRITE_GOLDEN=1 writes them anew.
+// The rest shows that a server still sends what the files hold.
 
-enum class Mood : std::uint8_t { calm, angry };
-struct Everything {
-  bool flag = false;
-  std::int8_t tiny = 0;
-  std::int16_t small = 0;
-  std::int32_t whole = 0;
-  std::uint32_t count = 0;
-  std::int64_t large = 0;
-  double exact = 0;
-  double rounded = 0;
-  Mood mood = Mood::calm;
-  glm::vec3 at{};
-  std::array<std::uint8_t, 17> long_array{};
-  std::vector<Place> places = {};
-  Place inner = {};
-};
-struct Wide {
-  std::array<std::int16_t, 16> first{};
-  std::array<float, 16> second{};
-  std::string last;
-};
-struct Tide {
-  float height = 0;
-};
-struct Coins {
-  std::uint16_t count = 0;
-};
-struct Walk {
-  float x = 0;
-  Entity towards;
-  std::string word;
-};
-struct Boom {
-  Entity where;
-  std::uint8_t size = 0;
-};
-
-Game exchange_game() {
-  Game game = replicating_game();
-  game.replicate<Wide>();
-  annotate<Everything>(
-      game, {.seen_by = SeenBy::all,
-             .fields = {{.name = "rounded", .precision = 0.5}, {.name = "at", .precision = 0.125}}});
-  annotate<Tide>(game, {Role::resource, "", SeenBy::all});
-  annotate<Coins>(game, {.seen_by = SeenBy::owner});
-  annotate<Boom>(game, {Role::event, "", SeenBy::all});
-  set_view_distance(game, 10, &type_of<Place>());
-  on_join(game, [](World& world, Entity player) {
-    world.set(player, Place{});
-    world.set(player, Coins{5});
-  });
-  on_input<Walk>(game, [](World& world, Entity player, const Walk& walk) -> Refusal {
-    if (walk.x < 0) return "not backwards";
-    world.patch(player, [&](Place& place) { place.x += walk.x; });
-    if (walk.towards) emit(world, Boom{walk.towards, 3});
-    return std::nullopt;
-  });
-  return game;
-}
+using namespace recorded;
 
 /// A server for one player, which writes down what passes.
 class Recording : public testing::Test {
@@ -174,8 +104,7 @@ class Recording : public testing::Test {
     for (const Json& step : steps_) text += (&step == steps_.data() ? "\n  " : ",\n  ") + step.dump();
     text += "\n]}\n";
     const auto path =
-        folder / (testing::UnitTest::GetInstance()->current_test_info()->name() + std::string{".json"});
-    if (std::getenv("ORRERY_WRITE_GOLDEN")) std::ofstream{path} << text;
+        exchanges / (testing::UnitTest::GetInstance()->current_test_info()->name() + std::string{".json"});
     EXPECT_EQ(Json::parse(std::ifstream{path}), Json::parse(text));
   }
 
@@ -236,7 +165,10 @@ class Recording : public testing::Test {
     }
   }
 
-  const Json join_{{"want", 1}, {"kind", "room"}, {"name", "Ada"}, {"token", "a-key"}};
+  const Json join_{{"want", 1},
+                   {"kind", "room"},
+                   {"name", "Ada"},
+                   {"token", "0123456789abcdef0123456789abcdef0123456789abcdef"}};
   std::vector<Json> steps_;
   std::vector<Bytes> arrived_;
 

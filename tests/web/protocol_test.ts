@@ -30,10 +30,11 @@ interface Exchange {
     drop?: boolean;
     expect?: Record<string, unknown>;
     ends?: number;
+    rooms?: unknown;
   }[];
 }
 
-const folder = join(root, "tests/protocol");
+const folder = join(root, "tests/compatibility/1.0/protocol");
 
 /** Integers that a double cannot hold become bigints. */
 function readExchange(name: string): Exchange {
@@ -78,7 +79,16 @@ for (const name of names) {
   test(name, async (context) => {
     const { join, steps } = readExchange(name);
     const { sockets, WebSocket } = scriptedSockets();
-    const room = enter(new Client("ws://scripted", { name: join.name, token: join.token, WebSocket }), join);
+    const client = new Client("ws://scripted", { name: join.name, token: join.token, WebSocket });
+    if (join.want === 0) {
+      const [hello, answer] = steps;
+      const rooms = client.rooms({ kind: join.kind, options: join.options });
+      assert.equal(await until(() => sockets[0]?.sent[0]), hello?.sent);
+      sockets[0]?.receive(Buffer.from(answer?.receive ?? "", "hex"));
+      const listed = (await rooms).map(({ isLocked, ...rest }) => ({ ...rest, locked: isLocked }));
+      return assert.deepEqual(listed, answer?.rooms);
+    }
+    const room = enter(client, join);
     context.after(() => room.disconnect());
 
     let events: unknown[] = [];
