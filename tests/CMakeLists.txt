@@ -14,5 +14,5 @@ endif()
 
 orrery_add_folders(${orrery_modules})
 if(NOT ORRERY_CORE_ONLY)
-  orrery_add_folders(manual project web)
+  orrery_add_folders(fuzz manual project web)
 endif()
