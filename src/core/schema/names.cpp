@@ -42,6 +42,15 @@ std::size_t edit_distance(std::string_view left, std::string_view right) {
   return row.back();
 }
 
+/// Only roughly for long names and for those of far other lengths, since there may be millions.
+std::size_t distance_of(std::string_view unknown, std::string_view name) {
+  constexpr std::size_t most_compared = 64;
+  const std::size_t longer = std::max(unknown.size(), name.size());
+  if (2 * (longer - std::min(unknown.size(), name.size())) > unknown.size() + 1) return longer;
+  return edit_distance(unknown.substr(0, most_compared), name.substr(0, most_compared)) +
+         (longer - std::min(longer, most_compared));
+}
+
 }  // namespace
 
 std::string without_scopes(std::string_view cpp_name) {
@@ -66,7 +75,7 @@ std::string without_scopes(std::string_view cpp_name) {
 std::string suggest(std::string_view unknown, const std::vector<std::string_view>& valid) {
   if (valid.empty()) return "there are none";
   unknown = unknown.substr(0, 200);
-  const auto distance = [&](std::string_view name) { return edit_distance(unknown, name); };
+  const auto distance = [&](std::string_view name) { return distance_of(unknown, name); };
   const std::string_view nearest = std::ranges::min(valid, {}, distance);
   if (distance(nearest) * 3 <= unknown.size() + 1) return "did you mean " + quote(nearest) + "?";
   // As "private" is a part of "is_private".
