@@ -146,7 +146,7 @@ TEST_F(AgentFinds, MailOfATypeThatIsNotAsItIsListedFailsTheTick) {
   world.patch_resource([](agents::AgentDirectory& directory) {
     for (auto& stored : directory.types) ++stored.shape;
   });
-  expect_failure("description of Ball is damaged");
+  expect_failure("the agents' description of");
 }
 
 TEST_F(AgentFinds, ATimerWithAHugePeriodDoesNotComeRoundAtOnce) {
