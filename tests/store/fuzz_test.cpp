@@ -14,10 +14,10 @@ TEST(Fuzz, TheRecordsOfAStore) {
   {
     Process process{location, counting_game()};
     World& world = process.world();
-    process.host.input("w0", Deposit{1});
+    ASSERT_TRUE(process.host.input("w0", Deposit{1}));
     process.run_to(2);
     world.spawn(Deposit{9});
-    process.host.input("w0", Deposit{2});
+    ASSERT_TRUE(process.host.input("w0", Deposit{2}));
     process.run_to(3);
   }
   Parts log;
