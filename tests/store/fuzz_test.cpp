@@ -58,8 +58,13 @@ TEST(Fuzz, TheRecordsOfAStore) {
 
 TEST(Fuzz, CompressedRecords) {
   const Bytes text = fuzz::bytes_of(to_json(Ledger{{1, 22, 333, 4444, 333, 22, 1, 22, 333, 4444}}));
-  fuzz::run({.seeds = {{compress(text)}, {compress(Bytes(300'000))}, {compress({})}},
-             .take = [](const Parts& input) { decompress(input[0]); }});
+  // One that names a window of 73 MiB.
+  const Bytes greedy = fuzz::bytes_of({"\x28\xb5\x2f\xfd\xa0\xe0\x00\x93\x04\x0b\x00\x00\x00", 13});
+  const auto take = [&](const Parts& input) {
+    fuzz::require(!fuzz::succeeds([&] { decompress(greedy); }), "a huge window is refused");
+    decompress(input[0]);
+  };
+  fuzz::run({.seeds = {{compress(text)}, {compress(Bytes(300'000))}, {compress({})}}, .take = take});
 }
 
 TEST(Records, ComeBackWhateverTheirRatio) {

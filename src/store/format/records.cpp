@@ -17,6 +17,8 @@ namespace {
 static_assert(WorldView::hash_version == 1, "The log holds hashes, so a new hash is a new format_version");
 
 constexpr int compression_level = 1;
+/// zstd allocates the window that a record names. Levels up to 19 name no larger one.
+constexpr int max_window_bits = 23;
 constexpr std::size_t max_plain_bytes = std::size_t{1} << 30U;
 /// A record that claims to grow by more than this gets its memory only as it fills it.
 constexpr std::size_t trusted_ratio = 64;
@@ -72,6 +74,7 @@ Bytes decompress(ByteView packed) {
                                                                                   ZSTD_freeDCtx};
   const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
   ZSTD_DCtx_reset(context.get(), ZSTD_reset_session_only);
+  ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax, max_window_bits);
   ZSTD_inBuffer in{packed.data(), packed.size(), 0};
   Bytes plain;
   for (std::size_t room = trusted_ratio * packed.size(); size <= max_plain_bytes; room *= 4) {
