@@ -3,6 +3,7 @@
 #include <Jolt/Geometry/ConvexHullBuilder.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
+#include <Jolt/Physics/Collision/Shape/ScaleHelpers.h>
 #include <Jolt/Physics/Collision/Shape/ScaledShape.h>
 
 #include <format>
@@ -114,6 +115,8 @@ JPH::ShapeRefC make_mesh(const Model& model) {
 }
 
 JPH::ShapeRefC scale_mesh(const JPH::Shape& mesh, const glm::vec3& factors) {
+  if (JPH::ScaleHelpers::IsZeroScale(to_jolt(factors)))
+    refuse("its mesh is scaled by less than a millionth along an axis. Raise Transform.scale");
   check_span(mesh.GetLocalBounds().Scaled(to_jolt(factors)));
   return new JPH::ScaledShape{&mesh, to_jolt(factors)};
 }

@@ -15,6 +15,11 @@ constexpr std::uint32_t saved_layout = 1;
 constexpr std::uint32_t saved_version =
     saved_layout << 24 | JPH_VERSION_MAJOR << 16 | JPH_VERSION_MINOR << 8 | JPH_VERSION_PATCH;
 
+// Jolt would silently take less. `Bodies` asks it for twice the bodies, and two pairs for each contact.
+static_assert(2 * Solver::max_bodies <= JPH::PhysicsSystem::cMaxBodiesLimit);
+static_assert(2 * Solver::max_contacts <= JPH::PhysicsSystem::cMaxBodyPairsLimit);
+static_assert(Solver::max_contacts <= JPH::PhysicsSystem::cMaxContactConstraintsLimit);
+
 /// A checkpoint is due after as much work as this many steps of every body, or else after so many ticks.
 constexpr std::size_t steps_a_checkpoint = 64;
 constexpr std::size_t longest_history = 1024;

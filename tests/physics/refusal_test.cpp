@@ -77,6 +77,7 @@ TEST_F(Refusals, NameABodyWhoseMeshIsEmptyMissingOrMisused) {
   expect_refused("model", mesh(AssetId{99}));
   expect_refused("no inside", mesh(shapes::box, Motion::dynamic));
   expect_refused("Transform.scale", mesh(shapes::box), Transform{.scale = {1, 0, 1}});
+  expect_refused("a millionth", mesh(shapes::box), Transform{.scale = {1, 1e-9F, 1}});
 }
 
 TEST_F(Refusals, NameThePartAndNotItsBody) {
