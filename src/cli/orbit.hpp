@@ -19,10 +19,9 @@ class Orbit {
   friend bool operator==(const Orbit&, const Orbit&) = default;
 
  private:
-  float yaw_ = 0;
-  float pitch_ = 0;
   float distance_ = 1;
-  glm::vec2 shift_{0.0F};  ///< In heights of the world's own view.
+  glm::vec2 turn_{0.0F};
+  glm::vec2 pan_{0.0F};  ///< In heights of the world's own view.
 };
 
 }  // namespace orrery::cli

@@ -1,17 +1,14 @@
 #include "editor/ui/picture.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "editor/ui/widgets.hpp"
+#include "render/orbiting.hpp"
 
 namespace orrery::editor {
 namespace {
 
-constexpr float radians_a_height = 3;
-constexpr float steepest = 1.55F;
-constexpr float zoom_a_notch = 1.15F;
 constexpr float nearest = 0.01F;
 constexpr float farthest = 1e5F;
 
@@ -86,19 +83,9 @@ bool steer(Camera& camera, bool left_too) {
 }
 
 void move_camera(Camera& camera, glm::vec2 turn, glm::vec2 pan, float notches) {
-  const glm::vec3 own = camera.eye - camera.target;
-  turn *= radians_a_height;
-  const float yaw = std::atan2(own.x, own.z) - turn.x;
-  const float pitch = std::clamp(std::atan2(own.y, std::hypot(own.x, own.z)) + turn.y, -steepest, steepest);
-  const float distance = std::clamp(glm::length(own) * std::pow(zoom_a_notch, -notches), nearest, farthest);
-  const glm::vec3 back{std::sin(yaw) * std::cos(pitch), std::sin(pitch), std::cos(yaw) * std::cos(pitch)};
-  const glm::vec3 right{std::cos(yaw), 0, -std::sin(yaw)};
-  camera.orthographic_height *= distance / glm::length(own);
-  const float height = camera.orthographic_height > 0
-                           ? camera.orthographic_height
-                           : 2 * distance * std::tan(glm::radians(camera.fov_degrees) / 2);
-  camera.target += height * (pan.y * glm::cross(back, right) - pan.x * right);
-  camera.eye = camera.target + back * distance;
+  const float distance = glm::distance(camera.eye, camera.target);
+  const float wanted = std::clamp(distance * render::zoom_factor(notches), nearest, farthest);
+  camera = render::orbited(camera, turn, pan, wanted / distance);
 }
 
 }  // namespace orrery::editor
