@@ -111,16 +111,6 @@ TEST_F(Tabs, ClosingAsksIfTheFileHasBeenDeleted) {
   EXPECT_EQ(workspace().active(), nullptr);
 }
 
-TEST_F(Tabs, SavingAsksBeforeItDropsASchema) {
-  test::write_file(folder / "yard.json", R"({"$schema": "scene.schema.json", "entities": []})");
-  start();
-  add_entity(tab(), "Gate");
-  user->press(ctrl | ImGuiKey_S);
-  EXPECT_THAT(file(), HasSubstr("$schema"));
-  user->click("Drop and save");
-  EXPECT_THAT(file(), HasSubstr("Gate"));
-}
-
 TEST_F(Tabs, QuittingWaitsUntilEveryTabIsSaved) {
   start();
   rename_crate("Chest");

@@ -42,7 +42,7 @@ std::vector<const Type*> addable_resources(const Game& game);
 /// The editable resources that a world has, by name.
 std::vector<const Type*> resources_of(const WorldView& world);
 
-/// With its defaults, where it is missing. A null entity stands for the resource here too.
+/// As `first_value` gives it, where it is missing. A null entity stands for the resource here too.
 void add_component(Document& document, Entities entities, const Type& component);
 void remove_component(Document& document, Entities entities, const Type& component);
 /// One of the entity's `UnknownComponents`.

@@ -6,6 +6,7 @@
 #include "core/schema/json_document.hpp"
 #include "core/schema/kinds.hpp"
 #include "editor/model/commands.hpp"
+#include "editor/model/first_value.hpp"
 #include "editor/model/start.hpp"
 #include "editor/model/values.hpp"
 #include "scene/asset_fields.hpp"
@@ -164,7 +165,8 @@ void add_component(Document& document, Entities entities, const Type& component)
   const Type& type = editable_type(document, component);
   document.edit("Add " + type.name, [&](Draft& draft) {
     for (const Entity entity : entities) {
-      if (!find_value(draft.world, entity, type)) put(draft.world, entity, Value{type});
+      if (!find_value(draft.world, entity, type))
+        put(draft.world, entity, first_value(document, entity, type));
     }
   });
 }

@@ -1,5 +1,6 @@
 #include "editor/ui/files.hpp"
 
+#include <algorithm>
 #include <format>
 
 #include "editor/ui/widgets.hpp"
@@ -10,13 +11,12 @@ namespace {
 
 constexpr std::size_t most_listed = 12;
 
-/// Comments, or a "$schema". In JSON, a slash outside text can only begin a comment.
-bool has_notes(const std::filesystem::path& file) try {
+/// In JSON, a slash outside text can only begin a comment.
+bool has_comments(const std::filesystem::path& file) try {
   const std::string json = scene::read_scene_file(file);
   bool is_in_text = false;
   for (std::size_t at = 0; at < json.size(); ++at) {
-    if (!is_in_text && (json[at] == '/' || std::string_view{json}.substr(at).starts_with(R"("$schema")")))
-      return true;
+    if (!is_in_text && json[at] == '/') return true;
     if (json[at] == '"') is_in_text = !is_in_text;
     if (json[at] == '\\') ++at;
   }
@@ -30,6 +30,17 @@ bool is_only_copy(const Document& document) {
   std::error_code unreadable;
   return document.unsaved() || (document.status() == Document::Status::ready && !document.file().empty() &&
                                 !std::filesystem::exists(document.file(), unreadable));
+}
+
+/// Saving changes no Lua, which is easy to miss.
+std::string saved_as(const Workspace& workspace, const std::filesystem::path& file) {
+  const std::vector<Script> scripts = scripts_of(workspace.game());
+  const auto reads_it = [&](const Script& script) {
+    return std::ranges::count(script.files, file, scene::real_path) > 0;
+  };
+  if (scripts.empty() || std::ranges::any_of(scripts, reads_it)) return "Saved " + file.string();
+  return std::format("Saved. To start the game with it, add this to its Lua: scene \"{}\"",
+                     file.lexically_proximate(scene::real_path(workspace.folder())).string());
 }
 
 std::string age_of(std::chrono::system_clock::time_point time) {
@@ -99,14 +110,13 @@ void Files::save(Document& document, const Then& then) {
         },
         then);
   };
-  if (has_notes(document.file()) && !workspace_.changed_on_disk(document)) {
+  if (has_comments(document.file()) && !workspace_.changed_on_disk(document)) {
     workspace_.activate(document);
-    return questions_.push_front(
-        {"Drop the file's notes?",
-         document.title() + R"( has comments or a "$schema", which saving does not keep.)",
-         {{"Drop and save", [write] { write(Overwrite::no); }},
-          {"Save as…", [this, &document, then] { save_as(document, then); }},
-          {"Cancel"}}});
+    return questions_.push_front({"Drop the file's comments?",
+                                  document.title() + " has comments, which saving does not keep.",
+                                  {{"Drop and save", [write] { write(Overwrite::no); }},
+                                   {"Save as…", [this, &document, then] { save_as(document, then); }},
+                                   {"Cancel"}}});
   }
   try {
     write(Overwrite::no);
@@ -123,14 +133,9 @@ void Files::save(Document& document, const Then& then) {
   }
 }
 
-void Files::write_new(const Path& file, const std::function<void(Overwrite)>& write, const Then& then) {
-  const auto attempt = [this, file, write, then](Overwrite overwrite) {
-    try_saving(
-        [&] {
-          std::filesystem::create_directories(file.parent_path());
-          write(overwrite);
-        },
-        then);
+void Files::write_new(const std::function<void(Overwrite)>& write, const Then& then) {
+  const auto attempt = [this, write, then](Overwrite overwrite) {
+    try_saving([&] { write(overwrite); }, then);
   };
   try {
     attempt(Overwrite::no);
@@ -149,9 +154,9 @@ void Files::save_as(Document& document, const Then& then) {
               [this, &document, then](const Path& file) {
                 const auto write = [this, &document, file](Overwrite overwrite) {
                   workspace_.save_as(document, file, overwrite);
-                  context_.say("Saved " + document.file().string());
+                  context_.say(saved_as(workspace_, document.file()));
                 };
-                write_new(file, write, then);
+                write_new(write, then);
               });
 }
 
@@ -164,7 +169,7 @@ void Files::save_prefab(Document& document) {
                       workspace_.save_prefab(document, document.selection(), file, overwrite);
                   context_.say("Saved the prefab " + item.name);
                 };
-                write_new(file, write, {});
+                write_new(write, {});
               });
 }
 

@@ -39,7 +39,7 @@ class Files {
 
   void choose_file(FileDialog dialog, std::function<void(const Path&)> then);
   /// Asks before `write` replaces another file.
-  void write_new(const Path& file, const std::function<void(Overwrite)>& write, const Then& then);
+  void write_new(const std::function<void(Overwrite)>& write, const Then& then);
   /// Says why `write` failed, unless it throws a `FileConflict`.
   void try_saving(FunctionRef<void()> write, const Then& then);
   void offer(const Recoverable& work);

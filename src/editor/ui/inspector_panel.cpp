@@ -7,6 +7,7 @@
 #include <format>
 
 #include <orrery/core/notes.hpp>
+#include <orrery/physics/components.hpp>
 
 #include "editor/model/start.hpp"
 #include "editor/model/workspace.hpp"
@@ -147,9 +148,11 @@ void InspectorPanel::add_menu(const Subject& subject, std::span<const Type* cons
   if (!ImGui::BeginPopup("add")) return;
   bool takes_first = search_box(context_.search, "Search");
   const Game game = subject.world.game();
+  bool is_empty = true;
   for (const Type* type : subject.is_scene() ? addable_resources(game) : addable_components(game)) {
     if (std::ranges::count(present, type) > 0 || !contains(type->name, context_.search)) continue;
     if (type->name == "Name" || type->name == "Parent") continue;
+    is_empty = false;
     ImGui::PushID(type);
     if (selectable(type->name) || std::exchange(takes_first, false)) {
       context_.attempt([&] { add_component(subject.document, subject.entities, *type); });
@@ -158,6 +161,9 @@ void InspectorPanel::add_menu(const Subject& subject, std::span<const Type* cons
     tooltip(description_of(game, *type));
     ImGui::PopID();
   }
+  if (is_empty) paragraph("The game has nothing of that name to add.");
+  if (is_empty && !game.knows(type_of<Body>()))
+    paragraph("For bodies, give it physics {} in Lua, or add_physics in C++.");
   ImGui::EndPopup();
 }
 

@@ -96,6 +96,17 @@ void Viewport::select_clicked(Document& document, Entity entity) {
   document.select(entity, adds ? Pick::toggle : Pick::only);
 }
 
+/// Many models are not in metres, and would be all around the camera or less than a pixel.
+void Viewport::show_if_out_of_scale(Document& document, const LibraryItem& item, glm::vec3 size) {
+  const Camera& camera = camera_of(document);
+  const float length = std::max({size.x, size.y, size.z});
+  const float share = length / glm::distance(camera.eye, camera.target);
+  if (share > 0.01F && share < 1) return;
+  frame(document);
+  context_.say(std::format("{} is {:.3g} m long, so the view has moved to it. Press R to scale it", item.name,
+                           length));
+}
+
 void Viewport::place_on(Document& document, const LibraryItem& item, glm::vec3 ground) {
   const float step = layout_.snaps ? layout_.snap_metres : 0.01F;
   ground = {std::round(ground.x / step) * step, std::round(ground.y * 1000) / 1000,
@@ -110,6 +121,7 @@ void Viewport::place_on(Document& document, const LibraryItem& item, glm::vec3 g
     float lowest = 0;
     for (int corner = 0; corner < 8; ++corner) lowest = std::min(lowest, extent.corner(corner).y);
     place(document, item, ground + glm::vec3{0, -lowest, 0});
+    if (item.kind == LibraryItem::Kind::model) show_if_out_of_scale(document, item, extent.bounds.size());
   });
   document.cancel_gesture();
 }

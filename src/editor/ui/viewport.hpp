@@ -46,6 +46,7 @@ class Viewport {
   void select_clicked(Document& document, Entity entity);
   void accept_drop(Document& document, const Lens& lens);
   void place_on(Document& document, const LibraryItem& item, glm::vec3 ground);
+  void show_if_out_of_scale(Document& document, const LibraryItem& item, glm::vec3 size);
 
   Context& context_;
   Panels& panels_;
