@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <algorithm>
 #include <list>
 
@@ -255,6 +257,26 @@ TEST(Tls, TrustsOnlyTheRightAuthorityNameAndPin) {
   echo.serve_until([&] { return caller.lost == 1; });
   EXPECT_TRUE(echo.peers.empty());
   EXPECT_THAT(echo.log, HasSubstr("not the one that was expected"));
+}
+
+TEST(Tls, AFailedHandshakeEndsWithAnAlert) {
+  const TempDir folder;
+  Echo echo{{.listen = {"127.0.0.1", 0}, .tls = make_certificate(folder.path(), "server")}};
+  const RawSocket socket{echo.port()};
+  socket.send({"\x16\x03\x03\x00\x04\x01\x00\x00\x00", 9});  // An empty ClientHello.
+  EXPECT_THAT(echo.serving([&] { return socket.read(); }), StartsWith("\x15\x03"));
+}
+
+TEST(Listener, AProgramThatItStartsGetsNoneOfItsSockets) {
+  const auto inherited_sockets = [] {
+    return std::ranges::count_if(std::filesystem::directory_iterator{"/proc/self/fd"}, [](const auto& entry) {
+      return entry.is_socket() && fcntl(std::stoi(entry.path().filename()), F_GETFD) == 0;
+    });
+  };
+  const auto before = inherited_sockets();
+  Echo echo;
+  const WebSocket socket = echo.join();
+  EXPECT_EQ(inherited_sockets(), before);
 }
 
 TEST(Tls, NamesTheFileThatIsWrong) {
