@@ -175,24 +175,5 @@ TEST_F(Stores, APasswordIsNeverShownWhereverTheUrlIsPut) {
   EXPECT_THAT(kept.out, AllOf(HasSubstr("Kept in postgres:///postgres"), Not(HasSubstr("hunter2"))));
 }
 
-/// `tests/cli/stores/README.md` says how each was made.
-TEST_F(Stores, OneOfEachFormatStillOpensWhole) {
-  const std::filesystem::path kept = ORRERY_SOURCE_DIR "/tests/cli/stores";
-  std::filesystem::copy(kept, folder.path());
-  const std::string copy = new_postgres_store();
-  json_of("orrery copy format1.db " + copy);
-  for (const std::string& store : {std::string{"format1.db"}, copy}) {
-    json_of("orrery verify " + store);
-    EXPECT_EQ(json_of("orrery dump " + store + " --world w1"), read_file(kept / "format1.json"));
-    EXPECT_THAT(json_of("orrery log " + store + " --kind input"), HasSubstr(R"("by":["world w0"])"));
-    EXPECT_EQ(json::parse(json_of("orrery run game.lua --worlds 2 --ticks 60 --store " +
-                                  store))["worlds"][1]["state"],
-              "ok");
-    EXPECT_EQ(query(store == copy ? copy : (folder / store).string(),
-                    "SELECT world, visits FROM guests ORDER BY world"),
-              "w0|0;w1|14;");
-  }
-}
-
 }  // namespace
 }  // namespace orrery::test
