@@ -1,17 +1,27 @@
-cmake_minimum_required(VERSION 3.28)
+cmake_minimum_required(VERSION 3.25...3.28)
 project(Orrery VERSION 1.0.0 LANGUAGES CXX
         DESCRIPTION "An Entity Component System engine in which a world is a cheap value")
 
 option(ORRERY_CORE_ONLY "Configure the core and its tests alone, looking for no other library" OFF)
-option(BUILD_TESTING "Build the tests" ON)
+option(ORRERY_GRAPHICS "Build render and editor. Off, no graphics library is looked for" ON)
+option(ORRERY_INSTALL "Build every module, and give it to `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests, the examples and the benchmarks" ON)
+else()
+  set(BUILD_TESTING OFF)  # In this folder only.
+endif()
 set(ORRERY_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize= takes them")
 
 include(cmake/Floors.cmake)
 include(cmake/Compiler.cmake)
+include(cmake/Headers.cmake)
 include(cmake/Targets.cmake)
 
 if(ORRERY_CORE_ONLY)
   set(orrery_all_modules core)
+elseif(NOT ORRERY_GRAPHICS)
+  list(REMOVE_ITEM orrery_all_modules render editor)
+  set(BUILD_TESTING OFF)  # The tests and the examples draw.
 endif()
 
 # Adds each of the folders that holds a CMakeLists.txt, and notices when another gains one.
@@ -35,7 +45,7 @@ foreach(module IN LISTS orrery_all_modules)
     list(APPEND orrery_modules ${module})
   endif()
 endforeach()
-if(NOT ORRERY_CORE_ONLY)
+if(BUILD_TESTING AND NOT ORRERY_CORE_ONLY)
   orrery_add_folders(examples)
 endif()
 if(BUILD_TESTING)
@@ -45,4 +55,6 @@ if(BUILD_TESTING AND NOT ORRERY_CORE_ONLY)
   orrery_add_folders(bench)
 endif()
 
-include(cmake/Install.cmake)
+if(ORRERY_INSTALL)
+  include(cmake/Install.cmake)
+endif()

@@ -4,14 +4,21 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
-# Modules are shared libraries, so that the core exists once in a process. The last two flags take
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow)
+else()
+  # Another project's compiler and its -Werror must not stop at our warnings.
+  add_compile_options(-w)
+endif()
+
+# Modules are shared libraries, so that the core exists once in a process. These two flags take
 # back most of what that costs: a library inlines its own functions, and calls others directly.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -fno-semantic-interposition -fno-plt)
+add_compile_options(-fno-semantic-interposition -fno-plt)
 add_link_options(LINKER:--as-needed)
 
 if(ORRERY_SANITIZE)

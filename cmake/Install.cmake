@@ -1,20 +1,29 @@
-# The package that find_package(Orrery) finds. Each module installs its own library and headers.
+# The package that find_package(Orrery) finds.
 if(NOT orrery_modules)
   return()
 endif()
 include(CMakePackageConfigHelpers)
 
-# CMake exports no folder that lies in the source tree, as the environment does. So the package's
-# config file names the folders of the third-party headers instead.
+# CMake exports no folder that lies in the source tree, as the environment does. The package has
+# its own copy of the third-party headers instead.
 foreach(module IN LISTS orrery_modules)
   foreach(property INTERFACE_INCLUDE_DIRECTORIES INTERFACE_SYSTEM_INCLUDE_DIRECTORIES)
     get_property(folders TARGET orrery_${module} PROPERTY ${property})
     list(TRANSFORM folders REPLACE "^/.*" "$<BUILD_INTERFACE:\\0>")
     set_property(TARGET orrery_${module} PROPERTY ${property} ${folders})
   endforeach()
+  install(DIRECTORY include/orrery/${module} DESTINATION include/orrery OPTIONAL)
 endforeach()
-find_path(ORRERY_GLM_DIR glm/glm.hpp REQUIRED)
-find_path(ORRERY_PFR_DIR boost/pfr.hpp REQUIRED)
+install(DIRECTORY "${ORRERY_GLM_DIR}/glm" DESTINATION include/orrery-bundled)
+install(DIRECTORY "${ORRERY_PFR_DIR}/boost/pfr" DESTINATION include/orrery-bundled/boost)
+install(FILES "${ORRERY_PFR_DIR}/boost/pfr.hpp" DESTINATION include/orrery-bundled/boost)
+if(TARGET orrery_render)
+  install(FILES "${ORRERY_WGPU_INCLUDE_DIR}/webgpu.h" "${ORRERY_WGPU_INCLUDE_DIR}/wgpu.h"
+          DESTINATION include/orrery-bundled)
+endif()
+if(TARGET orrery_editor)
+  install(FILES licences/ubuntu-font.txt DESTINATION share/doc/orrery/licences)
+endif()
 
 file(GLOB top_headers CONFIGURE_DEPENDS include/orrery/*.hpp)
 install(FILES ${top_headers} DESTINATION include/orrery)

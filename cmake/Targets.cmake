@@ -10,16 +10,29 @@ find_library(ORRERY_CXX_RUNTIME libstdc++.so.6 REQUIRED)
 cmake_path(GET ORRERY_CXX_RUNTIME PARENT_PATH orrery_library_dir)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib" "${orrery_library_dir}")
 
-# orrery_module(<module> [USES <lower modules>] [PUBLIC <libraries>] [PRIVATE <libraries>])
+# Inside another project, a target that is not installed is built only if something links it.
+function(orrery_install target)
+  if(ORRERY_INSTALL)
+    install(TARGETS ${target} ${ARGN})
+    add_dependencies(orrery_installed ${target})
+  elseif(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endfunction()
+
+# orrery_module(<module> [USES <lower modules>] [PUBLIC <libraries>] [PRIVATE <libraries>] [WITHOUT <regex>])
 #
 # Makes the shared library orrery_<module>, alias Orrery::<module>, from every .cpp file under the
-# current folder except a main.cpp. PUBLIC libraries reach this project's targets only: an installed
-# module asks its user for no other package.
+# current folder except main.cpp and those that WITHOUT matches. PUBLIC libraries reach this project's
+# targets only: an installed module asks its user for no other package.
 function(orrery_module module)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "WITHOUT" "USES;PUBLIC;PRIVATE")
   set(target orrery_${module})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  file(GLOB_RECURSE sources RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS *.cpp)
+  list(REMOVE_ITEM sources main.cpp)
+  if(arg_WITHOUT)
+    list(FILTER sources EXCLUDE REGEX "${arg_WITHOUT}")
+  endif()
   add_library(${target} SHARED ${sources})
   add_library(Orrery::${module} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${module} BUILD_WITH_INSTALL_RPATH ON)
@@ -29,9 +42,7 @@ function(orrery_module module)
   list(TRANSFORM arg_USES PREPEND Orrery::)
   list(TRANSFORM arg_PUBLIC REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
   target_link_libraries(${target} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  install(TARGETS ${target} EXPORT OrreryTargets LIBRARY DESTINATION lib INCLUDES DESTINATION include)
-  install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/orrery/${module}" DESTINATION include/orrery OPTIONAL)
-  add_dependencies(orrery_installed ${target})
+  orrery_install(${target} EXPORT OrreryTargets LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 endfunction()
 
 # orrery_program(<target> [NAME <file name>] SOURCES <files> LINK <libraries>)
@@ -45,8 +56,7 @@ function(orrery_program target)
   if(arg_NAME)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${arg_NAME})
   endif()
-  install(TARGETS ${target} RUNTIME DESTINATION bin)
-  add_dependencies(orrery_installed ${target})
+  orrery_install(${target} RUNTIME DESTINATION bin)
 endfunction()
 
 # orrery_tests(<module> [LINK <libraries>])

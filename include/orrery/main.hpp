@@ -6,8 +6,8 @@
 
 namespace orrery {
 
-/// Gives a C++ game the command line (`run`, `serve`, `view`, `edit`, `sweep`, `check`, `schema`, `inspect`),
-/// and returns the exit status: 0 for success, 1 for a failure and 2 for wrong usage. Link `Orrery::cli`.
+/// Gives a C++ game every command of `orrery` but `new`, and returns the exit status: 0 for success, 1 for a
+/// failure and 2 for wrong usage. Link `Orrery::cli`.
 ///
 ///     int main(int argc, char** argv) { return orrery::main(make_game(), argc, argv); }
 ///

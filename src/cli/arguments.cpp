@@ -7,7 +7,7 @@
 #include <orrery/core/error.hpp>
 #include <orrery/core/workers.hpp>
 
-#include "cli/budgets.hpp"
+#include "cli/bots/bots_arguments.hpp"
 #include "cli/schema/files.hpp"
 #include "cli/serve_arguments.hpp"
 #include "cli/store_arguments.hpp"
@@ -27,14 +27,13 @@ constexpr std::uint64_t max_ticks = 1'000'000'000;
 constexpr std::uint64_t max_restarts = 1'000'000;
 constexpr std::uint64_t max_seed = std::numeric_limits<std::uint64_t>::max();
 constexpr std::uint64_t max_side = 8192;
-constexpr std::uint64_t max_seconds = 1'000'000'000;
+constexpr std::uint64_t max_keep_every = 1'000'000'000;
 
 void add_game(CLI::App& app, bool takes_game, Arguments& arguments) {
   if (!takes_game) return;
   add_file(app, "GAME", "", arguments.game,
            "A folder with a game.lua, or a Lua file; a scene file; or a glTF or GLB model, of which each "
-           "world drops "
-           "copies on a floor, with the parameters count, friction and bounce")
+           "world drops copies on a floor, with the parameters count, friction and bounce")
       ->required();
 }
 
@@ -53,9 +52,37 @@ void add_game_options(CLI::App& app, bool takes_game, Arguments& arguments) {
       ->trigger_on_parse();
 }
 
+OnFailure read_policy(const std::string& text) {
+  if (text == "stop") return OnFailure::stop;
+  if (text == "drop-input") return OnFailure::drop_input;
+  if (text == "restart") return OnFailure::restart;
+  throw UsageError{"--on-failure takes stop, drop-input or restart, not '" + text + "'"};
+}
+
+void add_keeping_options(CLI::App& app, Arguments& arguments) {
+  add_file(app, "--store", "STORE", arguments.store,
+           "A SQLite file or a postgres:// URL that keeps the worlds, and resumes them");
+  add_count(
+      app, "--keep-every", "TICKS", arguments.keep_every, 1, max_keep_every,
+      "Ticks between the states that the store keeps (default 1; more in a run of over 100,000 in all)");
+  add_time(app, "--keep-for", arguments.keep_for,
+           "Deletes history that is older, such as 7d (default: keeps all)");
+  if (app.get_name() == "serve")
+    add_time(app, "--unload-after", arguments.unload_after,
+             "Unloads a world that has had no client and no input for this long");
+}
+
 void add_world_options(CLI::App& app, Arguments& arguments) {
-  add_count(app, "--worlds", "N", arguments.worlds, 1, max_worlds,
-            "How many worlds: w0, w1, ... (default 1)");
+  CLI::Option* count = add_count(app, "--worlds", "N", arguments.worlds, 1, max_worlds,
+                                 "How many worlds: w0, w1, ... (default 1)");
+  const auto name = [&arguments](const std::string& text) {
+    if (std::ranges::count(arguments.named_worlds, text) == 0) arguments.named_worlds.push_back(text);
+    arguments.worlds = arguments.named_worlds.size();
+  };
+  add_text(app, "--world", "NAME", "Resumes this stored world, in place of w0, w1, ...; may be repeated",
+           name)
+      ->trigger_on_parse()
+      ->excludes(count);
   add_count(app, "--seed", "S", arguments.seed, 0, max_seed,
             "World i has seed S+i (default 0, or secret seeds for a served game with players)");
   add_keeping_options(app, arguments);
@@ -168,12 +195,11 @@ void add_schema_options(CLI::App& app, Arguments& arguments) {
 
 void add_duration(CLI::App& app, Arguments& arguments,
                   const std::string& otherwise = "at SIGINT or SIGTERM") {
-  add_text(app, "--for", "SECONDS", "Stops after this long (default: " + otherwise + ")",
+  add_text(app, "--for", "SECONDS",
+           "Stops after this many seconds, or a TIME such as 10m (default: " + otherwise + ")",
            [&arguments](const std::string& text) {
-             arguments.seconds = read_number<double>(text);
-             if (arguments.seconds > 0 && arguments.seconds <= static_cast<double>(max_seconds)) return;
-             throw UsageError{"--for takes a number of seconds above 0 and up to " +
-                              std::to_string(max_seconds) + ", not '" + text + "'"};
+             arguments.seconds =
+                 read_time("--for", read_number<double>(text) > 0 ? text + "s" : text).count();
            });
 }
 
@@ -197,6 +223,8 @@ void check_together(const Arguments& arguments) {
   }
   if (!arguments.store && (arguments.keep_every || arguments.keep_for || arguments.unload_after))
     throw UsageError{"--keep-every, --keep-for and --unload-after do nothing alone. Add --store"};
+  if (!arguments.store && !arguments.named_worlds.empty())
+    throw UsageError{"--world names a stored world. Add --store"};
   const auto require_apart = [](const std::string& names, const auto& left, const auto& right) {
     if (!left || !right || !same_file(*left, *right)) return;
     throw UsageError{names + " name the same file, '" + *left + "'. Give each a file of its own"};
@@ -204,6 +232,15 @@ void check_together(const Arguments& arguments) {
   require_apart("--picture and --store", arguments.picture, arguments.store);
   require_apart("--picture and GAME", arguments.picture, arguments.game);
   require_apart("--store and GAME", arguments.store, arguments.game);
+}
+
+/// "new, check, ... or erase"
+std::string choices_of(const CLI::App& app) {
+  const std::vector<const CLI::App*> commands = app.get_subcommands({});
+  std::string choices;
+  for (const CLI::App* command : commands)
+    choices += (choices.empty() ? "" : command == commands.back() ? " or " : ", ") + command->get_name();
+  return choices;
 }
 
 }  // namespace
@@ -262,9 +299,6 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
   add_file(inspect, "FILE", "", arguments.game, "A scene file, or a glTF or GLB model")->required();
   add_json(inspect, arguments);
   add_store_commands(app, takes_game, arguments);
-  const std::string choices = std::string{takes_game ? "new, " : ""} +
-                              "check, schema, run, serve, view, edit, bots, sweep, inspect, dump, log, "
-                              "replay, rewind, migrate, verify, copy or erase";
 
   try {
     app.parse(argc, argv);
@@ -275,18 +309,16 @@ std::optional<Arguments> parse_arguments(const std::string& program, bool takes_
     const std::string word = app.remaining(true).at(0);
     if (word.starts_with('-')) throw UsageError{"there is no flag '" + word + "' here"};
     if (app.get_subcommands().empty())
-      throw UsageError{"there is no command '" + word + "'. Name " + choices};
+      throw UsageError{"there is no command '" + word + "'. Name " + choices_of(app)};
     throw UsageError{"'" + word + "' is one argument too many"};
   } catch (const CLI::ParseError& error) {
     throw UsageError{error.what()};
   }
-  if (app.get_subcommands().empty()) throw UsageError{"name a command: " + choices};
+  if (app.get_subcommands().empty()) throw UsageError{"name a command: " + choices_of(app)};
   arguments.command = *command_named(app.get_subcommands()[0]->get_name());
-  if ((run    ? run
-       : view ? view
-              : serve)
-              .count("--max-restarts") > 0 &&
-      arguments.settings.on_failure != OnFailure::restart) {
+  const std::size_t restarts_given =
+      run.count("--max-restarts") + serve.count("--max-restarts") + view.count("--max-restarts");
+  if (restarts_given > 0 && arguments.settings.on_failure != OnFailure::restart) {
     throw UsageError{"--max-restarts does nothing alone. Add --on-failure restart"};
   }
   arguments.is_endless = arguments.watch && run && run.count("--ticks") == 0;

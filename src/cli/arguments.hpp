@@ -55,6 +55,9 @@ enum class Command : std::uint8_t {
   erase
 };
 
+/// Inputs a second, from one player or bot.
+constexpr std::uint64_t max_input_rate = 100'000;
+
 struct StoreArguments {
   std::optional<std::string> world;
   When when;
@@ -77,6 +80,7 @@ struct Arguments {
   Command command = Command::run;
   std::optional<std::string> game;  ///< Or the file to inspect, or the folder to make. Empty for a C++ game.
   std::uint64_t worlds = 1;
+  std::vector<std::string> named_worlds;  ///< From `--world`. Then `worlds` is their number.
   std::uint64_t seed = 0;
   bool keeps_seeds_secret = false;  ///< From players, if the game has any.
   std::uint64_t threads = 0;

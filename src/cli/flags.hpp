@@ -6,6 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/amounts.hpp"
 #include "cli/arguments.hpp"
 
 namespace orrery::cli {
@@ -46,6 +47,12 @@ inline CLI::Option* add_file(CLI::App& app, const std::string& name, const std::
       throw UsageError{name + " takes the name of a file, not the flag '" + text + "'"};
     value = text;
   });
+}
+
+template <class Time>
+void add_time(CLI::App& app, const std::string& name, Time& value, const std::string& help) {
+  add_text(app, name, "TIME", help,
+           [name, &value](const std::string& text) { value = read_time(name, text); });
 }
 
 inline void add_switch(CLI::App& app, const std::string& name, bool& value, const std::string& help) {

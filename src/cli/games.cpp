@@ -24,7 +24,7 @@ LoadedGame lua_game(const std::filesystem::path& path) {
 
 std::string title_of(const std::filesystem::path& game) {
   std::filesystem::path path = std::filesystem::absolute(game).lexically_normal();
-  if (!path.has_filename() || path.filename() == "game.lua") path = path.parent_path();
+  if (!path.has_filename() || strcasecmp(path.filename().c_str(), "game.lua") == 0) path = path.parent_path();
   std::error_code ignored;
   return std::filesystem::is_regular_file(path, ignored) ? path.stem() : path.filename();
 }

@@ -60,14 +60,6 @@ DataLoss allowed_loss(const Arguments& arguments) {
   return arguments.drop_data ? DataLoss::allow : DataLoss::refuse;
 }
 
-void offering_to_drop_data(const Arguments& arguments, FunctionRef<void(DataLoss)> migrate) try {
-  migrate(allowed_loss(arguments));
-} catch (const Error& error) {
-  const std::string message = error.what();
-  if (arguments.drop_data || message.find("would be lost") == std::string::npos) throw;
-  throw Error{error.code(), message + ". To let it go, pass --drop-data"};
-}
-
 Keeping::Keeping(Host& host, const LoadedGame& game, const Arguments& arguments, const Console& console,
                  std::function<bool(const World&)> is_idle)
     : host_(host),
@@ -115,19 +107,12 @@ void Keeping::require_same_start() const {
 }
 
 void Keeping::migrate(const Console& console) {
-  MigrationReport done;
-  offering_to_drop_data(arguments_, [&](DataLoss) { done = store_.migrate(); });
+  const MigrationReport done = store_.migrate();
   note_reload();
   if (done.worlds.empty()) return;
   console.warn("the game has changed since the last run on '" + shown_location(*arguments_.store) +
                "'. Moved " + count_of(done.worlds.size(), "world") + " to it");
   for (const MigrationChange& change : done.changes) console.warn(to_string(change));
-}
-
-bool Keeping::resume(const std::string& name) {
-  bool found = false;
-  offering_to_drop_data(arguments_, [&](DataLoss) { found = host_.load(name) != nullptr; });
-  return found;
 }
 
 void Keeping::start(const std::string& name, World&& world) {

@@ -16,9 +16,7 @@ class Keeping {
           std::function<bool(const World&)> is_idle);
 
   Store& store() { return store_; }
-  /// Loads the world. False if the store lacks it.
-  bool resume(const std::string& name);
-  /// Adds a world that `resume` did not find, unless another node has it.
+  /// Adds a world that the store lacks, unless another node has it.
   void start(const std::string& name, World&& world);
   /// The host's worlds have moved to the game's new version.
   void note_reload();
@@ -36,8 +34,5 @@ class Keeping {
 };
 
 DataLoss allowed_loss(const Arguments& arguments);
-
-/// Calls `migrate`, and adds to an error about lost data that `--drop-data` allows that.
-void offering_to_drop_data(const Arguments& arguments, FunctionRef<void(DataLoss)> migrate);
 
 }  // namespace orrery::cli

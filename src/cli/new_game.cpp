@@ -7,6 +7,7 @@
 #include "cli/schema/catalogue.hpp"
 #include "cli/schema/files.hpp"
 #include "cli/schema/formats.hpp"
+#include "script/game_files.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -140,6 +141,9 @@ std::string shell_word(const std::string& path) {
 
 void new_game(const Arguments& arguments, const Console& console, Report& report) {
   const fs::path folder = *arguments.game;
+  if (script::names_game(folder) && fs::is_directory(folder))
+    throw Error{Code::invalid_argument, "'" + (folder / "game.lua").string() +
+                                            "' already exists, and is left as it is. Choose another name"};
   NewFiles files;
   files.write(folder / "game.lua", "-- " + one_line(title_of(folder)) + std::string{first_game});
   files.write(folder / ".luarc.json", language_server_settings);

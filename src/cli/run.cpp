@@ -4,17 +4,15 @@
 #include <thread>
 
 #include <orrery/core/error.hpp>
-#include <orrery/render/png.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/pictures.hpp"
+#include "cli/picture.hpp"
 #include "cli/playback.hpp"
 #include "cli/progress.hpp"
 #include "cli/session.hpp"
 #include "cli/stop_signals.hpp"
 #include "cli/watcher.hpp"
 #include "host/work_pacing.hpp"
-#include "scene/framing.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -27,13 +25,6 @@ constexpr auto slice_time = 100ms;
 constexpr std::uint64_t max_slice_ticks = 256;
 constexpr Seconds longest_nap = 40ms;
 
-Renderer prepare_picture(const Game& game, const Arguments& arguments, const Console& console,
-                         Report& report) {
-  as_usage("--picture: ", [&] { return TileGrid{arguments.worlds}; });
-  check_png_writable(*arguments.picture);
-  return make_renderer(game, console, report);
-}
-
 /// Where the worlds that were asked for stand. Those that rules made go along, each at its own tick.
 struct Standing {
   std::optional<std::uint64_t> lowest;  ///< Of those that are still on their way.
@@ -41,10 +32,11 @@ struct Standing {
 };
 
 /// Also pauses those that have arrived.
-Standing standing_of(Host& host, std::uint64_t last_tick) {
+Standing standing_of(Session& session, std::uint64_t last_tick) {
+  Host& host = session.host();
   Standing standing;
   for (const World& world : host.worlds()) {
-    if (host.settings(world.name()).made_by_rules || host.failure(world.name())) continue;
+    if (session.goes_along(world.name()) || host.failure(world.name())) continue;
     if (world.tick() < last_tick) {
       standing.lowest = std::min(world.tick(), standing.lowest.value_or(last_tick));
     } else {
@@ -58,9 +50,9 @@ Standing standing_of(Host& host, std::uint64_t last_tick) {
 /// Returns the tick that all running worlds have reached: `last_tick`, unless a signal came. `computer`, if
 /// there is one, runs the game's compute passes at every tick.
 std::uint64_t step_worlds(Session& session, std::uint64_t last_tick, const StopSignals& signals,
-                          const Console& console, Renderer* computer) {
+                          const Console& console, Picture* computer) {
   Host& host = session.host();
-  std::uint64_t tick = standing_of(host, last_tick).lowest.value_or(last_tick);
+  std::uint64_t tick = standing_of(session, last_tick).lowest.value_or(last_tick);
   // Worlds that send messages may be at different ticks, and then which of them tick together matters.
   const bool goes_in_rounds = session.game().knows(type_of<Outbox>());
 
@@ -81,7 +73,7 @@ std::uint64_t step_worlds(Session& session, std::uint64_t last_tick, const StopS
       if (failure.outcome != Failure::Outcome::stopped && ++recoveries <= shown_worlds)
         console.warn(to_string(failure));
     }
-    if (goes_in_rounds) tick = standing_of(host, last_tick).lowest.value_or(last_tick);
+    if (goes_in_rounds) tick = standing_of(session, last_tick).lowest.value_or(last_tick);
     const auto end = Clock::now();
     if (host.running() == 0) return last_tick;
 
@@ -97,12 +89,12 @@ std::uint64_t step_worlds(Session& session, std::uint64_t last_tick, const StopS
 
 /// As `step_worlds`, but in real time, and it waits for an edit where all the worlds have failed.
 std::uint64_t watch_worlds(Session& session, Watcher& watcher, std::uint64_t last_tick,
-                           const StopSignals& signals, const Console& console, Renderer* computer) {
+                           const StopSignals& signals, const Console& console, Picture* computer) {
   Host& host = session.host();
   std::uint64_t tick = 0;
   bool is_done = false;
   const auto take_stock = [&] {
-    const Standing standing = standing_of(host, last_tick);
+    const Standing standing = standing_of(session, last_tick);
     is_done = !standing.lowest && standing.any_arrived;
     tick = is_done ? last_tick : standing.lowest.value_or(tick);
   };
@@ -124,18 +116,6 @@ std::uint64_t watch_worlds(Session& session, Watcher& watcher, std::uint64_t las
     std::this_thread::sleep_for(std::min(playback.until_next_tick(), longest_nap));
   }
   return tick;
-}
-
-/// Cameras are put in copies, so that a picture changes no hash.
-std::vector<Snapshot> framed(std::vector<Snapshot> worlds) {
-  for (Snapshot& world : worlds) {
-    const std::optional<Camera> camera = world.size() > 0 ? scene::try_missing_camera(world) : std::nullopt;
-    if (!camera) continue;
-    World copy = world.fork();
-    copy.set_resource(*camera);
-    world = copy.light_snapshot();
-  }
-  return worlds;
 }
 
 std::string outcome(const std::vector<WorldReport>& worlds, std::uint64_t tick, Clock::duration time) {
@@ -160,13 +140,12 @@ std::string outcome(const std::vector<WorldReport>& worlds, std::uint64_t tick, 
 void run(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report) {
   Session session{game, arguments};
   Watcher watcher{session, game, arguments, console};
-  std::optional<Renderer> renderer;
-  if (arguments.picture) renderer = prepare_picture(game.game, arguments, console, report);
+  const auto picture = arguments.picture ? prepare_picture(game, arguments, console, report) : nullptr;
   const StopSignals signals;
   session.open(console);
 
   const auto start = Clock::now();
-  Renderer* computer = renderer && has_passes(game.game) ? &*renderer : nullptr;
+  Picture* computer = picture && picture->has_passes() ? picture.get() : nullptr;
   if (arguments.watch) console.warn("watching " + game.description + " for changes");
   const std::uint64_t last_tick =
       arguments.is_endless ? std::numeric_limits<std::uint64_t>::max() : arguments.ticks;
@@ -182,10 +161,8 @@ void run(const LoadedGame& game, const Arguments& arguments, const Console& cons
     report.error = std::format(
         "stopped by a signal at tick {} of {}. {}", reached, arguments.ticks,
         arguments.store ? "Run the same command to go on" : "With --store, a stopped run can be resumed");
-  } else if (renderer) {
-    write_png(renderer->draw(game.needs_framing ? framed(session.snapshots()) : session.snapshots()),
-              *arguments.picture);
-    report.summary.push_back("Drawn in " + *arguments.picture + " by " + renderer->adapter());
+  } else if (picture) {
+    picture->draw(session.snapshots());
   }
 }
 

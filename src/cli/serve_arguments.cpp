@@ -5,9 +5,6 @@
 #include <cstdlib>
 #include <format>
 #include <fstream>
-#include <limits>
-
-#include "cli/store_arguments.hpp"
 
 namespace orrery::cli {
 namespace {
@@ -17,8 +14,6 @@ constexpr std::uint64_t max_rooms = 1'000'000;
 /// A hello must fit.
 constexpr std::uint64_t least_message_bytes = 256;
 constexpr std::uint64_t max_message_bytes = 16 << 20;
-constexpr std::uint64_t max_input_rate = 100'000;
-constexpr std::uint64_t max_bots = 10'000;
 constexpr std::size_t max_secret_bytes = 64 << 10;
 
 /// Its value is read in `finish_serve_options`.
@@ -104,7 +99,7 @@ void add_limits(CLI::App& app, ServerLimits& limits) {
            with_default("From connecting to the hello, or to a request's end", Seconds{limits.handshake}),
            [&limits](const std::string& text) {
              limits.handshake =
-                 std::chrono::ceil<std::chrono::milliseconds>(read_span("--handshake-time", text));
+                 std::chrono::ceil<std::chrono::milliseconds>(read_time("--handshake-time", text));
            });
 }
 
@@ -121,10 +116,9 @@ void add_serve_options(CLI::App& app, Arguments& arguments) {
            [&server](const std::string& text) {
              server.advertise = as_usage("--advertise: ", [&] { return parse_address(text); });
            });
-  add_text(app, "--takeover", "TIME",
+  add_time(app, "--takeover", arguments.takeover,
            std::format("How long a node may be silent before others take its rooms (default {})",
-                       arguments.takeover),
-           [&arguments](const std::string& text) { arguments.takeover = read_span("--takeover", text); });
+                       arguments.takeover));
   add_text(app, "--origin", "ORIGIN",
            "Lets in pages from https://example.com, say, or * for all; may be repeated",
            [&server](const std::string& text) { server.origins.push_back(text); })
@@ -170,37 +164,6 @@ void finish_serve_options(const CLI::App& app, Arguments& arguments) {
                 std::format("--public names '{}', which is no folder. Name the one with the pages",
                             server.public_folder.string())};
   }
-}
-
-void add_bots_options(CLI::App& app, Arguments& arguments) {
-  BotArguments& bots = arguments.bots;
-  const auto nodes = [&bots](const std::vector<std::string>& urls) {
-    for (const std::string& url : urls)
-      bots.nodes.push_back(as_usage("", [&] { return parse_address(url); }));
-  };
-  app.add_option_function<std::vector<std::string>>("URL", nodes,
-                                                    "The server, such as ws://127.0.0.1:7477, or its nodes")
-      ->type_name("")
-      ->required();
-  add_count(app, "--bots", "N", bots.count, 1, max_bots, std::format("How many (default {})", bots.count));
-  CLI::Option* room =
-      add_text(app, "--room", "NAME", "All join this room (default: any with space, or new ones)",
-               [&bots](const std::string& text) { bots.room = text; });
-  add_text(app, "--kind", "KIND", "They join rooms of this kind", [&bots](const std::string& text) {
-    bots.kind = text;
-  })->excludes(room);
-  add_text(app, "--input-rate", "INPUTS", std::format("Inputs a second from each (default {})", bots.rate),
-           [&bots](const std::string& text) {
-             bots.rate = read_number<double>(text).value_or(-1);
-             if (bots.rate == 0 || (bots.rate >= 0.001 && bots.rate <= max_input_rate)) return;
-             throw UsageError{std::format("--input-rate takes 0, or a number from 0.001 to {}, not '{}'",
-                                          max_input_rate, text)};
-           });
-  add_count(app, "--seed", "S", arguments.seed, 0, std::numeric_limits<std::uint64_t>::max(),
-            "Of the inputs (default 0)");
-  add_file(app, "--tls-ca", "FILE", bots.ca_file,
-           "With wss://, the authorities to trust in place of the system's, as PEM");
-  add_json(app, arguments);
 }
 
 }  // namespace orrery::cli

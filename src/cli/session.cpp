@@ -9,14 +9,11 @@
 #include <orrery/host/rooms.hpp>
 
 #include "core/world/internals.hpp"
-#include "host/budget.hpp"
 #include "host/player_command.hpp"
 #include "store/location.hpp"
 
 namespace orrery::cli {
 namespace {
-
-std::string world_name(std::uint64_t number) { return "w" + std::to_string(number); }
 
 /// Players who know a room's seed can work out each of its shuffles, and those of the rooms that it makes.
 std::uint64_t seed_of_world(const Arguments& arguments, const Game& game, std::uint64_t number) {
@@ -29,6 +26,15 @@ HostOptions host_options(const Arguments& arguments) {
   HostOptions options{.threads = static_cast<unsigned>(arguments.threads)};
   if (arguments.usage) options.time_every = 1;
   return options;
+}
+
+void require_stored(const std::string& store, const std::vector<std::string>& names) {
+  const std::vector<std::string> stored = Archive{store}.names();
+  for (const std::string& name : names) {
+    if (std::ranges::count(stored, name) > 0) continue;
+    throw Error{Code::not_found, "the store '" + shown_location(store) + "' has no world '" + name +
+                                     "'. Name one that it has, or branch one with rewind --as"};
+  }
 }
 
 /// The mean cost of each system over worlds of one game.
@@ -75,28 +81,27 @@ Session::Session(LoadedGame game, const Arguments& arguments)
 void Session::open(const Console& console, std::function<bool(const World&)> is_idle) {
   for (const auto& [system, budget] : arguments_.settings.system_budgets)
     as_usage("--budget: ", [&] { detail::Internals::rules(game_.game)->system_named(system); });
+  if (!arguments_.named_worlds.empty()) require_stored(*arguments_.store, arguments_.named_worlds);
   if (arguments_.store) keeping_.emplace(host_, game_, arguments_, console, std::move(is_idle));
   const auto resume = [&](const std::string& name) {
-    const bool found = keeping_ && keeping_->resume(name);
+    const bool found = keeping_ && host_.load(name) != nullptr;
     resumed_ += found;
     return found;
   };
   for (std::uint64_t number = 0; number < arguments_.worlds; ++number) {
-    if (!resume(world_name(number))) start_world(number);
+    if (!resume(world_name(number)) && arguments_.named_worlds.empty()) start_world(number);
   }
   if (arguments_.watch) show_failed_starts(console);
   // A server knows which of its rooms were running.
-  if (!keeping_ || arguments_.command == Command::serve) return;
+  if (!keeping_ || arguments_.command == Command::serve || !arguments_.named_worlds.empty()) return;
   for (const StoredWorld& stored : keeping_->store().worlds()) {
     if (stored.made_by_rules && !host_.find(stored.name)) resume(stored.name);
   }
 }
 
 void Session::reload(const Game& game, const Console& console) {
-  offering_to_drop_data(arguments_, [&](DataLoss loss) {
-    for (const MigrationChange& change : host_.reload(all_worlds, game, loss))
-      console.warn(to_string(change));
-  });
+  for (const MigrationChange& change : host_.reload(all_worlds, game, allowed_loss(arguments_)))
+    console.warn(to_string(change));
   game_.game = game;
   if (keeping_) keeping_->note_reload();
   for (std::uint64_t number = 0; !failed_starts_.empty() && number < arguments_.worlds; ++number) {
@@ -121,7 +126,6 @@ void Session::start_world(std::uint64_t number) {
     const WorldOptions options{seed_of_world(arguments_, game_.game, number), name, arguments_.parameters};
     const bool is_room = arguments_.command == Command::serve && declares_room_kinds(game_.game);
     World world = is_room ? make_room(game_.game, {}, options) : World{game_.game, options};
-    as_usage("--budget: ", [&] { detail::require_valid(arguments_.settings, world); });
     if (!keeping_)
       host_.add(name, std::move(world), arguments_.settings);
     else
@@ -147,13 +151,22 @@ void Session::close() {
   if (keeping_) keeping_->store().close();
 }
 
+std::string Session::world_name(std::uint64_t number) const {
+  return arguments_.named_worlds.empty() ? "w" + std::to_string(number) : arguments_.named_worlds[number];
+}
+
+bool Session::goes_along(const std::string& name) const {
+  return arguments_.named_worlds.empty() ? host_.settings(name).made_by_rules
+                                         : std::ranges::count(arguments_.named_worlds, name) == 0;
+}
+
 std::vector<std::string> Session::names() const {
   std::vector<std::string> names;
   names.reserve(arguments_.worlds);
   for (std::uint64_t number = 0; number < arguments_.worlds; ++number) names.push_back(world_name(number));
   std::vector<std::string> made;
   for (const World& world : host_.worlds()) {
-    if (host_.settings(world.name()).made_by_rules && std::ranges::count(names, world.name()) == 0)
+    if (goes_along(world.name()) && std::ranges::count(names, world.name()) == 0)
       made.push_back(world.name());
   }
   std::ranges::sort(made);

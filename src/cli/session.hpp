@@ -36,6 +36,8 @@ class Session {
   Store* store() { return keeping_ ? &keeping_->store() : nullptr; }
   /// False if every world that was asked for failed to start.
   bool has_started() const { return failed_starts_.size() < arguments_.worlds; }
+  /// Whether a loaded world was not asked for, as one that rules made.
+  bool goes_along(const std::string& name) const;
   /// For each world asked for, in order, and then those that rules made. One that could not start is empty.
   std::vector<Snapshot> snapshots() const;
   /// Adds the worlds, with as much of their costs as will be shown.
@@ -44,6 +46,7 @@ class Session {
   std::string store_summary() const;
 
  private:
+  std::string world_name(std::uint64_t number) const;
   /// In the order of `snapshots`.
   std::vector<std::string> names() const;
   void start_world(std::uint64_t number);

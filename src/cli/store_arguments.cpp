@@ -1,18 +1,9 @@
 #include "cli/store_arguments.hpp"
 
-#include <map>
-
 namespace orrery::cli {
 namespace {
 
 constexpr std::uint64_t max_number = ~std::uint64_t{0};
-constexpr std::uint64_t max_keep_every = 1'000'000'000;
-
-void add_span(CLI::App& app, const std::string& name, std::optional<Seconds>& value,
-              const std::string& help) {
-  add_text(app, name, "TIME", help,
-           [name, &value](const std::string& text) { value = read_span(name, text); });
-}
 
 CLI::Option* add_world(CLI::App& app, Arguments& arguments, const std::string& help) {
   return add_text(app, "--world", "NAME", help,
@@ -77,30 +68,6 @@ void add_log_options(CLI::App& app, Arguments& arguments) {
 }
 
 }  // namespace
-
-Seconds read_span(const std::string& name, const std::string& text) {
-  static const std::map<char, double> units{{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}};
-  const auto unit = text.empty() ? units.end() : units.find(text.back());
-  const auto number =
-      unit == units.end() ? std::nullopt : read_number<double>(text.substr(0, text.size() - 1));
-  if (!(number > 0) || Seconds{*number * unit->second} > std::chrono::years{100})
-    throw UsageError{name + " takes a time of up to 100 years, such as 30s, 10m, 12h or 7d, not '" + text +
-                     "'"};
-  return Seconds{*number * unit->second};
-}
-
-void add_keeping_options(CLI::App& app, Arguments& arguments) {
-  add_file(app, "--store", "STORE", arguments.store,
-           "A SQLite file or a postgres:// URL that keeps the worlds, and resumes them");
-  add_count(
-      app, "--keep-every", "TICKS", arguments.keep_every, 1, max_keep_every,
-      "Ticks between the states that the store keeps (default 1; more in a run of over 100,000 in all)");
-  add_span(app, "--keep-for", arguments.keep_for,
-           "Deletes history that is older, such as 7d (default: keeps all)");
-  if (app.get_name() == "serve")
-    add_span(app, "--unload-after", arguments.unload_after,
-             "Unloads a world that has had no client and no input for this long");
-}
 
 void add_store_commands(CLI::App& app, bool takes_game, Arguments& arguments) {
   const auto command = [&](const std::string& name, const std::string& help) -> CLI::App& {

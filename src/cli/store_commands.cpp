@@ -165,13 +165,11 @@ class StoreCommands {
                                               ", not " + game_->description + ". Name a version of that one"};
     }
     MigrationReport done;
-    offering_to_drop_data(arguments_, [&](DataLoss loss) {
-      if (asked_.dry_run) {
-        done = archive_.plan_migration(game_->game, loss);
-      } else {
-        change([&](Store& store) { done = store.migrate(); });
-      }
-    });
+    if (asked_.dry_run) {
+      done = archive_.plan_migration(game_->game, allowed_loss(arguments_));
+    } else {
+      change([&](Store& store) { done = store.migrate(); });
+    }
     for (const MigrationChange& found : done.changes) report_.summary.push_back(to_string(found));
     answer({{"dry_run", asked_.dry_run}, {"worlds", done.worlds}, {"changes", report_.summary}});
     const std::string worlds = count_of(done.worlds.size(), "world");

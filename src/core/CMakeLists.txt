@@ -1,11 +1,10 @@
-find_package(glm REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
-find_path(ORRERY_PFR_DIR boost/pfr.hpp REQUIRED)
 find_path(ORRERY_XXHASH_DIR xxhash.h REQUIRED)
 
-orrery_module(core PUBLIC glm::glm-header-only PRIVATE nlohmann_json::nlohmann_json TBB::tbb)
+orrery_module(core PRIVATE nlohmann_json::nlohmann_json TBB::tbb)
 target_include_directories(orrery_core SYSTEM PUBLIC "$<BUILD_INTERFACE:${ORRERY_PFR_DIR}>"
+                                                     "$<BUILD_INTERFACE:${ORRERY_GLM_DIR}>"
                                               PRIVATE "${ORRERY_XXHASH_DIR}")
 # Calls within the library go straight to their target.
 target_link_options(orrery_core PRIVATE LINKER:-Bsymbolic-functions)

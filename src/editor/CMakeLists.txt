@@ -9,4 +9,3 @@ target_compile_options(orrery_editor PRIVATE -Wno-missing-field-initializers)
 
 find_file(ORRERY_EDITOR_FONT Ubuntu-R.ttf PATH_SUFFIXES fonts REQUIRED)
 set_property(SOURCE ui/theme.cpp PROPERTY COMPILE_DEFINITIONS ORRERY_FONT="${ORRERY_EDITOR_FONT}")
-install(FILES "${PROJECT_SOURCE_DIR}/licences/ubuntu-font.txt" DESTINATION share/doc/orrery/licences)

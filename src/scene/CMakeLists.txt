@@ -1,11 +1,10 @@
 find_package(assimp CONFIG REQUIRED)
-find_package(glm CONFIG REQUIRED)
 find_package(libjpeg-turbo CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(PNG REQUIRED)
 find_library(ORRERY_XXHASH_LIBRARY xxhash REQUIRED)
 
-orrery_module(scene USES core PUBLIC glm::glm-header-only
+orrery_module(scene USES core
               PRIVATE assimp::assimp libjpeg-turbo::turbojpeg nlohmann_json::nlohmann_json PNG::PNG
                       "${ORRERY_XXHASH_LIBRARY}")
 # Asset ids hash computed floats, which must not depend on whether the compiler fuses operations.

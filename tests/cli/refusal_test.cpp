@@ -74,7 +74,7 @@ TEST_F(Refusing, WrongUsage) {
   expect_refusal("tumble run rocket.glb", 2, {"rocket.glb", "tumble run --help"});
   expect_refusal("orrery serve rocket.glb --listen 7477", 2,
                  {"--listen", "HOST:PORT", "orrery serve --help"});
-  expect_refusal("orrery serve rocket.glb --for nan", 2, {"--for", "seconds", "'nan'"});
+  expect_refusal("orrery serve rocket.glb --for nan", 2, {"--for", "30s", "'nan'"});
   expect_refusal("orrery run rocket.glb --store --json", 2, {"--store", "name of a file"});
   expect_refusal("orrery run rocket.glb --store old.db --picture ./old.db", 2, {"same file", "of its own"});
   expect_refusal("orrery run rocket.glb --picture rocket.glb", 2, {"same file", "of its own"});

@@ -108,6 +108,23 @@ TEST_P(StoreCommands, RewindBranchesAndTheRunGoesOnFromThere) {
   EXPECT_EQ(answer("orrery replay " + store + " --game game --world w0")["replays"].size(), 2U);
 }
 
+TEST_P(StoreCommands, ABranchOfAnyNameCanBeRunAndServed) {
+  json_of("orrery rewind " + store + " --world w1 --tick 20 --as old");
+  const json worlds =
+      answer("orrery run game --world old --world w0 --world old --ticks 50 --store " + store)["worlds"];
+  ASSERT_EQ(worlds.size(), 2U);
+  EXPECT_EQ(worlds[0]["name"], "old");
+  EXPECT_EQ(query(store, "SELECT world, hp FROM scores ORDER BY world"), "old|96;w0|95;w1|98;");
+  EXPECT_THAT(run("orrery serve game --listen 127.0.0.1:0 --for 50ms --world old --store " + store).out,
+              AllOf(HasSubstr("\nold "), Not(HasSubstr("\nw0 "))));
+
+  expect_refusal("orrery run game --world new --store " + store, 1, {"no world 'new'"});
+  expect_refusal("orrery run game --world old --store missing.db", 1, {"does not exist"});
+  expect_refusal("orrery run game --world old", 2, {"--store"});
+  expect_refusal("orrery run game --world old --worlds 2 --store " + store, 2, {"--worlds"});
+  expect_refusal("orrery run game --keep-for 6M --store " + store, 2, {"'6M'"});
+}
+
 TEST_P(StoreCommands, MigrateListsAndThenMakesEachChange) {
   std::string careless = second_version;
   write_file(folder / "game/game.lua", careless.erase(careless.find("migration")));

@@ -3,42 +3,17 @@
 
 outer_libraries='wgpu|vulkan|glfw|libGL|X11|sqlite|libpq|libssl|libcrypto|libcurl|assimp|Jolt'
 
-# readme_block LANGUAGE: the first such block at or after the README's first C++ block.
-readme_block() {
-  awk -v fence="\`\`\`$1" '$0 == "```cpp" { reached = 1 }
-    inside && $0 == "```" { exit }
-    inside { print }
-    reached && $0 == fence { inside = 1 }' "$ROOT/README.md"
-}
-
-# user_project LINE…: a project with the program `game`, made from game/main.cpp.
-user_project() {
-  write game/CMakeLists.txt 'cmake_minimum_required(VERSION 3.25)' 'project(Game CXX)' \
-    'add_executable(game main.cpp)' "$@"
-}
-
-# as_user COMMAND…: with CMake and Ninja at hand, but nothing that points at the environment's libraries.
-as_user() { env -i PATH="$WORK/path:/usr/bin:/bin" "$@"; }
-mkdir path
-ln -s "$(command -v cmake)" "$(command -v ninja)" path
-
-# configure COMPILER
-configure() {
-  as_user CXX="$(command -v "$1")" cmake -S game -B build -G Ninja -DCMAKE_PREFIX_PATH="$WORK/prefix"
-}
+# shellcheck source=tests/project/user_project.sh
+source "$ROOT/tests/project/user_project.sh"
 
 # first_program_works_with COMPILER
 first_program_works_with() {
   install_orrery
   user_project 'find_package(Orrery 1.0 REQUIRED COMPONENTS core)' 'target_link_libraries(game Orrery::core)'
   readme_block cpp >game/main.cpp
-  readme_block text >expected
-  holds -s expected
   holds "$(wc -l <game/main.cpp)" -lt 20
   exits 0 configure "$1"
-  exits 0 as_user cmake --build build
-  exits 0 env -i build/game
-  prints "$(<expected)"
+  runs_the_readme_program
 
   exits 0 as_user ldd build/game
   mentions "$WORK/prefix/lib/liborrery_core.so"
@@ -94,6 +69,16 @@ test_an_unknown_component_is_named() {
   exits 1 configure "$CXX"
   says "Orrery has no module 'moon'"
   says_not "'sun'"
+}
+
+test_the_package_satisfies_any_older_version() {
+  install_orrery
+  # shellcheck disable=SC2016
+  user_project 'find_package(Orrery 0.1 REQUIRED)' 'find_package(Orrery 1.0 REQUIRED)' \
+    'find_package(Orrery 999 QUIET)' 'message("found 999: ${Orrery_FOUND}")'
+  touch game/main.cpp
+  exits 0 configure "$CXX"
+  says 'found 999: 0'
 }
 
 test_the_core_configures_without_looking_for_other_libraries() {

@@ -15,6 +15,12 @@ test_loads_nothing_from_the_build_folder() {
   exits 1 grep -F -e "$BUILD_DIR" -e 'not found' loaded
 }
 
+test_a_processor_without_avx2_gets_a_message() {
+  command -v qemu-x86_64 >/dev/null || skip "needs Debian's qemu-user"
+  exits 1 qemu-x86_64 -cpu Nehalem "$BUILD_DIR/bin/orrery" --version
+  says 'no AVX2'
+}
+
 test_runs_keeps_and_draws_worlds() {
   install_orrery
   cp "$ROOT/examples/models/rocket.glb" .

@@ -1,11 +1,9 @@
 #include <algorithm>
 #include <format>
 
-#include <orrery/host/players.hpp>
-#include <orrery/scene/components.hpp>
-
 #include "cli/schema/catalogue.hpp"
 #include "cli/schema/formats.hpp"
+#include "net/feed/schema.hpp"
 #include "scene/asset_fields.hpp"
 
 namespace orrery::cli {
@@ -43,22 +41,12 @@ class Writer {
     std::string text{preamble};
     for (const TypeEntry& entry : catalogue_.entries())
       text += "\n" + comment("", entry.doc) + declaration(entry);
-    const auto is_component = [&](const TypeEntry& entry) {
-      return (entry.role == Role::component && entry.seen_by != SeenBy::server) || frames_picture(entry);
-    };
-    const auto is_resource = [&](const TypeEntry& entry) {
-      const bool is_single = entry.role == Role::resource || entry.role == Role::parameters;
-      return (is_single && entry.seen_by == SeenBy::all) || frames_picture(entry);
-    };
-    const auto is_event = [](const TypeEntry& entry) {
-      return entry.role == Role::event && entry.seen_by != SeenBy::server;
-    };
-    const std::vector<const Type*> inputs = input_types_of(catalogue_.game());
-    const auto is_input = [&](const TypeEntry& entry) { return std::ranges::count(inputs, entry.type) > 0; };
+    const protocol::Schema sent = protocol::schema_of(catalogue_.game(), catalogue_.game().tick_rate());
     return text +
            "\n/** What players get and send, for `new Client<Game>(url)`. */\nexport interface Game {\n" +
-           by_name("components", is_component) + by_name("resources", is_resource) +
-           by_name("events", is_event) + by_name("inputs", is_input) + "}\n";
+           by_name("components", sent.components, &protocol::SentType::type) +
+           by_name("resources", sent.resources, &protocol::SentType::type) + by_name("events", sent.events) +
+           by_name("inputs", sent.inputs) + "}\n";
   }
 
  private:
@@ -98,16 +86,12 @@ class Writer {
     return std::format("export interface {} {{\n{}}}\n", names_[type], fields);
   }
 
-  /// A server sends these, as components and as resources, whenever it sends what is drawn.
-  bool frames_picture(const TypeEntry& entry) const {
-    return (entry.type == &type_of<Camera>() || entry.type == &type_of<Light>()) &&
-           std::ranges::count(catalogue_.game().replicated(), &type_of<Drawn>()) > 0;
-  }
-
-  std::string by_name(std::string_view name, FunctionRef<bool(const TypeEntry&)> belongs) const {
+  template <class TypeOf = std::identity>
+  std::string by_name(std::string_view name, const auto& sent, TypeOf type_of_sent = {}) const {
     std::string members;
     for (const TypeEntry& entry : catalogue_.entries()) {
-      if (belongs(entry)) members += std::format("\n    {}: {};", key(entry.type->name), names_[*entry.type]);
+      if (std::ranges::count(sent, entry.type, type_of_sent) > 0)
+        members += std::format("\n    {}: {};", key(entry.type->name), names_[*entry.type]);
     }
     return std::format("  {}: {{{}}};\n", name, members.empty() ? "" : members + "\n  ");
   }

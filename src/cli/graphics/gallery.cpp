@@ -1,4 +1,4 @@
-#include "cli/gallery.hpp"
+#include "cli/graphics/gallery.hpp"
 
 #include <algorithm>
 #include <format>

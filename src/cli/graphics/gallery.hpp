@@ -8,7 +8,7 @@
 #include <orrery/host/host.hpp>
 #include <orrery/render/renderer.hpp>
 
-#include "cli/orbit.hpp"
+#include "cli/graphics/orbit.hpp"
 
 namespace orrery::cli {
 

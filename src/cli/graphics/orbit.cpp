@@ -1,4 +1,4 @@
-#include "cli/orbit.hpp"
+#include "cli/graphics/orbit.hpp"
 
 #include <algorithm>
 

@@ -1,9 +1,10 @@
-#include "cli/budgets.hpp"
+#include "cli/amounts.hpp"
 
 #include <strings.h>
 
 #include <charconv>
 #include <cmath>
+#include <optional>
 #include <span>
 
 #include "cli/arguments.hpp"
@@ -19,9 +20,11 @@ struct Unit {
 constexpr Unit no_units[] = {{"", 1}};
 constexpr Unit byte_units[] = {{"", 1},     {"B", 1},        {"kB", 1e3},     {"MB", 1e6},
                                {"GB", 1e9}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}};
-constexpr Unit time_units[] = {{"us", 1e-6}, {"\u00b5s", 1e-6}, {"ms", 1e-3}, {"s", 1}};
+constexpr Unit time_units[] = {{"us", 1e-6}, {"\u00b5s", 1e-6}, {"ms", 1e-3}, {"s", 1},
+                               {"m", 60},    {"h", 3600},       {"d", 86400}};
 
-double read_amount(const std::string& text, std::span<const Unit> units, const std::string& wanted) {
+/// Empty unless it is above 0, with one of the units.
+std::optional<double> read_amount(const std::string& text, std::span<const Unit> units) {
   double number = 0;
   const char* rest = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
   if (*rest == ' ') ++rest;
@@ -31,10 +34,25 @@ double read_amount(const std::string& text, std::span<const Unit> units, const s
     // "1.000" is a thousand to some.
     if (*unit.name != 0 || text.find('.') == std::string::npos) return amount;
   }
+  return std::nullopt;
+}
+
+std::size_t read_limit(const std::string& text, std::span<const Unit> units, const std::string& wanted) {
+  if (const auto amount = read_amount(text, units)) return std::llround(*amount);
   throw UsageError{"--budget needs " + wanted + ", not '" + text + "'"};
 }
 
 }  // namespace
+
+Seconds read_time(const std::string& flag, const std::string& text) {
+  const Seconds time{read_amount(text, time_units).value_or(0)};
+  // "6M" may be meant as months, and then --keep-for would delete far too much.
+  if (time.count() > 0 && time <= std::chrono::years{100} && !text.ends_with('M')) return time;
+  throw UsageError{
+      flag +
+      " takes a time with its unit, above 0 and up to 100 years, such as 2ms, 30s, 10m, 12h or 7d, not '" +
+      text + "'"};
+}
 
 void read_budget(const std::string& text, WorldSettings& settings) {
   const std::size_t equals = text.rfind('=');
@@ -44,23 +62,16 @@ void read_budget(const std::string& text, WorldSettings& settings) {
   const std::string limit = text.substr(equals + 1);
   Budget& budget = start == 0 ? settings.budget : settings.system_budgets[text.substr(0, colon)];
   if (key == "entities") {
-    budget.entities = std::llround(read_amount(limit, no_units, "a count of entities above 0, such as 5000"));
+    budget.entities = read_limit(limit, no_units, "a count of entities above 0, such as 5000");
   } else if (key == "bytes") {
-    budget.bytes = std::llround(read_amount(limit, byte_units, "a size above 0, such as 500kB or 64MiB"));
+    budget.bytes = read_limit(limit, byte_units, "a size above 0, such as 500kB or 64MiB");
   } else if (key == "time") {
-    budget.tick_time = Seconds{read_amount(limit, time_units, "a time above 0 with its unit, such as 2ms")};
+    budget.tick_time = read_time("--budget", limit);
   } else {
     throw UsageError{
         "--budget takes entities=N, bytes=SIZE or time=TIME, with SYSTEM: in front for one system, not '" +
         text + "'"};
   }
-}
-
-OnFailure read_policy(const std::string& text) {
-  if (text == "stop") return OnFailure::stop;
-  if (text == "drop-input") return OnFailure::drop_input;
-  if (text == "restart") return OnFailure::restart;
-  throw UsageError{"--on-failure takes stop, drop-input or restart, not '" + text + "'"};
 }
 
 }  // namespace orrery::cli

@@ -3,7 +3,7 @@
 #include <orrery/render/window.hpp>
 
 #include "cli/console.hpp"
-#include "cli/gallery.hpp"
+#include "cli/graphics/gallery.hpp"
 #include "cli/playback.hpp"
 
 namespace orrery::cli {

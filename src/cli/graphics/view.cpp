@@ -1,8 +1,8 @@
 #include "cli/commands.hpp"
-#include "cli/pictures.hpp"
+#include "cli/graphics/make_renderer.hpp"
+#include "cli/graphics/viewer.hpp"
 #include "cli/session.hpp"
 #include "cli/stop_signals.hpp"
-#include "cli/viewer.hpp"
 #include "cli/watcher.hpp"
 
 namespace orrery::cli {

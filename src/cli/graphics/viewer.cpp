@@ -1,4 +1,4 @@
-#include "cli/viewer.hpp"
+#include "cli/graphics/viewer.hpp"
 
 #include <filesystem>
 #include <format>

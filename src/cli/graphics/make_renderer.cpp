@@ -1,4 +1,4 @@
-#include "cli/pictures.hpp"
+#include "cli/graphics/make_renderer.hpp"
 
 #include <set>
 

@@ -1,0 +1,2 @@
+component "Score" { points = u32(0, { was = "hp" }) }
+event "Hurt" { who = entity() }
