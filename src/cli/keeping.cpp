@@ -60,6 +60,12 @@ DataLoss allowed_loss(const Arguments& arguments) {
   return arguments.drop_data ? DataLoss::allow : DataLoss::refuse;
 }
 
+std::string moved_by(const MigrationReport& done) {
+  std::string moved = done.worlds.empty() ? "" : count_of(done.worlds.size(), "world");
+  if (done.profiles > 0) moved += (moved.empty() ? "" : " and ") + count_of(done.profiles, "profile");
+  return moved;
+}
+
 Keeping::Keeping(Host& host, const LoadedGame& game, const Arguments& arguments, const Console& console,
                  std::function<bool(const World&)> is_idle)
     : host_(host),
@@ -109,9 +115,10 @@ void Keeping::require_same_start() const {
 void Keeping::migrate(const Console& console) {
   const MigrationReport done = store_.migrate();
   note_reload();
-  if (done.worlds.empty()) return;
+  const std::string moved = moved_by(done);
+  if (moved.empty()) return;
   console.warn("the game has changed since the last run on '" + shown_location(*arguments_.store) +
-               "'. Moved " + count_of(done.worlds.size(), "world") + " to it");
+               "'. Moved " + moved + " to it");
   for (const MigrationChange& change : done.changes) console.warn(to_string(change));
 }
 

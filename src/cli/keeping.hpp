@@ -35,4 +35,7 @@ class Keeping {
 
 DataLoss allowed_loss(const Arguments& arguments);
 
+/// "2 worlds and 1 profile". Empty if nothing moved.
+std::string moved_by(const MigrationReport& done);
+
 }  // namespace orrery::cli

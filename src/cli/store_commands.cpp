@@ -171,11 +171,14 @@ class StoreCommands {
       change([&](Store& store) { done = store.migrate(); });
     }
     for (const MigrationChange& found : done.changes) report_.summary.push_back(to_string(found));
-    answer({{"dry_run", asked_.dry_run}, {"worlds", done.worlds}, {"changes", report_.summary}});
-    const std::string worlds = count_of(done.worlds.size(), "world");
-    report_.summary.push_back(done.worlds.empty() ? "Every world has these rules already"
-                              : asked_.dry_run    ? "Would move " + worlds + ". Nothing was written"
-                                                  : "Moved " + worlds);
+    answer({{"dry_run", asked_.dry_run},
+            {"worlds", done.worlds},
+            {"profiles", done.profiles},
+            {"changes", report_.summary}});
+    const std::string moved = moved_by(done);
+    report_.summary.push_back(moved.empty()    ? "Every world has these rules already"
+                              : asked_.dry_run ? "Would move " + moved + ". Nothing was written"
+                                               : "Moved " + moved);
   }
 
   void verify() {

@@ -143,9 +143,11 @@ void Converter::note(MigrationChange change) {
 
 void Converter::lose(const std::string& subject) {
   if (loss_ == DataLoss::refuse) {
-    throw Error{Code::type_conflict, "the new game has no place for " + subject +
-                                         ", which would be lost; declare it, say that another `was` it, or "
-                                         "add a migration that `drops` it"};
+    throw Error{Code::type_conflict,
+                "the new game has no place for " + subject +
+                    ", which would be lost; declare it, say that another `was` it, add a "
+                    "migration that `drops` it, or migrate with --drop-data "
+                    "(DataLoss::allow in C++)"};
   }
   note({MigrationChange::Kind::dropped, subject});
 }

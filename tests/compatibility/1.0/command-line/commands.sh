@@ -93,7 +93,7 @@ exits 0 orrery verify copy.db --json
 gives worlds=2 snapshots states problems='[]'
 exits 1 orrery migrate game.db --game changed
 exits 0 orrery migrate game.db --game changed --drop-data --dry-run --json
-gives dry_run=true worlds='["w0","w1"]' changes.0
+gives dry_run=true worlds='["w0","w1"]' profiles=0 changes.0
 exits 0 orrery migrate game.db --game changed --drop-data --json
 gives dry_run=false
 exits 0 orrery run changed --drop-data --seed 5 --ticks 31 --store copy.db
