@@ -23,6 +23,7 @@ add_dependencies(orrery_bench orrery_bench_server)
 # Apart, so that the flags that Jolt needs reach no other row.
 add_library(orrery_bench_physics STATIC physics_rows.cpp)
 target_link_libraries(orrery_bench_physics PRIVATE Orrery::physics orrery_jolt)
+target_include_directories(orrery_bench_physics PRIVATE "${PROJECT_SOURCE_DIR}/src")
 
 # The benchmark times the compiler on these. Being in a target, they are also linted.
 add_library(orrery_bench_first OBJECT first/entt.cpp first/orrery.cpp)
