@@ -47,13 +47,15 @@ std::string big_endian(std::uint32_t number, int bytes = 4) {
   return text;
 }
 
-std::string deflated_zeros(std::size_t count) {
-  const std::vector<Bytef> zeros(count);
-  uLongf size = compressBound(count);
+std::string deflated(const std::string& plain) {
+  uLongf size = compressBound(plain.size());
   std::string packed(size, '\0');
-  compress2(reinterpret_cast<Bytef*>(packed.data()), &size, zeros.data(), count, Z_BEST_SPEED);
+  compress2(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(plain.data()),
+            plain.size(), Z_BEST_SPEED);
   return packed.substr(0, size);
 }
+
+std::string deflated_zeros(std::size_t count) { return deflated(std::string(count, '\0')); }
 
 std::string chunk(const std::string& type, const std::string& data) {
   const std::string body = type + data;
@@ -295,6 +297,16 @@ TEST_F(Limits, AnImageCannotInflateOrGoOnWithoutEnd) {
   document["bufferViews"][1] = {{"buffer", 1}, {"byteLength", 50'000'000}};
   show_images(json(1000, {{"bufferView", 1}, {"mimeType", "image/png"}}));
   expect_model_read();
+}
+
+TEST_F(Limits, ADeepInterlacedImageIsDecodedWhole) {
+  // Two by two in 16-bit grey: the first pass has a pixel, the sixth a pixel, and the last a row.
+  const std::string rows = "\0\x11\x11\0\x22\x22\0\x33\x33\x44\x44"s;
+  save("paint.png", "\x89PNG\r\n\x1A\n" + chunk("IHDR", big_endian(2) + big_endian(2) + "\x10\0\0\0\x01"s) +
+                        chunk("IDAT", deflated(rows)) + chunk("IEND", ""));
+  const std::vector<std::uint8_t> rgba{0x11, 0x11, 0x11, 255, 0x22, 0x22, 0x22, 255,
+                                       0x33, 0x33, 0x33, 255, 0x44, 0x44, 0x44, 255};
+  EXPECT_EQ(load()->parts.at(0).material->texture->rgba, rgba);
 }
 
 TEST_F(Limits, APipeADeviceOrAFolderIsNotRead) {
