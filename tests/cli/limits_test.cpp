@@ -421,8 +421,8 @@ TEST_F(Limits, AStoresRecordCannotClaimToBeHuge) {
       hash_bytes(std::as_bytes(std::span{frame}), hash_bytes(std::as_bytes(std::span{columns})));
   query(dir / "run.db", std::format("UPDATE orrery_snapshots SET data = x'{}', checksum = {}", hex,
                                     static_cast<std::int64_t>(checksum)));
-  for (const char* command : {"dump run.db --world w0", "run empty.json --ticks 1 --store run.db"})
-    expect_refusal(command, "'w0'");
+  expect_refusal("run empty.json --ticks 1 --store run.db", "'w0'");
+  EXPECT_THAT(run("verify run.db").out, HasSubstr("cannot be decompressed"));
 }
 
 TEST_F(Limits, LuaThatIsTooLargeDeepOrGreedyIsRefused) {
