@@ -77,7 +77,7 @@ test_inside_a_project_only_the_modules_that_it_links_are_built() {
 
 test_a_server_builds_with_no_graphics_library() {
   local refused
-  ninja -C "$BUILD_DIR" -t commands orrery_installed | tr -d '\\"' >known
+  ninja -C "$BUILD_DIR" -t commands orrery_installed | tr -d '\\"' | tr -s ' ' >known
   exits 0 cmake -S "$ROOT" -B build --preset release -DORRERY_GRAPHICS=OFF \
     -DCMAKE_CXX_COMPILER_LAUNCHER="$ROOT/tests/project/reuse_object;$BUILD_DIR"
   cut -d : -f 1 build/CMakeCache.txt | grep -v '^[/#]' >looked_for
