@@ -172,6 +172,34 @@ TEST(Changes, AreTheSameAfterAForkARestoreOrALoad) {
   }
 }
 
+TEST(Changes, MatchTheDiffWhileOtherEntitiesComeAndGo) {
+  for (const std::size_t bystanders : {0, 5000}) {
+    const Game game = watching_game({1});
+    World world{game};
+    world.spawn_many(bystanders, Position{});
+    std::vector<Entity> known;
+    Random random{bystanders};
+    for (int turn = 0; turn < 500; ++turn) {
+      const Snapshot before = world.snapshot();
+      const Entity some = known.empty() ? Entity{} : known[random.below(known.size())];
+      const std::uint32_t deed = random.below(8);
+      if (deed < 2) known.push_back(deed == 0 ? world.spawn(Health{turn}) : world.spawn(Position{}));
+      if (world.alive(some)) {
+        if (deed == 2) world.despawn(some);
+        if (deed == 3) world.set(some, Health{turn});
+        if (deed == 4) world.remove<Health>(some);
+        if (deed == 5) world.set(some, Frozen{});
+      }
+      std::vector<std::string> expected = changes(before, world);
+      for (std::string& change : expected) change.insert(0, "1:");
+      World loaded = Snapshot::decode(game, world.snapshot().encode()).fork();
+      ASSERT_EQ(step_and_hear(world), expected) << turn;
+      ASSERT_EQ(step_and_hear(loaded), expected) << turn;
+      ASSERT_EQ(loaded.hash(), world.hash());
+    }
+  }
+}
+
 TEST(Changes, LeaveOutASystemsOwnWrites) {
   Game game;
   game.system("heal", [](Health& health, Score& noticed, Changes<Health> seen) {

@@ -7,10 +7,11 @@
 
 namespace orrery::detail {
 
-/// From a state that nobody writes.
-StateRef project(const State& state, Registry& registry, const Type& type);
+/// From a state that nobody writes. What is unchanged since an `earlier` baseline of this type is that one's
+/// own, so that it costs nothing to make or to compare.
+StateRef project(const State& state, Registry& registry, const Type& type, const State* earlier = nullptr);
 
 /// From a state that its world owns, and that will copy the shared blocks before it writes them.
-StateRef take_baseline(State& state, Registry& registry, const Type& type);
+StateRef take_baseline(State& state, Registry& registry, const Type& type, const State* earlier = nullptr);
 
 }  // namespace orrery::detail

@@ -33,6 +33,7 @@ class Encoder {
   }
 
   void tables(const State& before, const State& after) {
+    if (&before == &after) return out_.fixed(TableMark::end);
     for (const Table* old : tables_in_order(before)) {
       if (rows_of(after.table(old->archetype->id)) == 0) heading(*old->archetype, true, 0);
     }
@@ -57,7 +58,7 @@ class Encoder {
       }
       if (same) continue;
       // A baseline is seldom far behind the world, so it is written as a difference from that.
-      if (cell.baseline) tables(*project(after, registry_, *cell.type), *cell.baseline);
+      if (cell.baseline) tables(*project(after, registry_, *cell.type, cell.baseline.get()), *cell.baseline);
       if (cell.values) {
         out_.varint(cell.values->list.size());
         write_values(out_, *cell.type, cell.values->list.at(0), cell.values->list.size());

@@ -4,6 +4,9 @@
 
 namespace orrery::detail {
 
+/// Room for the inboxes and events that come and go in a tick.
+constexpr std::size_t spare_cells = 8;
+
 void release(SharedValues* values) noexcept {
   if (drop_reference(values->references)) delete values;
 }
@@ -27,7 +30,10 @@ std::vector<Cell>& writable_cells(State& state) {
   if (!state.cells) {
     state.cells = new Cells;
   } else if (!is_unique(state.cells->references)) {
-    release(std::exchange(state.cells, new Cells{{1}, state.cells->list}));
+    std::vector<Cell> copy;
+    copy.reserve(state.cells->list.size() + spare_cells);
+    copy = state.cells->list;
+    release(std::exchange(state.cells, new Cells{{1}, std::move(copy)}));
   }
   return state.cells->list;
 }

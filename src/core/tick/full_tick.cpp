@@ -32,9 +32,10 @@ void FullTick::run(std::span<const Value> inputs) {
 
 void FullTick::deliver(std::span<const Value> inputs) {
   State& state = *Internals::writable_state(world_);
-  for (const Value& input : inputs) {
-    const Ref<SharedValues> events = make_values(Internals::registry(world_).resolve(input.type()));
-    events->list.append(input.data(), 1);
+  for (auto input = inputs.begin(); input != inputs.end();) {
+    const Type& type = input->type();
+    const Ref<SharedValues> events = make_values(Internals::registry(world_).resolve(type));
+    for (; input != inputs.end() && &input->type() == &type; ++input) events->list.append(input->data(), 1);
     mail_.deliver(state, events);
   }
 }

@@ -27,10 +27,11 @@ void* Turn::bind(const Term& term) {
     }
     case Use::changes: {
       const Cell* cell = find_cell(state, {CellKind::baseline, term.type, system_.name});
+      const State* before = cell ? cell->baseline.get() : nullptr;
       Watch& watch =
           watches_.emplace_front(Watch{term.type,
-                                       cell ? cell->baseline : StateRef::share(&empty_state()),
-                                       take_baseline(state, Internals::registry(world_), *term.type),
+                                       StateRef::share(before ? before : &empty_state()),
+                                       take_baseline(state, Internals::registry(world_), *term.type, before),
                                        {}});
       watch.states = {Internals::rules(world_), watch.before.get(), watch.after.get()};
       if (term.type->unsaved) watch.states.reported = static_cast<ChangeKinds>(removals | additions);
@@ -139,8 +140,9 @@ void Turn::finish() const {
   for (const Watch& watch : watches_) {
     State& state = *Internals::writable_state(world_);
     const bool may_have_written = system_.exclusive() || (system_.plan && system_.plan->writes);
-    StateRef now =
-        may_have_written ? take_baseline(state, Internals::registry(world_), *watch.type) : watch.after;
+    StateRef now = may_have_written
+                       ? take_baseline(state, Internals::registry(world_), *watch.type, watch.after.get())
+                       : watch.after;
     writable_cell(state, {CellKind::baseline, watch.type, system_.name}).baseline = std::move(now);
   }
 }
