@@ -69,7 +69,8 @@ double median_of(std::vector<double> samples) {
 /// A host whose clock runs only while it has its turn.
 struct Node {
   Node(const orrery::Game& game, const std::string& location, int worlds,
-       const orrery::StoreOptions& options = {}) {
+       const orrery::StoreOptions& options = {}, unsigned threads = 1)
+      : host{{.threads = threads, .clock = [this] { return time; }}} {
     if (!location.empty()) store.emplace(location, host, game, options);
     for (int number = 0; number < worlds; ++number) {
       const std::string name = "w" + std::to_string(number);
@@ -99,7 +100,7 @@ struct Node {
   }
 
   Steady::time_point time;
-  orrery::Host host{{.threads = 1, .clock = [this] { return time; }}};
+  orrery::Host host;
   std::optional<orrery::Store> store;
 };
 
@@ -199,8 +200,10 @@ double recovery_of(Node& node, const std::string& location, Backend backend,
   orrery::Archive{location}.copy_to(crashed);
   std::optional<Node> next;
   const orrery::Game game = drifting_game();
+  const auto worlds = static_cast<int>(node.host.worlds().size());
+  constexpr unsigned all_cores = 0;
   const double spent =
-      nanoseconds_of([&] { next.emplace(game, crashed, static_cast<int>(node.host.worlds().size())); });
+      nanoseconds_of([&] { next.emplace(game, crashed, worlds, orrery::StoreOptions{}, all_cores); });
   for (const orrery::World& world : node.host.worlds()) {
     if (next->host.find(world.name())->hash() != world.hash())
       throw std::runtime_error{"a recovery gave another world"};

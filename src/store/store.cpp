@@ -108,7 +108,8 @@ void Parts::read_store() {
 void Parts::recover_worlds() {
   const std::vector<WorldRow> rows = catalog_.worlds();
   RuleBook book{catalog_};
-  const std::map<std::uint64_t, Recovered> unfinished = recover_unfinished(catalog_, book, rows);
+  std::map<std::uint64_t, Recovered> unfinished;
+  host().workers().run([&] { unfinished = recover_unfinished(catalog_, book, rows); });
   for (const WorldRow& row : rows) {
     Track& track = directory.add(row);
     if (row.since == 0) track.durable_tick = row.tick;

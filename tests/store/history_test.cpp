@@ -45,6 +45,20 @@ TEST_P(History, AStoppedAndResumedRunMatchesAStraightOneWithPhysics) {
   expect_replays(location, heap_game());
 }
 
+TEST_P(History, WorldsOfManyShelvesAreRecoveredSideBySide) {
+  Process first{location, game, {.snapshot_every = 4}};
+  for (std::uint64_t seed = 0; seed < 200; ++seed) first.world("w" + std::to_string(seed), seed);
+  first.run_to(6);
+  const std::string crashed = after_a_crash();
+
+  Process second{crashed, counting_game()};
+  for (const World& world : first.host.worlds())
+    ASSERT_EQ(second.world(world.name()).hash(), world.hash()) << world.name();
+  second.run_to(7);
+  EXPECT_THAT(second.notices, testing::IsEmpty());
+  expect_sound(crashed);
+}
+
 TEST_P(History, TheLogLeadsToTheLastCommitWithNoGameCodeAndThenAnEpochStarts) {
   Process first{location, game, {.snapshot_every = 10}};
   fill(first);

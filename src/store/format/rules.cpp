@@ -71,6 +71,7 @@ bool is_bookkeeping(const Game& game, const Type& type) {
 
 const Game& RuleBook::game(std::uint64_t id) {
   if (const auto known = games_.find(id); known != games_.end()) return known->second;
+  const auto lock = guard_ ? std::unique_lock{*guard_} : std::unique_lock<std::mutex>{};
   const Bytes data = catalog_.rules(id);
   if (data.empty()) throw Error{Code::bad_data, "the description of its types is missing or damaged"};
   return games_.emplace(id, game_from(id, data)).first->second;

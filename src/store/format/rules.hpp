@@ -3,6 +3,7 @@
 /// What a store knows of a game: its fingerprint, the names of its migrations, and its types.
 
 #include <map>
+#include <mutex>
 
 #include <orrery/core/game.hpp>
 
@@ -27,13 +28,15 @@ bool is_bookkeeping(const Game& game, const Type& type);
 /// Gives one game for each stored version of the rules.
 class RuleBook {
  public:
-  explicit RuleBook(Catalog& catalog) : catalog_(catalog) {}
+  /// Where threads share the catalog, it is read under `guard`.
+  explicit RuleBook(Catalog& catalog, std::mutex* guard = nullptr) : catalog_(catalog), guard_(guard) {}
 
   /// Throws `Code::bad_data`.
   const Game& game(std::uint64_t id);
 
  private:
   Catalog& catalog_;
+  std::mutex* guard_;
   std::map<std::uint64_t, Game> games_;
 };
 

@@ -13,16 +13,15 @@ constexpr auto unwatched = [](const Snapshot&, const Step&, const Head&) {};
 
 }  // namespace
 
-void each_run(Catalog& catalog, std::uint64_t shelf, std::uint64_t first, std::uint64_t last,
-              FunctionRef<void(const Run&, std::uint64_t time)> visit) {
+void each_sound_row(Catalog& catalog, std::uint64_t shelf, std::uint64_t first, std::uint64_t last,
+                    FunctionRef<void(LogRow&)> visit) {
   std::uint64_t reached = 0;
-  catalog.each_log_row(shelf, first, last, [&](const LogRow& row) {
+  catalog.each_log_row(shelf, first, last, [&](LogRow& row) {
     if (!row.intact) throw_bad_row(row.commit, "has a wrong checksum");
     if (reached == 0 ? row.commit != first : row.previous != reached)
       throw_bad_row(row.previous, "is missing");
     reached = row.commit;
-    const Bytes plain = decompress(row.data);
-    for (const Run& run : runs_in(plain)) visit(run, row.time);
+    visit(row);
   });
   if (reached != last || reached == 0) throw_bad_row(std::max(first, last), "is missing");
 }
@@ -74,17 +73,20 @@ void History::play(std::size_t segment, Head& head, Visit visit) {
   if (first == 0 && !stop) return;
   const std::uint64_t shelf = shelf_of(world_.id);
   const std::uint64_t start = head.step;
-  each_run(catalog_, shelf, first, stop ? stop->commit : catalog_.end_of_tail(world_),
-           [&](const Run& run, std::uint64_t time) {
-             if (run.world != world_.id) return;
-             each_step(run, time, [&](const Step& step) {
-               // A snapshot may lie in the middle of a run.
-               if (step.number <= start || (stop && step.number > stop->step)) return;
-               const Snapshot before = head.state;
-               head.take(step, book_);
-               visit(before, step, head);
-             });
-           });
+  const auto take = [&](const Step& step) {
+    // A snapshot may lie in the middle of a run.
+    if (step.number <= start || (stop && step.number > stop->step)) return;
+    const Snapshot before = head.state;
+    head.take(step, book_);
+    visit(before, step, head);
+  };
+  each_sound_row(catalog_, shelf, first, stop ? stop->commit : catalog_.end_of_tail(world_),
+                 [&](const LogRow& row) {
+                   const Bytes plain = decompress(row.data);
+                   for (const Run& run : runs_in(plain)) {
+                     if (run.world == world_.id) each_step(run, row.time, take);
+                   }
+                 });
   if (stop ? head.step != stop->step : head.step == start)
     throw Error{Code::bad_data, std::format("its log has a gap after tick {}", head.state.tick())};
   head.require_logged_hash();

@@ -4,10 +4,9 @@
 
 namespace orrery::store {
 
-/// Visits the runs of a shelf's rows from `first` to `last`. Throws `Code::bad_data` at a row that is damaged
-/// or missing.
-void each_run(Catalog& catalog, std::uint64_t shelf, std::uint64_t first, std::uint64_t last,
-              FunctionRef<void(const Run&, std::uint64_t time)> visit);
+/// Visits a shelf's rows from `first` to `last`. Throws `Code::bad_data` at one that is damaged or missing.
+void each_sound_row(Catalog& catalog, std::uint64_t shelf, std::uint64_t first, std::uint64_t last,
+                    FunctionRef<void(LogRow&)> visit);
 
 /// Says which store and which world a `Code::bad_data` is about. Other errors stay as they are.
 Error damage_in(const Catalog& catalog, const std::string& world, const Error& cause);

@@ -1,36 +1,47 @@
 #include "store/read/recovery.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <format>
+
+#include <orrery/core/workers.hpp>
 
 namespace orrery::store {
 namespace {
 
-std::optional<Head> newest_snapshot(Catalog& catalog, RuleBook& book, const WorldRow& world) {
-  if (world.step == 0) return Head{};
-  const SnapshotRow row = catalog.snapshot({.world = world.id, .step = world.step});
-  return row.intact ? std::optional{Head::of(row, book)} : std::nullopt;
-}
+/// Worlds of one shelf and one writer.
+struct Neighbours {
+  std::vector<const WorldRow*> worlds;
+  std::map<std::uint64_t, Recovered> recovered = {};
+};
 
-/// For worlds of one shelf and one writer, with no damage. Otherwise it gives nothing.
-std::map<std::uint64_t, Recovered> recover_together(Catalog& catalog, RuleBook& book,
+/// If there is any damage, it gives nothing.
+std::map<std::uint64_t, Recovered> recover_together(Catalog& catalog, std::mutex& guard, RuleBook& book,
                                                     const std::vector<const WorldRow*>& worlds) try {
-  std::map<std::uint64_t, Recovered> found;
-  for (const WorldRow* world : worlds) {
-    std::optional<Head> head = newest_snapshot(catalog, book, *world);
-    if (!head) return {};
-    found[world->id].head = *std::move(head);
+  std::vector<SnapshotRow> snapshots;
+  std::vector<LogRow> rows;
+  {
+    const std::scoped_lock lock{guard};
+    for (const WorldRow* world : worlds) {
+      if (world->step > 0) snapshots.push_back(catalog.snapshot({.world = world->id, .step = world->step}));
+    }
+    each_sound_row(catalog, shelf_of(worlds[0]->id), std::ranges::min(worlds, {}, &WorldRow::since)->since,
+                   catalog.end_of_tail(*worlds[0]), [&](LogRow& row) { rows.push_back(std::move(row)); });
   }
-  const std::uint64_t shelf = shelf_of(worlds[0]->id);
-  const std::uint64_t first = std::ranges::min(worlds, {}, &WorldRow::since)->since;
-  each_run(catalog, shelf, first, catalog.end_of_tail(*worlds[0]), [&](const Run& run, std::uint64_t time) {
-    const auto world = found.find(run.world);
-    if (world == found.end()) return;
-    Head& head = world->second.head;
-    each_step(run, time, [&](const Step& step) {
-      if (step.number > head.step) head.take(step, book);
-    });
-  });
+  std::map<std::uint64_t, Recovered> found;
+  for (auto snapshot = snapshots.begin(); const WorldRow* world : worlds)
+    found[world->id].head = world->step > 0 ? Head::of(*snapshot++, book) : Head{};
+  for (const LogRow& row : rows) {
+    const Bytes plain = decompress(row.data);
+    for (const Run& run : runs_in(plain)) {
+      const auto world = found.find(run.world);
+      if (world == found.end()) continue;
+      Head& head = world->second.head;
+      each_step(run, row.time, [&](const Step& step) {
+        if (step.number > head.step) head.take(step, book);
+      });
+    }
+  }
   for (const WorldRow* world : worlds) {
     if (found[world->id].head.step == world->step) return {};
     found[world->id].head.require_logged_hash();
@@ -41,11 +52,24 @@ std::map<std::uint64_t, Recovered> recover_together(Catalog& catalog, RuleBook& 
   return {};
 }
 
+/// Threads take turns to read, and decode side by side. Each has games of its own, since counting the
+/// references to a shared one would cost more than a step does.
+void recover_on_threads(Catalog& catalog, std::span<Neighbours> groups) {
+  std::mutex guard;
+  std::atomic<std::size_t> next = 0;
+  parallel_for(std::min<std::size_t>(groups.size(), available_threads()), [&](std::size_t) {
+    RuleBook book{catalog, &guard};
+    for (std::size_t at = next++; at < groups.size(); at = next++)
+      groups[at].recovered = recover_together(catalog, guard, book, groups[at].worlds);
+  });
+}
+
 }  // namespace
 
 Recovered recover(Catalog& catalog, RuleBook& book, const WorldRow& world) try {
   if (world.intact && world.step > 0 && world.since == 0) {
-    if (std::optional<Head> head = newest_snapshot(catalog, book, world)) return {*std::move(head)};
+    const SnapshotRow row = catalog.snapshot({.world = world.id, .step = world.step});
+    if (row.intact) return {Head::of(row, book)};
   }
   History history{catalog, book, world};
   Recovered recovered{history.end()};
@@ -67,10 +91,14 @@ std::map<std::uint64_t, Recovered> recover_unfinished(Catalog& catalog, RuleBook
     if (world.intact && world.since != 0)
       shelves[{shelf_of(world.id), writer_of(world.since)}].push_back(&world);
   }
+  std::vector<Neighbours> groups;
+  groups.reserve(shelves.size());
+  for (auto& [shelf, neighbours] : shelves) groups.push_back({std::move(neighbours)});
+  recover_on_threads(catalog, groups);
   std::map<std::uint64_t, Recovered> all;
-  for (const auto& [shelf, neighbours] : shelves) {
-    all.merge(recover_together(catalog, book, neighbours));
-    for (const WorldRow* world : neighbours) {
+  for (Neighbours& group : groups) {
+    all.merge(group.recovered);
+    for (const WorldRow* world : group.worlds) {
       try {
         if (!all.contains(world->id)) all.emplace(world->id, recover(catalog, book, *world));
       } catch (const Error& error) {
