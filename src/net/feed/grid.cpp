@@ -9,6 +9,7 @@ namespace orrery::protocol {
 namespace {
 
 constexpr float nowhere = std::numeric_limits<float>::quiet_NaN();
+constexpr std::size_t lanes = 8;
 constexpr std::size_t neighbourhood = 27;
 /// How many entities a sweep tests in the time that one takes by way of its cell.
 constexpr std::size_t sweep_speed = 16;
@@ -31,14 +32,16 @@ void Grid::end_round() {
   for (const std::uint64_t word : changed_.words) count += static_cast<std::size_t>(std::popcount(word));
   has_few_changes_ = count * 3 < std::min(cost_of_cells(), keys_.size());
   if (!has_few_changes_) return;
-  changes_.clear();
+  near_changes_.resize(count / 64 + 2);
+  for (std::vector<float>& axis : changed_axes_) axis.assign((count + lanes - 1) / lanes * lanes, nowhere);
+  std::size_t rank = 0;
   each_index(
       changed_.words.size(), [&](std::size_t at) { return changed_.words[at]; },
-      [&](std::uint32_t index) { changes_.push_back(index); });
-  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    changed_axes_[axis].assign((count + 63) / 64 * 64, nowhere);
-    for (std::size_t at = 0; at < count; ++at) changed_axes_[axis][at] = axes_[axis][changes_[at]];
-  }
+      [&](std::uint32_t index) {
+        for (std::size_t axis = 0; axis < axes_.size(); ++axis)
+          changed_axes_[axis][rank] = axes_[axis][index];
+        ++rank;
+      });
 }
 
 void Grid::change_cell(std::uint32_t index, std::uint64_t key) {
@@ -74,23 +77,19 @@ std::size_t Grid::cost_of_cells() const {
   return count_ * neighbourhood / std::max(cells_.size(), neighbourhood) * sweep_speed;
 }
 
-void Grid::find(const glm::vec3& point, Nearby& nearby) const {
+void Grid::find(std::uint32_t centre, Nearby& nearby) {
+  const glm::vec3 point{axes_[0][centre], axes_[1][centre], axes_[2][centre]};
   IndexSet& found = nearby.found;
   found.make_room(keys_.size());
-  if (has_few_changes_ && nearby.round + 1 == round_ && nearby.point == point) {
-    for (std::size_t at = 0; at < found.words.size(); ++at) found.words[at] &= ~changed_.words[at];
-    each_index(
-        changed_axes_[0].size() / 64,
-        [&](std::size_t at) { return near_of_64(changed_axes_, at * 64, point); },
-        [&](std::uint32_t change) { found.add(changes_[change]); });
+  if (has_few_changes_ && nearby.round + 1 == round_ && !changed_.has(centre)) {
+    sweep(changed_axes_, point, near_changes_.data());
+    from_ranks(near_changes_.data(), changed_, found);
   } else if (cost_of_cells() >= keys_.size()) {
-    for (std::size_t at = 0; at < found.words.size(); ++at)
-      found.words[at] = near_of_64(axes_, at * 64, point);
+    sweep(axes_, point, found.words.data());
   } else {
     found.fill(false);
     search_cells(point, found);
   }
-  nearby.point = point;
   nearby.round = round_;
 }
 
@@ -112,17 +111,18 @@ void Grid::search_cells(glm::vec3 point, IndexSet& found) const {
   }
 }
 
-std::uint64_t Grid::near_of_64(const Axes& axes, std::size_t first, glm::vec3 point) const {
+void Grid::sweep(const Axes& axes, glm::vec3 point, std::uint64_t* near) const {
   const __m256 squared = _mm256_set1_ps(distance_ * distance_);
-  std::uint64_t near = 0;
-  for (std::size_t bit = 0; bit < 64; bit += 8) {
-    const __m256 x = _mm256_loadu_ps(&axes[0][first + bit]) - point.x;
-    const __m256 y = _mm256_loadu_ps(&axes[1][first + bit]) - point.y;
-    const __m256 z = _mm256_loadu_ps(&axes[2][first + bit]) - point.z;
-    const int within = _mm256_movemask_ps(_mm256_cmp_ps(x * x + y * y + z * z, squared, _CMP_LE_OQ));
-    near |= static_cast<std::uint64_t>(within) << bit;
+  const std::array along{axes[0].data(), axes[1].data(), axes[2].data()};
+  auto* eights = reinterpret_cast<std::uint8_t*>(near);
+#pragma GCC unroll 4
+  for (std::size_t first = 0, end = axes[0].size(); first < end; first += lanes) {
+    const __m256 x = _mm256_loadu_ps(along[0] + first) - point.x;
+    const __m256 y = _mm256_loadu_ps(along[1] + first) - point.y;
+    const __m256 z = _mm256_loadu_ps(along[2] + first) - point.z;
+    *eights++ = static_cast<std::uint8_t>(
+        _mm256_movemask_ps(_mm256_cmp_ps(x * x + y * y + z * z, squared, _CMP_LE_OQ)));
   }
-  return near;
 }
 
 }  // namespace orrery::protocol

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <unordered_map>
 
 #include <glm/vec3.hpp>
@@ -10,10 +9,9 @@
 
 namespace orrery::protocol {
 
-/// What was near a point when a grid was last asked.
+/// What was near one entity when a grid was last asked.
 struct Nearby {
   IndexSet found;
-  glm::vec3 point{};
   std::uint64_t round = 0;
 };
 
@@ -37,12 +35,9 @@ class Grid {
   void remove(std::uint32_t index);
 
   const IndexSet& placed() const { return placed_; }
-  std::optional<glm::vec3> place_of(std::uint32_t index) const {
-    if (keys_[index] == 0) return std::nullopt;
-    return glm::vec3{axes_[0][index], axes_[1][index], axes_[2][index]};
-  }
-  /// For the same point as in the round before, it looks only at what has changed.
-  void find(const glm::vec3& point, Nearby& nearby) const;
+  /// Around an index that is placed. Where that has not moved since the round before, it looks only at what
+  /// has changed.
+  void find(std::uint32_t centre, Nearby& nearby);
 
  private:
   using Axes = std::array<std::vector<float>, 3>;
@@ -63,8 +58,8 @@ class Grid {
   void leave_cell(std::uint32_t index);
   std::size_t cost_of_cells() const;
   void search_cells(glm::vec3 point, IndexSet& found) const;
-  /// A bit for each of the 64 places from `first` on.
-  std::uint64_t near_of_64(const Axes& axes, std::size_t first, glm::vec3 point) const;
+  /// Writes a bit for each place. Their number is a multiple of 8.
+  void sweep(const Axes& axes, glm::vec3 point, std::uint64_t* near) const;
 
   float distance_;
   double cells_a_unit_;
@@ -79,9 +74,8 @@ class Grid {
   IndexSet changed_;
 
   std::uint64_t round_ = 1;
-  /// Those of `changed_` and their places, filled up to a multiple of 64. Only while they are few.
-  std::vector<std::uint32_t> changes_;
-  Axes changed_axes_;
+  Axes changed_axes_;  ///< The places of `changed_`, in order. Only while they are few.
+  std::vector<std::uint64_t> near_changes_;
   bool has_few_changes_ = false;
 };
 

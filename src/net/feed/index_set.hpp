@@ -1,5 +1,7 @@
 #pragma once
 
+#include <immintrin.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -47,6 +49,20 @@ inline std::size_t list_common(const IndexSet& one, const IndexSet& other, std::
     } while (word != 0);
   }
   return static_cast<std::size_t>(end - list);
+}
+
+/// Gives `chosen` the nth index of `all`, or takes it away, as bit n of `ranks` says. It may read a word
+/// more.
+inline void from_ranks(const std::uint64_t* ranks, const IndexSet& all, IndexSet& chosen) {
+  std::size_t used = 0;
+  std::uint64_t* next = chosen.words.data();
+  for (const std::uint64_t word : all.words) {
+    const std::uint64_t* pair = ranks + used / 64;
+    const std::uint64_t bits = pair[0] >> used % 64 | pair[1] << 1U << (63 - used % 64);
+    *next = (*next & ~word) | _pdep_u64(bits, word);
+    ++next;
+    used += static_cast<std::size_t>(std::popcount(word));
+  }
 }
 
 }  // namespace orrery::protocol

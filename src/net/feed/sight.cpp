@@ -73,9 +73,8 @@ bool Sight::ask(const ViewRule& rule, const Snapshot& world, Entity player, Enti
 void Sight::find(const Snapshot& world, const Belongings& belongings, Entity player, Nearby& nearby,
                  IndexSet& seen) {
   if (grid_ && player) {
-    const auto place = world.alive(player) ? grid_->place_of(player.index) : std::nullopt;
-    if (place) {
-      grid_->find(*place, nearby);
+    if (world.alive(player) && grid_->placed().has(player.index)) {
+      grid_->find(player.index, nearby);
       std::ranges::transform(grid_->placed().words, nearby.found.words, seen.words.begin(),
                              [](std::uint64_t placed, std::uint64_t near) { return ~placed | near; });
     } else {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include <orrery/host/views.hpp>
 
 #include "net/feed/belongings.hpp"
