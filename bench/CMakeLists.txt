@@ -18,7 +18,8 @@ target_compile_definitions(orrery_bench PRIVATE
 
 add_executable(orrery_bench_server network/server/main.cpp)
 target_link_libraries(orrery_bench_server PRIVATE Orrery::server)
-add_dependencies(orrery_bench orrery_bench_server)
+add_dependencies(orrery_bench orrery_bench_server orrery_program)
+set_property(SOURCE job.cpp PROPERTY COMPILE_DEFINITIONS ORRERY_PROGRAM="$<TARGET_FILE:orrery_program>")
 
 # Apart, so that the flags that Jolt needs reach no other row.
 add_library(orrery_bench_physics STATIC physics_rows.cpp)

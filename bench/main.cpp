@@ -56,6 +56,7 @@ int main(int argc, char** argv) {
       {"sync", sync_instances},
       {"frame", whole_frames},
       {"editor", editor_rows},
+      {"tenfold", tenfold_rows},
   };
   const std::vector<std::string> wanted(argv + 1, argv + argc);
   for (const std::string& name : wanted) {

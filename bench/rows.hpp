@@ -44,6 +44,8 @@ void simulate_bodies(Report& report);
 void sync_instances(Report& report);
 void whole_frames(Report& report);
 
+void tenfold_rows(Report& report);
+
 /// Both of the next two.
 void editor_rows(Report& report);
 void edit_scenes(Report& report);
