@@ -5,6 +5,7 @@
 
 #include "agents/planner.hpp"
 #include "core/schema/names.hpp"
+#include "core/thrown.hpp"
 
 namespace orrery {
 
@@ -26,12 +27,8 @@ std::string Activation::undo(const Mark& mark) {
     throw;
   } catch (const UnsupervisedError&) {
     throw;
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    return error.what();
   } catch (...) {
-    return "it threw something that is not a std::exception";
+    return detail::thrown_message();
   }
 }
 

@@ -5,24 +5,12 @@
 
 #include <orrery/core/workers.hpp>
 
+#include "core/thrown.hpp"
+
 namespace orrery::sweeps {
 namespace {
 
 constexpr std::chrono::milliseconds report_period{100};
-
-/// The message of the exception that is being handled. Lack of memory is not the game's fault, and goes on
-/// up.
-std::string current_message() {
-  try {
-    throw;
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    return error.what();
-  } catch (...) {
-    return "something that is no std::exception was thrown";
-  }
-}
 
 /// Calls one of the game's functions, and names it in what it throws.
 template <class Result>
@@ -32,7 +20,7 @@ Result ask(const char* kind, const std::string& name, const std::function<Result
     return function(world);
   } catch (...) {
     throw Error{Code::tick_failed, std::string{"the "} + kind + " '" + name + "' failed at tick " +
-                                       std::to_string(world.tick()) + ": " + current_message()};
+                                       std::to_string(world.tick()) + ": " + detail::thrown_message()};
   }
 }
 
@@ -54,7 +42,7 @@ void Runner::warm_up() {
     });
     warm_ = lone.world().snapshot();
   } catch (...) {
-    throw Error{Code::tick_failed, "the warm-up failed: " + current_message()};
+    throw Error{Code::tick_failed, "the warm-up failed: " + detail::thrown_message()};
   }
   if (!ending) return;
   throw Error{Code::invalid_argument, "the warm-up reached the ending '" + ending->name + "' at tick " +
@@ -113,7 +101,7 @@ std::optional<SweepRun> Runner::play(std::uint64_t number, bool counts) {
     run.measures = std::move(measures);
     if (ending) run.ending = ending->name;
   } catch (...) {
-    run.error = (world ? "" : "failed to start: ") + current_message();
+    run.error = (world ? "" : "failed to start: ") + detail::thrown_message();
   }
   if (world) {
     run.tick = world->tick();
