@@ -15,6 +15,9 @@ struct WorkOrder {
   std::uint64_t key = 0;
   Packed request;
 };
+/// This leaves the plain name to games.
+template <>
+inline constexpr std::string_view declared_name<WorkOrder> = "AgentWorkOrder";
 
 /// What the world's agents still wait for.
 std::vector<WorkOrder> pending_work(const WorldView& world);

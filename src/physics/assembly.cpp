@@ -11,10 +11,10 @@
 namespace orrery::physics {
 namespace {
 
-Assembly::Member member_of(const World& world, Entity entity, const glm::mat4x3& matrix) {
+BodyAssembly::Member member_of(const World& world, Entity entity, const glm::mat4x3& matrix) {
   return blame(world, "part", entity, [&] {
     check_placed(world.get<Transform>(entity), matrix);
-    const Assembly::Member member{world.get<BodyPart>(entity), to_transform(matrix)};
+    const BodyAssembly::Member member{world.get<BodyPart>(entity), to_transform(matrix)};
     check_number("its distance from its body", glm::length(member.pose.position), 0, longest_side);
     Shapes{world}.of(member.part, member.pose.scale);  // So that the part is blamed, and not its body.
     return member;
@@ -22,12 +22,12 @@ Assembly::Member member_of(const World& world, Entity entity, const glm::mat4x3&
 }
 
 /// The poses come from `Transform`s below the body alone, so they stay the same to the bit as it moves.
-Assembly assembly_of(const World& world, Entity body) {
-  const auto* placement = world.try_get<Placement>(body);
+BodyAssembly assembly_of(const World& world, Entity body) {
+  const auto* placement = world.try_get<BodyPlacement>(body);
   const Transform& pose = placement ? placement->pose : world.get<Transform>(body);
   const Body& own = *body_of(world, body);
   blame(world, "body", body, [&] { check_collider("Body", own.collider, own.model, own.size, pose.scale); });
-  Assembly assembly;
+  BodyAssembly assembly;
   std::vector<std::pair<Entity, glm::mat4x3>> found{{body, to_matrix({.scale = pose.scale})}};
   for (std::size_t next = 0; next < found.size(); ++next) {
     const auto [parent, space] = found[next];
@@ -48,7 +48,7 @@ Assembly assembly_of(const World& world, Entity body) {
 
 }  // namespace
 
-bool has_parts(const World& world) { return any_has<BodyPart>(world) || any_has<Assembly>(world); }
+bool has_parts(const World& world) { return any_has<BodyPart>(world) || any_has<BodyAssembly>(world); }
 
 Entity owner_of(const WorldView& world, Entity entity) {
   if (!world.alive(entity)) return {};
@@ -62,11 +62,11 @@ Entity owner_of(const WorldView& world, Entity entity) {
 }
 
 void assemble(World& world, Changes<BodyPart> parts, Changes<Children> children,
-              Changes<Transform> transforms, Changes<Placement> placements, Changes<Body> bodies,
+              Changes<Transform> transforms, Changes<BodyPlacement> placements, Changes<Body> bodies,
               Changes<Character> characters) {
   std::set<Entity> doubted;
   const auto doubt_owner = [&](Entity entity, const auto*, const auto*) {
-    if (world.has<Assembly>(entity)) doubted.insert(entity);
+    if (world.has<BodyAssembly>(entity)) doubted.insert(entity);
     if (const Entity owner = owner_of(world, entity)) doubted.insert(owner);
   };
   const auto doubt_both_sides = [&](Entity entity, const auto* before, const auto* after) {
@@ -83,14 +83,15 @@ void assemble(World& world, Changes<BodyPart> parts, Changes<Children> children,
     if (!only_moved || (world.has<Parent>(entity) && !body_of(world, entity)))
       doubt_owner(entity, before, after);
   });
-  placements.each([&](Entity entity, const Placement* before, const Placement* after) {
+  placements.each([&](Entity entity, const BodyPlacement* before, const BodyPlacement* after) {
     if (!before || !after || before->pose.scale != after->pose.scale) doubt_owner(entity, before, after);
   });
 
   for (const Entity entity : doubted) {
     const bool solid = body_of(world, entity) && world.has<Transform>(entity);
-    Assembly assembly = solid && world.has<Children>(entity) ? assembly_of(world, entity) : Assembly{};
-    assembly.members.empty() ? world.remove<Assembly>(entity) : world.set(entity, std::move(assembly));
+    BodyAssembly assembly =
+        solid && world.has<Children>(entity) ? assembly_of(world, entity) : BodyAssembly{};
+    assembly.members.empty() ? world.remove<BodyAssembly>(entity) : world.set(entity, std::move(assembly));
   }
 }
 

@@ -6,10 +6,11 @@ namespace orrery::physics {
 namespace {
 
 BodyState state_of(const WorldView& world, Entity entity) {
-  return {
-      world.try_get<Body>(entity),      world.try_get<Character>(entity), world.try_get<Transform>(entity),
-      world.try_get<Placement>(entity), world.try_get<Assembly>(entity),  world.try_get<Velocity>(entity),
-      world.try_get<Force>(entity),     world.try_get<Touching>(entity),  world.try_get<BodyLink>(entity)};
+  return {world.try_get<Body>(entity),         world.try_get<Character>(entity),
+          world.try_get<Transform>(entity),    world.try_get<BodyPlacement>(entity),
+          world.try_get<BodyAssembly>(entity), world.try_get<Velocity>(entity),
+          world.try_get<Force>(entity),        world.try_get<Touching>(entity),
+          world.try_get<BodyLink>(entity)};
 }
 
 }  // namespace

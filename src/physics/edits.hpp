@@ -19,8 +19,8 @@ struct BodyState {
   const Body* body = nullptr;
   const Character* character = nullptr;
   const Transform* transform = nullptr;
-  const Placement* placement = nullptr;
-  const Assembly* assembly = nullptr;
+  const BodyPlacement* placement = nullptr;
+  const BodyAssembly* assembly = nullptr;
   const Velocity* velocity = nullptr;
   const Force* force = nullptr;
   const Touching* touching = nullptr;
@@ -59,8 +59,8 @@ struct Watched {
   Changes<Body> bodies;
   Changes<Character> characters;
   Changes<Transform> transforms;
-  Changes<Placement> placements;
-  Changes<Assembly> assemblies;
+  Changes<BodyPlacement> placements;
+  Changes<BodyAssembly> assemblies;
   Changes<Velocity> velocities;
   Changes<Force> forces;
   Changes<Touching> touches;

@@ -37,7 +37,7 @@ void add_physics(Game& game, const PhysicsOptions& options) {
     refuse("this game has physics already. Call add_physics once", Code::misuse);
   start_jolt();
   game.declare<Gravity>();
-  for (const Type* derived : {&type_of<BodyLink>(), &type_of<Placement>(), &type_of<Assembly>(),
+  for (const Type* derived : {&type_of<BodyLink>(), &type_of<BodyPlacement>(), &type_of<BodyAssembly>(),
                               &type_of<SolverSummary>(), &type_of<Touching>(), &type_of<Footing>()})
     leave_out_of_scenes(game, *derived);
 
@@ -50,10 +50,10 @@ void add_physics(Game& game, const PhysicsOptions& options) {
 
   const auto system =
       [options](World& world, const Tick& tick, Changes<Body> bodies, Changes<Character> characters,
-                Changes<Transform> transforms, Changes<Placement> placements, Changes<Assembly> assemblies,
-                Changes<Velocity> velocities, Changes<Force> forces, Changes<Touching> touches,
-                Changes<BodyLink> links, Changes<Joint> joints, Events<Impulse> impulses,
-                Emit<ContactEvent> emit_contact, Emit<SensorEvent> emit_sensor) {
+                Changes<Transform> transforms, Changes<BodyPlacement> placements,
+                Changes<BodyAssembly> assemblies, Changes<Velocity> velocities, Changes<Force> forces,
+                Changes<Touching> touches, Changes<BodyLink> links, Changes<Joint> joints,
+                Events<Impulse> impulses, Emit<ContactEvent> emit_contact, Emit<SensorEvent> emit_sensor) {
         const Edits edits = gather_edits(world, {bodies, characters, transforms, placements, assemblies,
                                                  velocities, forces, touches, links, joints});
         const TouchEvents events =

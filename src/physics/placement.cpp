@@ -30,15 +30,15 @@ void check_ancestors(const WorldView& world, Entity entity, const glm::mat4x3& m
 
 void place(World& world, Entity entity) {
   const auto* placed = world.try_get<WorldTransform>(entity);
-  const auto* old = world.try_get<Placement>(entity);
+  const auto* old = world.try_get<BodyPlacement>(entity);
   if (!placed || !body_of(world, entity) || !world.has<Transform>(entity)) {
-    if (old) world.remove<Placement>(entity);
+    if (old) world.remove<BodyPlacement>(entity);
     return;
   }
   const glm::mat4x3 matrix = placed->matrix;
   blame(world, "body", entity, [&] { check_ancestors(world, entity, matrix); });
   if (old && old->source == matrix) return;
-  Placement placement{to_transform(matrix), matrix};
+  BodyPlacement placement{to_transform(matrix), matrix};
   // A scale that differs by rounding alone would replace the body each time that it is moved.
   const auto is_rounding = [&](const glm::vec3& scale) {
     return glm::all(glm::lessThan(glm::abs(placement.pose.scale - scale), 1e-5F * glm::abs(scale)));
@@ -50,14 +50,14 @@ void place(World& world, Entity entity) {
 }  // namespace
 
 bool has_child_bodies(const World& world) {
-  return any_has<Placement>(world) || any_has<Body, Parent>(world) || any_has<Character, Parent>(world);
+  return any_has<BodyPlacement>(world) || any_has<Body, Parent>(world) || any_has<Character, Parent>(world);
 }
 
 void place_children(World& world, Changes<WorldTransform> matrices, Changes<Body> bodies,
-                    Changes<Character> characters, Changes<Placement> placements) {
+                    Changes<Character> characters, Changes<BodyPlacement> placements) {
   std::set<Entity> doubted;
   const auto doubt = [&](Entity entity, const auto*, const auto*) {
-    if (world.has<Placement>(entity) || (world.has<WorldTransform>(entity) && body_of(world, entity)))
+    if (world.has<BodyPlacement>(entity) || (world.has<WorldTransform>(entity) && body_of(world, entity)))
       doubted.insert(entity);
   };
   matrices.each(doubt);
@@ -72,9 +72,9 @@ void write_pose(World& world, Entity entity, const glm::vec3& position, const gl
     pose.position = position;
     pose.rotation = rotation;
   };
-  if (!world.has<Placement>(entity)) return world.patch<Transform>(entity, move);
+  if (!world.has<BodyPlacement>(entity)) return world.patch<Transform>(entity, move);
 
-  Placement placement = world.get<Placement>(entity);
+  BodyPlacement placement = world.get<BodyPlacement>(entity);
   move(placement.pose);
   const glm::mat4x3 local = combine(invert(parent_matrix(world, entity)), to_matrix(placement.pose));
   world.patch(entity, [&](Transform& transform) {

@@ -53,7 +53,7 @@ class Writer {
       return;
     }
     world_.each(
-        [&](const BodyLink& link, Transform& pose, Velocity& velocity, Without<Placement, Character>) {
+        [&](const BodyLink& link, Transform& pose, Velocity& velocity, Without<BodyPlacement, Character>) {
           if (!link.awake) return;
           const JPH::Body& body = bodies_[link.id];
           const Movement now = movement_of(body, body.GetLinearVelocity());
@@ -63,7 +63,7 @@ class Writer {
         });
     std::vector<BodyId> others{bodies_.characters().begin(), bodies_.characters().end()};
     world_.each(
-        [&](const BodyLink& link, With<Placement>, Without<Character>) { others.push_back(link.id); });
+        [&](const BodyLink& link, With<BodyPlacement>, Without<Character>) { others.push_back(link.id); });
     for (const BodyId id : others) {
       if (bodies_[id].IsActive()) write_motion(id);
     }

@@ -127,7 +127,7 @@ JPH::ShapeRefC Shapes::of(const BodyPart& part, const glm::vec3& scale) const {
   return of("BodyPart", part.collider, part.model, part.size, scale, part.relative_density);
 }
 
-JPH::ShapeRefC Shapes::of(const Body& body, const glm::vec3& scale, const Assembly* assembly) const {
+JPH::ShapeRefC Shapes::of(const Body& body, const glm::vec3& scale, const BodyAssembly* assembly) const {
   JPH::ShapeRefC own = of("Body", body.collider, body.model, body.size, scale);
   if (!assembly) return own;
   std::vector<ShapeCache::Member> members;

@@ -71,7 +71,7 @@ class Shapes {
                     const glm::vec3& scale, float relative_density = 1) const;
   JPH::ShapeRefC of(const BodyPart& part, const glm::vec3& scale) const;
   /// With its parts, if it has an assembly.
-  JPH::ShapeRefC of(const Body& body, const glm::vec3& scale, const Assembly* assembly = nullptr) const;
+  JPH::ShapeRefC of(const Body& body, const glm::vec3& scale, const BodyAssembly* assembly = nullptr) const;
 
  private:
   Game game_;

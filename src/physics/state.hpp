@@ -22,13 +22,13 @@ struct BodyLink {
 
 /// A body that has a parent, in the world's space. The way to its `Transform` and back rounds, so the
 /// solver's own pose is kept, and stands for as long as the `WorldTransform` is the one that it led to.
-struct Placement {
+struct BodyPlacement {
   Transform pose;
   glm::mat4x3 source{1.0F};
 };
 
 /// On a body that has parts.
-struct Assembly {
+struct BodyAssembly {
   struct Member {
     BodyPart part;
     Transform pose;  ///< From the body, along its axes, in metres.

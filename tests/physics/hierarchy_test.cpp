@@ -162,7 +162,7 @@ TEST(SceneFiles, HoldEveryKindOfComponentAndSimulate) {
               ElementsAre(find_named(world, "Hero")));
 
   const std::string saved = Scene::of(world, {scene}).to_json();
-  for (const char* derived : {"Touching", "Footing", "Assembly", "BodyLink", "SolverSummary"})
+  for (const char* derived : {"Touching", "Footing", "BodyAssembly", "BodyLink", "SolverSummary"})
     EXPECT_THAT(saved, testing::Not(HasSubstr(derived)));
   World reloaded{game};
   Scene::parse(game, saved).spawn(reloaded);

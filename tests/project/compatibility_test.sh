@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Runs the command lines that earlier releases promised.
+# Runs the command lines that earlier releases promised, and checks that their fixtures are unedited.
 
 gives() {
   node - "$WORK/stdout" "$@" <<'END' || fail "the JSON differs"
@@ -17,6 +17,14 @@ END
 
 start_server() { start_serving orrery serve "$@"; }
 stop_server() { stop_serving; }
+
+test_the_fixtures_of_each_release_are_as_it_left_them() {
+  local release
+  for release in "$ROOT"/tests/compatibility/*/; do
+    (cd "$release" && find . -type f -print0 | LC_ALL=C sort -z | xargs -0 sha256sum) >sums
+    exits 0 diff "${release%/}.sha256" sums
+  done
+}
 
 test_the_commands_of_1_0() {
   cp -r "$ROOT/tests/compatibility/1.0/command-line/." "$ROOT/examples/models/rocket.glb" .
