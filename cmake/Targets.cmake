@@ -72,5 +72,6 @@ function(orrery_tests module)
   target_link_libraries(${target} PRIVATE $<TARGET_NAME_IF_EXISTS:Orrery::${module}> ${arg_LINK}
                                           orrery_test_support GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${target} TEST_PREFIX ${module}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       TEST_FILTER "-*.DISABLED_AreRecorded*"  # A tool that writes fixtures, and no test.
                        PROPERTIES LABELS ${module} TIMEOUT 600)
 endfunction()

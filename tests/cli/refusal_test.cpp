@@ -68,8 +68,8 @@ TEST_F(Refusing, AFileOfTheWrongKind) {
 }
 
 TEST_F(Refusing, WrongUsage) {
-  expect_refusal("orrery", 2, {"run, serve, view", "--help"});
-  expect_refusal("orrery fly rocket.glb", 2, {"fly", "run, serve, view"});
+  expect_refusal("orrery", 2, {"run, serve, bots, view", "--help"});
+  expect_refusal("orrery fly rocket.glb", 2, {"fly", "run, serve, bots, view"});
   expect_refusal("orrery run", 2, {"GAME", "orrery run --help"});
   expect_refusal("tumble run rocket.glb", 2, {"rocket.glb", "tumble run --help"});
   expect_refusal("orrery serve rocket.glb --listen 7477", 2,

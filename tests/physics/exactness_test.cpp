@@ -63,23 +63,36 @@ void interrupt(World& world, Random& random) {
   }
 }
 
+/// Random joints can make a heap that no solver holds together. Then this gives the error.
+std::string run_a_tick(World& world) try {
+  run_busy(world, 1);
+  return {};
+} catch (const TickError& error) {
+  EXPECT_THAT(error.what(), testing::HasSubstr("the solver lost it"));
+  return error.what();
+}
+
 TEST(Exactness, ForksRestoresLoadsAndFailedTicksMatchAnUnbrokenRun) {
   const Game game = busy_game();
   Tally tally;
+  std::uint64_t ticks = 0;
   for (std::uint64_t seed = 1; seed <= 6; ++seed) {
     World straight = busy_world(game, seed);
     World broken = straight.fork();
     Random random{seed};
     const float how_often = seed % 2 == 1 ? 0.9F : 0.03F;
     for (int tick = 1; tick <= 400; ++tick) {
-      run_busy(straight, 1);
-      run_busy(broken, 1);
+      const std::string error = run_a_tick(straight);
+      ASSERT_EQ(run_a_tick(broken), error) << "seed " << seed << ", tick " << tick;
+      if (!error.empty()) break;
       if (random.chance(how_often)) interrupt(broken, random);
       ASSERT_EQ(broken.hash(), straight.hash()) << "seed " << seed << ", tick " << tick;
       tally.add(straight);
     }
     EXPECT_GT(physics_usage(straight).bodies, 32);
+    ticks += straight.tick();
   }
+  EXPECT_GT(ticks, 5 * 400);
   EXPECT_THAT((std::array{tally.contacts, tally.sensings, tally.joints, tally.footings, tally.compounds,
                           tally.sleepers}),
               Each(Gt(100)));

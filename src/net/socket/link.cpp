@@ -82,8 +82,8 @@ void Link::connect_to(const std::vector<tcp::endpoint>& endpoints) {
 
 void Link::connected() {
   connected_ = true;
-  fcntl(socket_.native_handle(), F_SETFD,
-        FD_CLOEXEC);  // Asio leaves it open in a program that this one starts.
+  // Asio leaves it open in a program that this one starts.
+  fcntl(socket_.native_handle(), F_SETFD, FD_CLOEXEC);
   error_code ignored;
   socket_.set_option(tcp::no_delay{true}, ignored);                          // NOLINT(*-return-value)
   socket_.set_option(Socket::send_buffer_size{system_send_bytes}, ignored);  // NOLINT(*-return-value)
