@@ -54,7 +54,8 @@ class Tally {
     check_vertices(vertices_ += cost * placements);
     for (const Json* accessor : accessors) check_accessor(file_, *accessor);
 
-    if ((picked_from_ += longest) > max_vertices_picked_from) {
+    picked_from_ += longest;
+    if (picked_from_ > max_vertices_picked_from) {
       throw past_limit("its parts pick from over {} vertices in all; export each with its own accessors",
                        max_vertices_picked_from);
     }

@@ -7,8 +7,6 @@
 #include "scene/asset_fields.hpp"
 #include "script/program.hpp"
 
-#include "scene/asset_fields.hpp"
-
 namespace orrery::script {
 namespace {
 
