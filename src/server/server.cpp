@@ -14,7 +14,9 @@ using namespace std::chrono_literals;
 using namespace server;
 
 constexpr auto longest_wait = 40ms;
-constexpr auto between_tendings = 100ms;
+/// Just after a round the rooms are in the cache, so tending waits a while longer for one.
+constexpr auto between_tendings = 70ms;
+constexpr auto wait_for_a_round = 50ms;
 
 ServerOptions checked(ServerOptions options) {
   const ServerLimits& limits = options.limits;
@@ -59,7 +61,7 @@ class Server::Parts {
     for (const Failure& failure : failures)
       premises.log.write(Level::error, "tick_failed",
                          {{"room", failure.world}, {"text", to_string(failure)}});
-    const double seconds = Seconds{catch_up() - start}.count();
+    const double seconds = Seconds{catch_up({}) - start}.count();
     Totals& totals = premises.totals;
     ++totals.rounds;
     totals.round_seconds += seconds;
@@ -72,8 +74,8 @@ class Server::Parts {
 
   /// Until then, or until there is news.
   void serve_once(Clock::time_point deadline) {
-    listener.serve_until(std::min({deadline, tend_at_, door_.next_try()}));
-    catch_up();
+    listener.serve_until(std::min({deadline, tend_at_ + wait_for_a_round, door_.next_try()}));
+    catch_up(wait_for_a_round);
   }
 
   void close() {
@@ -84,13 +86,13 @@ class Server::Parts {
 
  private:
   /// Returns the time at its end.
-  Clock::time_point catch_up() {
+  Clock::time_point catch_up(Clock::duration patience) {
     has_served_ = true;
     const Clock::time_point now = Clock::now();
     door_.poll(now);
     premises.commons->poll();
     rooms.flush(now);
-    if (now >= tend_at_) {
+    if (now >= tend_at_ + patience) {
       door_.tend(now);
       rooms.tend(now);
       tend_at_ = now + between_tendings;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <utility>
 
@@ -38,9 +39,16 @@ Loop::Loop()
 Loop::~Loop() = default;
 
 void Loop::flush() {
-  for (const auto& link : unflushed_) {
-    link->flush();
-    link->listed_ = false;
+  for (std::size_t at = 0; at < unflushed_.size(); ++at) {
+    // The fetching goes on during this one's system call.
+    const auto ahead = [&](std::size_t steps) {
+      return unflushed_[std::min(at + steps, unflushed_.size() - 1)].get();
+    };
+    for (std::size_t line = 0; line < sizeof(Link); line += 64)
+      __builtin_prefetch(reinterpret_cast<const char*>(ahead(2)) + line);
+    __builtin_prefetch(ahead(1)->wire_.data());
+    unflushed_[at]->flush();
+    unflushed_[at]->listed_ = false;
   }
   unflushed_.clear();
 }

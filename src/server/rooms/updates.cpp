@@ -129,6 +129,8 @@ bool LiveRoom::send_all(Clock::time_point now) {
   if (!has_news_ && world_.tick() != feed_->snapshot().tick() && std::ranges::any_of(callers_, is_newcomer))
     advance_feed();
   const bool has_news = std::exchange(has_news_, false);
+  // With little else in the loop, the cache misses of all the connections overlap.
+  if (has_news) waiting_bytes();
   bool any_waits = false;
   for (const auto& caller : callers_) {
     Seat* seat = caller->stay->seat;
