@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "core/schema/names.hpp"
 #include "core/world/tick_rate.hpp"
 #include "scene/asset_fields.hpp"
@@ -104,9 +106,8 @@ class TreeReader {
     std::size_t place = 0;  ///< Of its first node.
   };
 
-  /// The entries with no id that have one name.
+  /// The entries with no id whose name is already another's id.
   struct Namesakes {
-    std::size_t count = 0;
     std::size_t last_number = 1;
     bool first_is_made_up = false;  ///< False if another entry gave that name as its id.
   };
@@ -146,13 +147,16 @@ class TreeReader {
     }
     // So do names, so that the second "Lamp" does not take the id of a "Lamp-2".
     std::vector<Entry*> numbered;
+    std::vector<bool> is_made_up(size);
     for (Entry* entry : unnamed) {
       entry->id = stem_of(*entry);
-      const bool is_free = !places_.contains(entry->id);
-      Namesakes& namesakes = namesakes_[entry->id];
-      namesakes.first_is_made_up |= is_free;
-      ++namesakes.count;
-      is_free ? place_nodes(*entry) : numbered.push_back(entry);
+      if (const auto first = places_.find(entry->id); first != places_.end()) {
+        namesakes_[entry->id].first_is_made_up = is_made_up[first->second];
+        numbered.push_back(entry);
+      } else {
+        is_made_up[entry->place] = true;
+        place_nodes(*entry);
+      }
     }
     for (Entry* entry : numbered) {
       const std::string stem = entry->id;
@@ -246,7 +250,7 @@ class TreeReader {
       json.refuse("names " + quote(id) + ", which is no entity's id; " + suggest(id, keys_of(places_)));
     }
     const auto namesakes = namesakes_.find(std::string{id.substr(0, id.find('/'))});
-    if (namesakes != namesakes_.end() && namesakes->second.first_is_made_up && namesakes->second.count > 1) {
+    if (namesakes != namesakes_.end() && namesakes->second.first_is_made_up) {
       json.refuse("names " + quote(id) +
                   ", but several entities go by that name; give the one you mean an \"id\"");
     }
@@ -354,7 +358,7 @@ class TreeReader {
   std::vector<Entry> entries_;
   Tree tree_;
   std::vector<bool> removed_;
-  std::unordered_map<std::string_view, std::size_t> places_;
+  boost::unordered_flat_map<std::string_view, std::size_t> places_;
   std::unordered_map<std::string, Namesakes> namesakes_;
   std::map<const Tree*, std::unordered_map<std::string_view, std::size_t>> parts_;
 };
