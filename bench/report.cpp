@@ -59,6 +59,12 @@ void Report::bytes(const std::string& work, double ours, const Figure& peer, Mus
             verdict(ours, must, " B"));
 }
 
+void Report::memory(const std::string& work, double ours, const Figure& peer, Must must) {
+  const auto megabytes = [](double bytes) { return grouped(std::lround(bytes / 1e6)) + " MB"; };
+  print_row(work, megabytes(ours), megabytes(peer.value) + " " + peer.name, times(ours / peer.value),
+            verdict(ours / peer.value, must, "×"));
+}
+
 void Report::summary() const {
   std::cout << std::format("\n{} of {} Musts hold.\n", musts_ - missed_, musts_);
   for (const std::string& note : notes_) std::cout << note << '\n';

@@ -22,6 +22,8 @@ class Report {
   /// Orrery's time over the peer's or, for a bound from below, the speed-up. A row with no Must only informs.
   void time(const std::string& work, const Figure& ours, const Figure& peer, std::optional<Must> must = {});
   void bytes(const std::string& work, double ours, const Figure& peer, Must must);
+  /// As `time`, for large amounts of memory.
+  void memory(const std::string& work, double ours, const Figure& peer, Must must);
   /// Said once, with the summary.
   void note(const std::string& text) { notes_.insert(text); }
   void summary() const;

@@ -1,5 +1,6 @@
 /// The main jobs of the `orrery` program, at their usual size and at ten times that.
 
+#include <algorithm>
 #include <format>
 #include <iterator>
 
@@ -78,14 +79,26 @@ Cost serve(int bots) {
   return server.finish();
 }
 
-void compare(Report& report, const std::string& work, int usual, const std::function<Cost(int)>& job) {
-  const Cost small = job(usual);
-  const Cost large = job(10 * usual);
+Cost median_of(std::vector<Cost> costs) {
+  std::ranges::sort(costs, {}, &Cost::nanoseconds);
+  return costs[costs.size() / 2];
+}
+
+void compare(Report& report, const std::string& work, int usual, const std::function<Cost(int)>& job,
+             int samples = 1) {
+  std::vector<Cost> smalls;
+  std::vector<Cost> larges;
+  for (int sample = 0; sample < samples; ++sample) {
+    smalls.push_back(job(usual));
+    larges.push_back(job(10 * usual));
+  }
+  const Cost small = median_of(smalls);
+  const Cost large = median_of(larges);
   const std::string peer = "for " + grouped(usual);
   const std::string size = grouped(std::size_t{10} * usual);
   report.time(std::vformat(work, std::make_format_args(size)), {"", large.nanoseconds},
               {peer, small.nanoseconds}, Must{10});
-  report.bytes("… peak memory", large.bytes, {peer, small.bytes}, Must{10 * small.bytes});
+  report.memory("… peak memory", large.bytes, {peer, small.bytes}, Must{10});
 }
 
 }  // namespace
@@ -97,12 +110,15 @@ void tenfold_rows(Report& report) {
                 folder / (to_string(worlds) + " heaps.db"), "--picture", folder / "heaps.png"}}
         .finish();
   });
-  compare(report, "Run a scene of {} entities", 20'000,
-          [](int entities) { return run_written("scene.json", scene_of(entities), 300); });
-  compare(report, "Run a world of {} Lua agents", 2000,
-          [](int agents) { return run_written("game.lua", ring_of(agents), 120); });
-  compare(report, "Run a game of {} components and systems", 100,
-          [](int components) { return run_written("game.lua", rules_of(components), 300); });
+  compare(
+      report, "Run a scene of {} entities", 20'000,
+      [](int entities) { return run_written("scene.json", scene_of(entities), 300); }, 5);
+  compare(
+      report, "Run a world of {} Lua agents", 2000,
+      [](int agents) { return run_written("game.lua", ring_of(agents), 120); }, 3);
+  compare(
+      report, "Run a game of {} components and systems", 100,
+      [](int components) { return run_written("game.lua", rules_of(components), 300); }, 5);
   compare(report, "Sweep the arena over {} seeds", 8, [&](int seeds) {
     return Job{{"sweep", arena, "--seeds", to_string(seeds), "--threads", "1", "--out",
                 folder / (to_string(seeds) + ".csv")}}
