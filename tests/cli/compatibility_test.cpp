@@ -153,6 +153,13 @@ TEST_P(KeptStores, AreServedWithTheirRoomsSeatsAndProfiles) {
   EXPECT_EQ(server.process.wait().status, 0);
 }
 
+TEST_P(KeptStores, HaveProfilesThatAMigrationCounts) {
+  restore();
+  std::string later = read_file(folder / "game.lua");
+  write_file(folder / "game.lua", later.insert(later.find("coins = u32()"), "gems = u8(), "));
+  EXPECT_EQ(answer("migrate STORE --game game.lua --dry-run")["profiles"], 2);
+}
+
 /// For a new version of the format. It writes to the working folder.
 TEST_P(KeptStores, DISABLED_AreRecorded) {
   std::string earlier = read_file(folder / "game.lua");

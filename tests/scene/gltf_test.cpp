@@ -12,14 +12,14 @@ using nlohmann::json;
 using Gltf = test::GltfSample;
 using BadGltf = test::GltfSample;
 
-std::string jpeg_of(const Image& image) {
+std::string jpeg_of(const Image& image, TJPF channels = TJPF_RGBA) {
   const std::unique_ptr<void, decltype(&tj3Destroy)> jpeg{tj3Init(TJINIT_COMPRESS), tj3Destroy};
   tj3Set(jpeg.get(), TJPARAM_QUALITY, 100);
   tj3Set(jpeg.get(), TJPARAM_SUBSAMP, TJSAMP_444);
   unsigned char* data = nullptr;
   std::size_t size = 0;
   EXPECT_EQ(tj3Compress8(jpeg.get(), image.rgba.data(), static_cast<int>(image.width), 0,
-                         static_cast<int>(image.height), TJPF_RGBA, &data, &size),
+                         static_cast<int>(image.height), channels, &data, &size),
             0);
   const std::string bytes{data, data + size};
   tj3Free(data);
@@ -127,6 +127,8 @@ TEST_F(Gltf, ReadsAJpegTexture) {
 
   save("paint.png", jpeg.substr(0, jpeg.size() / 2));
   expect_refused(save(), "'paint.png' is cut short");
+  save("paint.png", jpeg_of({1, 1, {200, 100, 50, 255}}, TJPF_CMYK));
+  expect_refused(save(), "'paint.png' is in CMYK");
 }
 
 TEST_F(Gltf, TheWayAFileIsSavedDoesNotChangeItsId) {

@@ -229,6 +229,9 @@ TEST_F(Scenes, NameTheFileThePlaceAndTheRemedyOfAMistake) {
   EXPECT_TRUE(fails([&] { parse(R"({"prefabs": {"A": {"children": [{"prefab": "A"}]}}})"); }, Code::bad_data,
                     {"itself"}));
   EXPECT_TRUE(fails([&] { parse({"\xFF\xFE{\0}\0", 6}); }, Code::bad_data, {"UTF-16"}));
+  world.set_tick_rate(30);
+  EXPECT_TRUE(fails([&] { parse(R"({"resources": {"OwnTickRate": {"ticks_a_second": 0}}})"); },
+                    Code::bad_data, {"tick rate"}));
 }
 
 TEST_F(Scenes, RefusePrefabsPastTheLimits) {
