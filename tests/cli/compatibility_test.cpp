@@ -157,7 +157,7 @@ TEST_P(KeptStores, HaveProfilesThatAMigrationCounts) {
   restore();
   std::string later = read_file(folder / "game.lua");
   write_file(folder / "game.lua", later.insert(later.find("coins = u32()"), "gems = u8(), "));
-  EXPECT_EQ(answer("migrate STORE --game game.lua --dry-run")["profiles"], 2);
+  EXPECT_EQ(answer("migrate STORE --game game.lua --dry-run")["profiles"], 1) << "Bea's is in her room";
 }
 
 /// For a new version of the format. It writes to the working folder.
