@@ -86,6 +86,22 @@ TEST(SnapshotFinds, TheListOfFreeIdsHoldsOnlyFreeOnesAndEnds) {
   EXPECT_THAT(with_first_free_id({0x7fffffff, 0, detail::no_free_id}), is_refused) << "It is retired";
 }
 
+TEST(DeltaFinds, NoLiveIdStaysDeepInTheListOfFreeOnes) {
+  World world{Game{}};
+  for (const Entity entity : world.spawn_many(8, fair::Age{})) world.despawn(entity);
+  const Snapshot base = world.snapshot();
+  const std::uint32_t head = Internals::state(world).first_free;
+  const auto decode = [&] { return Delta::decode(base, diff(base, world.snapshot()).encode()).after(); };
+  world.spawn(fair::Age{});
+  EXPECT_EQ(decode().hash(), world.hash());
+
+  world.restore(base);
+  Internals::writable_state(world)->first_free = 2;
+  ASSERT_EQ(world.spawn(fair::Age{}).index, 2U);
+  Internals::writable_state(world)->first_free = head;
+  EXPECT_THAT(decode, refuses(Code::bad_data, "free ids"));
+}
+
 TEST(SnapshotFinds, TheClockIsPossible) {
   World late{Game{}};
   Internals::tick(late) = ~0ULL;

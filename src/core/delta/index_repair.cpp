@@ -1,5 +1,7 @@
 #include "core/delta/index_repair.hpp"
 
+#include <algorithm>
+
 #include "core/delta/codec.hpp"
 
 namespace orrery::detail {
@@ -52,12 +54,32 @@ void IndexRepair::check_id(const State& state, std::uint32_t id) const {
   }
 }
 
-/// Follows the list only as far as the work so far pays for, which is to its end for a whole state. A spawn
-/// checks the rest.
+/// The id from which the old list of free ids goes on unchanged, or `no_free_id`. Spawns take ids from its
+/// head, so the tail of a long list is usually not followed.
+std::uint32_t IndexRepair::unchanged_free_tail(const State& state) const {
+  const Table& old_ids = before_.index();
+  if (state.index().rows < old_ids.rows) return no_free_id;
+  const auto was_free_and_changed = [&](std::uint32_t id) {
+    if (id >= old_ids.rows) return false;
+    const Location& old = *old_ids.at<Location>(0, id);
+    const Location& now = *state.index().at<Location>(0, id);
+    return old.archetype == 0 &&
+           (now.archetype != 0 || now.generation != old.generation || now.row != old.row);
+  };
+  auto changed = std::ranges::count_if(freed_, was_free_and_changed);
+  each_row(state, [&](Entity entity, std::uint32_t, std::uint32_t) {
+    changed += was_free_and_changed(entity.index);
+  });
+  std::uint32_t id = before_.first_free;
+  for (; was_free_and_changed(id); id = old_ids.at<Location>(0, id)->row) --changed;
+  return changed == 0 ? id : no_free_id;
+}
+
 void IndexRepair::check_free_list(const State& state) const {
   const std::uint32_t free_ids = state.index().rows - state.live;
+  const std::uint32_t tail = unchanged_free_tail(state);
   std::uint32_t id = state.first_free;
-  for (std::size_t passed = 0; id != no_free_id && passed <= freed_.size(); ++passed) {
+  for (std::size_t passed = 0; id != no_free_id && id != tail; ++passed) {
     const Location& location = *state.index().at<Location>(0, id);
     if (passed == free_ids || location.archetype != 0 || location.generation > max_generation_limit)
       throw_damaged_state("its list of free ids holds one that is not free");

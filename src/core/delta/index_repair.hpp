@@ -32,6 +32,7 @@ class IndexRepair {
   template <class Visit>
   void each_row(const State& state, Visit visit) const;
   void check_id(const State& state, std::uint32_t id) const;
+  std::uint32_t unchanged_free_tail(const State& state) const;
   void check_free_list(const State& state) const;
 
   const State& before_;

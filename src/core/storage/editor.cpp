@@ -50,10 +50,6 @@ void require_room(const State& state, std::size_t more) {
   if (more > max_ids - state.live) throw_too_many();
 }
 
-void Editor::throw_damaged_free_list() {
-  throw Error{Code::bad_data, "this world's list of free ids is damaged; load an earlier snapshot"};
-}
-
 Table& Editor::grow_index(std::size_t more) const {
   if (more > max_ids - index().rows) throw_too_many();
   reserve_rows(state_->tables()[0], static_cast<std::uint32_t>(index().rows + more));

@@ -114,9 +114,6 @@ class Editor {
       return {id, 1};
     }
     Location& location = writable_location(*ids, id);
-    if (location.archetype != 0 || location.row == reserved_id) [[unlikely]] {
-      throw_damaged_free_list();
-    }
     state_->first_free = location.row;
     location.archetype = archetype;
     location.row = row;
@@ -177,7 +174,6 @@ class Editor {
   static Table& make_room(TableLink& link);
   static void own_for_removal(Table& table, std::uint32_t row);
   static void destroy_row(Table& table, std::uint32_t row) noexcept;
-  [[noreturn]] static void throw_damaged_free_list();
   Table& grow_index(std::size_t more) const;
   void take_ids(std::span<Entity> entities, std::uint32_t archetype, std::uint32_t first_row) const;
 
