@@ -49,6 +49,7 @@ Game river(bool is_owned = true, const char* source = drift) {
 
 std::vector<double> means(const SweepResult& result) {
   std::vector<double> found;
+  found.reserve(result.variants.size());
   for (const SweepVariant& variant : result.variants) found.push_back(variant.measures[0].mean);
   return found;
 }

@@ -164,6 +164,7 @@ TEST(Sqlite, TheWriteAheadLogShrinksAfterALongReader) {
 TEST_P(Databases, ATableOfTheMostColumnsIsWrittenAndAWiderOneIsRefused) {
   const auto game_of = [](int columns) {
     std::vector<FieldDeclaration> fields;
+    fields.reserve(columns);
     for (int at = 0; at < columns; ++at) fields.push_back({"f" + std::to_string(at), type_of<double>()});
     const Type& type = record_type("Wide", fields);
     Game wide;

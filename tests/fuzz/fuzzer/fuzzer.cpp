@@ -52,7 +52,8 @@ std::atomic<std::size_t> allocated;
 std::atomic<std::size_t> allowance;
 
 void count_allocation(const volatile void* /*memory*/, std::size_t size) {
-  if ((allocated += size) <= allowance) return;
+  allocated += size;
+  if (allocated <= allowance) return;
   allowance = SIZE_MAX;
   require(false, "memory stays in proportion to the input");
 }
