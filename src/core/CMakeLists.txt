@@ -14,6 +14,9 @@ target_link_options(orrery_core PRIVATE LINKER:-Bsymbolic-functions)
 target_compile_options(orrery_core PUBLIC -ffp-contract=off)
 target_compile_options(orrery_core PUBLIC -mavx2 -mbmi -mbmi2 -mpopcnt -mlzcnt)
 
+# Its loops have a few turns each, so setting up vectors would cost more than they save.
+set_source_files_properties(storage/plain_move.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+
 if(ORRERY_SANITIZE STREQUAL thread)
   set_source_files_properties(tick/workers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread
                                                           COMPILE_DEFINITIONS ORRERY_ANNOTATE_THREADS)

@@ -1,3 +1,6 @@
+#include <array>
+#include <numeric>
+
 #include "core/fixture.hpp"
 
 namespace {
@@ -45,6 +48,53 @@ TEST(Entities, KeepTheirValuesAsComponentsComeAndGo) {
   EXPECT_EQ(world.try_get<Position>(second), nullptr);
   EXPECT_THAT(world.types_of(first),
               ElementsAre(&type_of<Health>(), &type_of<Label>(), &type_of<Position>()));
+}
+
+template <std::size_t Size>
+struct Bytes {
+  std::array<std::uint8_t, Size> bytes;
+
+  static Bytes of(std::size_t owner) {
+    Bytes made{};
+    std::iota(made.bytes.begin(), made.bytes.end(), static_cast<std::uint8_t>(owner * 31 + Size));
+    return made;
+  }
+  bool operator==(const Bytes&) const = default;
+};
+
+/// Toggles a tag and each component in turn, on the first, a middle and the last row, with and without a
+/// snapshot.
+template <std::size_t... Sizes>
+void expect_moves_to_keep_values() {
+  World world{Game{}};
+  std::vector<Entity> all;
+  all.reserve(7);
+  for (std::size_t owner = 0; owner < 7; ++owner) all.push_back(world.spawn(Bytes<Sizes>::of(owner)...));
+  const auto expect_whole = [&](const WorldView& view) {
+    for (std::size_t owner = 0; owner < all.size(); ++owner)
+      EXPECT_TRUE(((view.get<Bytes<Sizes>>(all[owner]) == Bytes<Sizes>::of(owner)) && ...)) << owner;
+  };
+  const auto toggle_all = [&] {
+    constexpr std::array owners{6, 0, 3, 5};
+    for (const int owner : owners) world.set(all[owner], Frozen{});
+    (
+        [&] {
+          for (const int owner : owners) world.remove<Bytes<Sizes>>(all[owner]);
+          for (const int owner : owners) world.set(all[owner], Bytes<Sizes>::of(owner));
+        }(),
+        ...);
+    for (const int owner : owners) world.remove<Frozen>(all[owner]);
+    expect_whole(world);
+  };
+  toggle_all();
+  const Snapshot before = world.snapshot();
+  toggle_all();
+  expect_whole(before);
+}
+
+TEST(Entities, KeepValuesOfEverySizeAsTheyMove) {
+  expect_moves_to_keep_values<1, 2, 3, 4, 7, 8, 12, 16, 17, 32, 33, 64>();
+  expect_moves_to_keep_values<5, 65>();
 }
 
 TEST(Entities, RefuseMisuseInReleaseBuildsToo) {

@@ -1,6 +1,5 @@
 #include "core/rules/registry.hpp"
 
-#include <limits>
 #include <ranges>
 
 #include <orrery/core/error.hpp>
@@ -170,12 +169,8 @@ const Plan& Registry::holders(const Type& type) {
 const Edge& Registry::add_edge(const Archetype& from, const Type& type) {
   const std::scoped_lock lock{mutex_};
   std::vector<const Type*> types = from.types;
-  const bool adds = std::erase(types, &type) == 0;
-  if (adds) types.push_back(&type);
-  const Archetype& to = archetype(std::move(types));
-  const std::uint32_t column = type.is_tag() ? std::numeric_limits<std::uint32_t>::max()
-                                             : static_cast<std::uint32_t>((adds ? to : from).column(type));
-  return from.edges.insert(type.id, edges_.emplace_back(Edge{&to, column}));
+  if (std::erase(types, &type) == 0) types.push_back(&type);
+  return from.edges.insert(type.id, edges_.emplace_back(from, archetype(std::move(types)), type));
 }
 
 const Archetype& Registry::projection(const Archetype& whole, const Type& type) {

@@ -1,5 +1,8 @@
 #include "core/storage/archetype.hpp"
 
+#include <algorithm>
+#include <limits>
+
 #include <orrery/core/reflect.hpp>
 
 #include "core/schema/binary.hpp"
@@ -16,6 +19,20 @@ Archetype::Archetype(std::uint32_t archetype_id, const Type& first, std::vector<
     if (!type->is_tag()) columns.push_back({type, type->size, type->trivial});
     trivial &= type->trivial;
   }
+}
+
+Edge::Edge(const Archetype& from, const Archetype& target, const Type& type)
+    : to(&target),
+      from_columns(from.columns.data()),
+      tag_place(tag_storage()),
+      from_id(from.id),
+      to_id(target.id),
+      column(std::numeric_limits<std::uint32_t>::max()),
+      size(type.size),
+      adds_column(target.columns.size() > from.columns.size()),
+      is_plain(from.trivial &&
+               std::ranges::max(from.columns, {}, &Column::size).size <= largest_plain_value) {
+  if (!type.is_tag()) column = static_cast<std::uint32_t>((adds_column ? target : from).column(type));
 }
 
 const Archetype& index_archetype() {

@@ -15,10 +15,21 @@ struct Column {
   bool trivial;
 };
 
-/// The way to the archetype with one component more or fewer.
+inline constexpr std::uint32_t largest_plain_value = 64;
+
+/// The way to the archetype with one component more or fewer. It repeats what a move needs of both ends.
 struct Edge {
+  Edge(const Archetype& from, const Archetype& target, const Type& type);
+
   const Archetype* to;
+  const Column* from_columns;
+  std::byte* tag_place;
+  std::uint32_t from_id;
+  std::uint32_t to_id;
   std::uint32_t column;  ///< That component's, in the archetype that has it. For a tag, past the last.
+  std::uint32_t size;    ///< That component's.
+  bool adds_column;
+  bool is_plain;  ///< Each of `from_columns` is trivial, and no larger than `largest_plain_value`.
 };
 
 /// A set of components. Its game holds it, and each world may have one table for it.

@@ -80,7 +80,7 @@ void Editor::spawn_reserved(Entity entity, const Bundle& bundle, void** places) 
   append(table, entity, bundle, places);
 }
 
-void* Editor::move(Entity entity, const Edge& edge) const {
+void* Editor::move_any(Entity entity, const Edge& edge) const {
   Table& to = table_with_room(*edge.to);
   Location& location = writable_location(index(), entity.index);
   Table& from = writable_table(*state_, location.archetype);
@@ -90,14 +90,13 @@ void* Editor::move(Entity entity, const Edge& edge) const {
   const std::uint32_t new_row = to.rows++;
   const BlockLink* sources = from.links(old_row >> block_shift);
   const BlockLink* targets = to.links(new_row >> block_shift);
-  const bool adds = to.width > from.width;
-  void* place = adds ? value_at(to, edge.column, new_row) : tag_storage();
+  void* place = edge.adds_column ? value_at(to, edge.column, new_row) : tag_storage();
   id_at(targets++, new_row) = id_at(sources++, old_row);
   std::uint32_t at = 1;
   for (const Column& column : component_columns(from)) {
     std::byte* source = (sources++)->get() + std::size_t{old_row & row_mask} * column.size;
     if (at++ == edge.column) {
-      if (!adds) {
+      if (!edge.adds_column) {
         destroy_values(*column.type, source);
         continue;
       }
@@ -106,7 +105,7 @@ void* Editor::move(Entity entity, const Edge& edge) const {
     relocate(column, (targets++)->get() + std::size_t{new_row & row_mask} * column.size, source);
   }
   fill_gap(from, old_row, last);
-  location.archetype = edge.to->id;
+  location.archetype = edge.to_id;
   location.row = new_row;
   return place;
 }
@@ -156,23 +155,22 @@ void Editor::despawn_table(const Archetype& archetype) const {
 void Editor::move_table(const Archetype& archetype, const Edge& edge, const void* added) const {
   const Table& source = *state_->table(archetype.id);
   const std::uint32_t first_row = rows_of(state_->table(edge.to->id));
-  const bool adds = edge.to->columns.size() > source.width;
   if (first_row == 0) {
     Ref<Table> table = share_columns(source, *edge.to);
-    if (adds) fill_new_column(*table, edge.column, added);
+    if (edge.adds_column) fill_new_column(*table, edge.column, added);
     replace_table(state_, *edge.to, std::move(table));
   } else {
     append_rows(writable_link(state_, *edge.to), source.rows,
                 [&](std::uint32_t column, std::byte* to, std::uint32_t first, std::uint32_t count) {
                   const Type& type = *edge.to->columns[column].type;
-                  if (adds && column == edge.column) return fill_values(type, to, added, count);
+                  if (edge.adds_column && column == edge.column) return fill_values(type, to, added, count);
                   copy_rows(source, column == 0 ? 0 : source.column(type.id), first, count, to);
                 });
   }
   replace_table(state_, archetype, {});
   Table& ids = index();
   each_entity(*state_->table(edge.to->id), first_row,
-              [&ids, to = edge.to->id](Entity entity, std::uint32_t row) {
+              [&ids, to = edge.to_id](Entity entity, std::uint32_t row) {
                 Location& location = writable_location(ids, entity.index);
                 location.archetype = to;
                 location.row = row;

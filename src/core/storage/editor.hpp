@@ -57,7 +57,10 @@ class Editor {
   }
 
   /// Moves an entity along an edge. If that adds a column, returns its uninitialised place.
-  void* move(Entity entity, const Edge& edge) const;
+  void* move(Entity entity, const Edge& edge) const {
+    if (!edge.is_plain) return move_any(entity, edge);
+    return edge.adds_column ? move_plain<true>(entity, edge) : move_plain<false>(entity, edge);
+  }
 
   // A table at a time. If a component's copy constructor throws, the caller must restore the state.
 
@@ -171,6 +174,9 @@ class Editor {
     }
   }
 
+  template <bool AddsColumn>
+  void* move_plain(Entity entity, const Edge& edge) const;
+  void* move_any(Entity entity, const Edge& edge) const;
   static Table& make_room(TableLink& link);
   static void own_for_removal(Table& table, std::uint32_t row);
   static void destroy_row(Table& table, std::uint32_t row) noexcept;
