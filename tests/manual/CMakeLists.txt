@@ -1,5 +1,6 @@
 # Builds each whole program in docs/*.md, and tests that it prints the text block that follows it.
-# The target orrery_manual_<page> builds those of one page. lua_games runs each page's Lua games.
+# The target orrery_manual_<page> builds those of one page. lua_games runs each page's Lua games, and
+# shell_blocks its commands.
 include(programs.cmake)
 
 add_custom_target(orrery_manual_tests)
@@ -38,6 +39,24 @@ foreach(page IN LISTS pages)
   endforeach()
 endforeach()
 
+function(orrery_shell_page test page)
+  add_test(NAME manual.${test} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/shell_blocks" "${page}" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(manual.${test} PROPERTIES LABELS manual SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+add_dependencies(orrery_manual_tests ecosystem make_rocket tumble)
+
+# The commands are those of a release build, at their full size.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT ORRERY_SANITIZE)
+  add_dependencies(orrery_manual_tests orrery_bench orrery_installed)
+  foreach(page IN LISTS pages ITEMS "${PROJECT_SOURCE_DIR}/README.md")
+    cmake_path(GET page STEM topic)
+    file(STRINGS "${page}" blocks REGEX "^```sh")
+    if(blocks)
+      orrery_shell_page(${topic}.sh "${page}")
+    endif()
+  endforeach()
+endif()
+
 # The check itself, on a page with mistakes. `echo` stands in for its programs.
 orrery_extract_programs("${CMAKE_CURRENT_SOURCE_DIR}/mistakes.md" "${CMAKE_CURRENT_BINARY_DIR}/mistakes" numbers)
 function(orrery_manual_mistake name number message)
@@ -54,3 +73,6 @@ function(orrery_lua_mistake name page message)
 endfunction()
 orrery_lua_mistake(FindsLuaOutputThatDiffers lua_output.md "md:13: .*says:\none\nthree\n.*printed:\none\ntwo\n")
 orrery_lua_mistake(FindsACommandThatFails lua_failure.md "disagree.*broken")
+
+orrery_shell_page(Check.FindsAShellCommandThatFails "${CMAKE_CURRENT_SOURCE_DIR}/shell_failure.md")
+set_tests_properties(manual.Check.FindsAShellCommandThatFails PROPERTIES PASS_REGULAR_EXPRESSION "absent.glb.*md:3: ")

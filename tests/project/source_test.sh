@@ -78,13 +78,12 @@ test_inside_a_project_only_the_modules_that_it_links_are_built() {
 test_a_server_builds_with_no_graphics_library() {
   local refused
   ninja -C "$BUILD_DIR" -t commands orrery_installed | tr -d '\\"' | tr -s ' ' >known
-  exits 0 cmake -S "$ROOT" -B build --preset release -DORRERY_GRAPHICS=OFF \
-    -DCMAKE_CXX_COMPILER_LAUNCHER="$ROOT/tests/project/reuse_object;$BUILD_DIR"
+  sed -n '\|^```sh tests/project/source_test.sh$|,/^```$/s|^./dev exec ||p' "$ROOT/docs/installing.md" |
+    sed 's|build/server|build|; s|PREFIX|prefix|; s|--preset|-S "$1" -DCMAKE_CXX_COMPILER_LAUNCHER="$2" &|' >steps
+  exits 0 bash -e steps "$ROOT" "$ROOT/tests/project/reuse_object;$BUILD_DIR"
   cut -d : -f 1 build/CMakeCache.txt | grep -v '^[/#]' >looked_for
   exits 1 grep -iE "$graphics_libraries" looked_for
-  exits 0 cmake --build build
   holds "$(<compiled)" = "$ROOT/src/cli/no_graphics.cpp"
-  exits 0 cmake --install build --prefix prefix
 
   exits 0 as_user ldd prefix/bin/orrery
   mentions "$WORK/prefix/"

@@ -21,9 +21,9 @@ Window open_window(const Arguments& arguments) try {
 void view(const LoadedGame& game, const Arguments& arguments, const Console& console, Report& report) {
   Session session{game, arguments};
   Watcher watcher{session, game, arguments, console};
+  const StopSignals signals;
   Window window = open_window(arguments);
   Renderer renderer = make_renderer(game.game, console, report);
-  const StopSignals signals;
   session.open(console);
 
   if (Host& host = session.host(); !host.worlds().empty()) {
