@@ -218,10 +218,9 @@ Figures race_runs(const Workload& workload, const std::vector<Entrant>& entrants
     }
   }
   std::vector<Figure> medians;
-  for (std::size_t at = 0; at < entrants.size(); ++at) {
-    std::ranges::sort(totals[at]);
-    medians.push_back({entrants[at].name, totals[at][rounds / 2] / workload.ticks / workload.worlds});
-  }
+  medians.reserve(entrants.size());
+  for (std::size_t at = 0; at < entrants.size(); ++at)
+    medians.push_back({entrants[at].name, median_of(totals[at]) / workload.ticks / workload.worlds});
   return Figures{std::move(medians)};
 }
 

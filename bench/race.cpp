@@ -67,10 +67,9 @@ Figures race(const Method& method, const std::vector<Contender>& contenders) {
   }
   require_same_results(contenders);
   std::vector<Figure> medians;
-  for (std::size_t at = 0; at < contenders.size(); ++at) {
-    std::ranges::sort(samples[at]);
-    medians.push_back({contenders[at].name, samples[at][samples[at].size() / 2]});
-  }
+  medians.reserve(contenders.size());
+  for (std::size_t at = 0; at < contenders.size(); ++at)
+    medians.push_back({contenders[at].name, median_of(samples[at])});
   return Figures{std::move(medians)};
 }
 

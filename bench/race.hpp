@@ -2,6 +2,7 @@
 
 /// Timing contenders side by side.
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -47,6 +48,12 @@ class Figures {
 
 /// Throws if the results differ.
 Figures race(const Method& method, const std::vector<Contender>& contenders);
+
+template <class T = double, class Key = std::identity>
+T median_of(std::vector<T> samples, Key key = {}) {
+  std::ranges::sort(samples, {}, key);
+  return samples[samples.size() / 2];
+}
 
 /// Keeps the compiler from dropping or merging work on a value.
 template <class T>

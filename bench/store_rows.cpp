@@ -61,11 +61,6 @@ double nanoseconds_of(const std::function<void()>& work) {
   return std::chrono::duration<double, std::nano>{Steady::now() - start}.count();
 }
 
-double median_of(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  return samples[samples.size() / 2];
-}
-
 /// A host whose clock runs only while it has its turn.
 struct Node {
   Node(const orrery::Game& game, const std::string& location, int worlds,

@@ -1,6 +1,5 @@
 /// The main jobs of the `orrery` program, at their usual size and at ten times that.
 
-#include <algorithm>
 #include <format>
 #include <iterator>
 
@@ -79,11 +78,6 @@ Cost serve(int bots) {
   return server.finish();
 }
 
-Cost median_of(std::vector<Cost> costs) {
-  std::ranges::sort(costs, {}, &Cost::nanoseconds);
-  return costs[costs.size() / 2];
-}
-
 void compare(Report& report, const std::string& work, int usual, const std::function<Cost(int)>& job,
              int samples = 1) {
   std::vector<Cost> smalls;
@@ -92,8 +86,8 @@ void compare(Report& report, const std::string& work, int usual, const std::func
     smalls.push_back(job(usual));
     larges.push_back(job(10 * usual));
   }
-  const Cost small = median_of(smalls);
-  const Cost large = median_of(larges);
+  const Cost small = median_of(smalls, &Cost::nanoseconds);
+  const Cost large = median_of(larges, &Cost::nanoseconds);
   const std::string peer = "for " + grouped(usual);
   const std::string size = grouped(std::size_t{10} * usual);
   report.time(std::vformat(work, std::make_format_args(size)), {"", large.nanoseconds},

@@ -130,6 +130,7 @@ class LiveRoom {
   bool is_ready_for_welcome(const Caller& caller) const;
   void welcome(Caller& caller);
   void update(Caller& caller, Clock::time_point now, bool has_news);
+  void bring_connections_into_cache() const;
   bool send_all(Clock::time_point now);
 
   Premises& premises_;

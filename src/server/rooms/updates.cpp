@@ -121,6 +121,11 @@ void LiveRoom::update(Caller& caller, Clock::time_point now, bool has_news) {
   stay.told_at = now;
 }
 
+/// With little else in the loop, their cache misses overlap.
+void LiveRoom::bring_connections_into_cache() const {
+  for (const auto& caller : callers_) caller->peer->waiting_bytes();
+}
+
 bool LiveRoom::send_all(Clock::time_point now) {
   // A newcomer's baseline must hold all the inputs that its welcome counts.
   const auto is_newcomer = [&](const auto& caller) {
@@ -129,8 +134,7 @@ bool LiveRoom::send_all(Clock::time_point now) {
   if (!has_news_ && world_.tick() != feed_->snapshot().tick() && std::ranges::any_of(callers_, is_newcomer))
     advance_feed();
   const bool has_news = std::exchange(has_news_, false);
-  // With little else in the loop, the cache misses of all the connections overlap.
-  if (has_news) waiting_bytes();
+  if (has_news) bring_connections_into_cache();
   bool any_waits = false;
   for (const auto& caller : callers_) {
     Seat* seat = caller->stay->seat;
