@@ -77,6 +77,15 @@ struct Hosted {
     }
   }
 
+  /// Starts to fetch what a plain tick reads, and with `is_kept` what a store does.
+  void prefetch(bool is_kept) const {
+    __builtin_prefetch(&world);
+    __builtin_prefetch(&inputs);
+    if (!is_kept) return;
+    __builtin_prefetch(&marks);
+    __builtin_prefetch(&name);
+  }
+
   /// The settings must be valid.
   void configure(WorldSettings changed);
   void go_to_template();

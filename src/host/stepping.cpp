@@ -44,9 +44,7 @@ void Host::Parts::tick_each(std::span<Hosted* const> batch, const Advance& advan
   const auto advance_run = [&](std::size_t run) {
     const std::size_t end = (run + 1) * batch.size() / runs;
     for (std::size_t at = run * batch.size() / runs; at < end; ++at) {
-      const Hosted* later = batch[std::min(at + prefetch_distance, end - 1)];
-      __builtin_prefetch(&later->world);
-      __builtin_prefetch(&later->inputs);
+      batch[std::min(at + prefetch_distance, end - 1)]->prefetch(keeper != nullptr);
       Hosted& hosted = *batch[at];
       if (!(keeper && hosted.track ? keeper->tick(hosted, run) : advance(hosted))) continue;
       const std::scoped_lock lock{unsettled_mutex_};
@@ -188,8 +186,7 @@ std::vector<Failure> Host::advance() {
   if (!own.roster.keeper || own.roster.keeper->has_room({}))
     timetable.choose(own.roster.now(), own.workers.threads(), batch);
   own.tick_each(batch, tick_once, is_light(batch, own.roster.now()));
-  const Clock::time_point now = own.roster.now();
-  for (Hosted* hosted : batch) timetable.ticked(*hosted, now);
+  timetable.ticked(batch, own.roster.now());
   own.settle();
   return own.report();
 }

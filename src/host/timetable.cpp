@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/world/internals.hpp"
+
 namespace orrery::detail {
 namespace {
 
@@ -57,9 +59,19 @@ void Timetable::choose(Time now, unsigned threads, std::vector<Hosted*>& batch) 
   }
 }
 
-void Timetable::ticked(Hosted& hosted, Time now) {
+void Timetable::ticked(std::span<Hosted* const> batch, Time now) {
+  // Each rate is behind a world's state. In a loop of their own, those cache misses overlap.
+  for (const Hosted* hosted : batch) {
+    __builtin_prefetch(&Internals::state(hosted->world));
+    __builtin_prefetch(&hosted->due);
+  }
+  for (Hosted* hosted : batch) reschedule(*hosted, now);
+}
+
+void Timetable::reschedule(Hosted& hosted, Time now) {
   std::set<Entry>& entries = ranks_.find(rank_of(hosted))->second;
-  auto node = entries.extract(entry_of(hosted));
+  const bool is_first = entries.begin()->hosted == &hosted;  // As it usually is, which saves a search.
+  auto node = is_first ? entries.extract(entries.begin()) : entries.extract(entry_of(hosted));
   if (!hosted.settings.real_time) {
     hosted.due = now;
   } else if (hosted.paced_rate != rate_of(hosted)) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -23,7 +24,7 @@ class Timetable {
 
   /// Appends the most urgent of the worlds that are due, as many as keep `threads` busy for a short while.
   void choose(Time now, unsigned threads, std::vector<Hosted*>& batch) const;
-  void ticked(Hosted& hosted, Time now);
+  void ticked(std::span<Hosted* const> batch, Time now);
 
   Time next_due() const;
   Seconds lag(Time now) const;
@@ -45,6 +46,7 @@ class Timetable {
   static Rank rank_of(const Hosted& hosted) { return {hosted.settings.real_time, hosted.settings.priority}; }
   static Entry entry_of(Hosted& hosted) { return {hosted.due, hosted.serial, &hosted}; }
   void start_pacing(Hosted& hosted, Time now) const;
+  void reschedule(Hosted& hosted, Time now);
 
   Time epoch_;
   std::map<Rank, std::set<Entry>, std::greater<>> ranks_;  ///< None is empty.

@@ -21,14 +21,26 @@ constexpr double due_at = 0.8;
 /// What a moment costs, in entities.
 constexpr std::size_t moment_weight = 20;
 
-/// A track is touched only by commits, so each has left the cache since the last one.
+/// With many worlds, each has left the cache since its tick.
 void prefetch_for_commit(std::span<Hosted* const> worlds, std::size_t at) {
   constexpr std::size_t distance = 8;
-  if (at + 2 * distance < worlds.size()) __builtin_prefetch(&worlds[at + 2 * distance]->alarms);
-  const Track* track = at + distance < worlds.size() ? worlds[at + distance]->track : nullptr;
-  if (!track) return;
-  __builtin_prefetch(&track->inputs_noted);
-  __builtin_prefetch(&track->commits_since_snapshot);
+  if (at + distance < worlds.size()) worlds[at + distance]->prefetch(true);
+}
+
+/// Weighs the moments from `first` on, and notes the worlds that they change. Returns the next `first`.
+std::size_t tally(Batch& batch, std::size_t first, std::uint64_t commit) {
+  for (const Moment& moment : std::span{batch.moments}.subspan(first)) {
+    batch.weight += moment_weight + moment.entities;
+    if (moment.kind < Moment::Kind::snapshot && std::exchange(moment.track->changed_in, commit) != commit)
+      ++moment.track->commits_since_snapshot;
+  }
+  return batch.moments.size();
+}
+
+bool is_snapshot_due(const Hosted& hosted, std::uint64_t commit) {
+  const Track& track = *hosted.track;
+  return hosted.world.tick() >= track.snapshot_due || track.commits_since_snapshot > track.snapshot_every ||
+         commit - track.changed_in > most_still_commits;
 }
 
 }  // namespace
@@ -42,6 +54,7 @@ void Parts::begin_round(std::size_t runs) {
 void Parts::end_round() {
   if (lease_) lease_->end_round();
   for (Run& run : runs_) {
+    if (batch_.moments.empty()) batch_.moments.swap(run.moments);
     std::ranges::move(run.moments, std::back_inserter(batch_.moments));
     run.moments.clear();
   }
@@ -115,28 +128,17 @@ void Parts::commit(bool closing) {
   forget_up_to(retired_, durable);
   forget_up_to(undurable_, durable);
   end_round();
+  const std::uint64_t number = writer_->next_commit();
+  std::size_t tallied = tally(batch_, 0, number);
   for (std::size_t at = 0; at < worlds.size(); ++at) {
     prefetch_for_commit(worlds, at);
-    Hosted* hosted = worlds[at];
-    if (!hosted->track) continue;
-    record_state(*hosted, batch_.moments);
-    record_waiting(*hosted, batch_.moments);
-  }
-
-  const std::uint64_t number = writer_->next_commit();
-  for (const Moment& moment : batch_.moments) {
-    batch_.weight += moment_weight + (moment.state ? moment.state->live : 0);
-    if (moment.kind < Moment::Kind::snapshot && std::exchange(moment.track->changed_in, number) != number)
-      ++moment.track->commits_since_snapshot;
-  }
-  for (Hosted* hosted : worlds) {
-    const Track* track = hosted->track;
-    if (track && track->changed_in != 0 &&
-        (closing || hosted->world.tick() >= track->snapshot_due ||
-         track->commits_since_snapshot > track->snapshot_every ||
-         number - track->changed_in > most_still_commits)) {
-      record_snapshot(*hosted);
-    }
+    Hosted& hosted = *worlds[at];
+    if (!hosted.track) continue;
+    record_state(hosted, batch_.moments);
+    record_waiting(hosted, batch_.moments);
+    tallied = tally(batch_, tallied, number);
+    if (hosted.track->changed_in != 0 && (closing || is_snapshot_due(hosted, number)))
+      record_snapshot(hosted);
   }
 
   office->before_commit();

@@ -46,6 +46,18 @@ class Journal {
   std::size_t used_ = 0;
 };
 
+/// One of many small worlds is seldom in the cache. This lets the waits for its columns overlap.
+void prefetch_reads(const Plan& plan, const Match& match, const Batch& batch) {
+  constexpr std::size_t most_bytes = 32 * cache_line;
+  for (std::size_t at = 0; at < plan.accesses.size(); ++at) {
+    const Plan::Access& access = plan.accesses[at];
+    if (access.writes || match.columns[at] < 0) continue;
+    const auto* values = static_cast<const std::byte*>(batch.slots[access.slot]);
+    const std::size_t bytes = std::min(std::size_t{batch.size} * access.size, most_bytes);
+    for (std::size_t line = 0; line < bytes; line += cache_line) __builtin_prefetch(values + line);
+  }
+}
+
 void run_with_journal(World& world, const System& system, Journal& journal) {
   Batch batch;
   bind_readers(world, system, batch);
@@ -55,6 +67,7 @@ void run_with_journal(World& world, const System& system, Journal& journal) {
     Table* table = table_for(plan, *match, Internals::owned_state(world));
     if (!table) continue;
     bind_rows(plan, *match, *table, 0, table->rows, batch);
+    prefetch_reads(plan, *match, batch);
     for (std::size_t at = 0; at < plan.accesses.size(); ++at) {
       const Plan::Access& access = plan.accesses[at];
       if (access.writes && match->columns[at] >= 0)

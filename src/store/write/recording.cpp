@@ -12,7 +12,8 @@ constexpr std::size_t stale = ~std::size_t{0};
 
 void keep(Hosted& hosted, Moment::Kind kind, Moments& out) {
   const World& world = hosted.world;
-  out.push_back({hosted.track, kind, nullptr, Internals::share_state(world), world.tick(), world.seed()});
+  out.push_back({hosted.track, kind, Internals::state(world).live, nullptr, Internals::share_state(world),
+                 world.tick(), world.seed()});
   mark_as_recorded(hosted);
 }
 
@@ -55,7 +56,7 @@ void record_failure(Hosted& hosted, bool has_ticked, Moments& out) {
 }  // namespace
 
 Moment detailed(Track& track, Moment::Kind kind, Moment::Details details) {
-  return {&track, kind, std::make_unique<Moment::Details>(std::move(details))};
+  return {&track, kind, 0, std::make_unique<Moment::Details>(std::move(details))};
 }
 
 void mark_as_recorded(Hosted& hosted) {

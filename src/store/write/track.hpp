@@ -117,6 +117,7 @@ struct Moment {
 
   Track* track = nullptr;
   Kind kind = Kind::state;
+  std::uint32_t entities = 0;  ///< Of `state`.
   std::unique_ptr<Details> details = {};
   detail::StateRef state = {};
   std::uint64_t tick = 0;
