@@ -109,7 +109,7 @@ void tenfold_rows(Report& report) {
       [](int entities) { return run_written("scene.json", scene_of(entities), 300); }, 5);
   compare(
       report, "Run a world of {} Lua agents", 2000,
-      [](int agents) { return run_written("game.lua", ring_of(agents), 120); }, 3);
+      [](int agents) { return run_written("game.lua", ring_of(agents), 120); }, 9);
   compare(
       report, "Run a game of {} components and systems", 100,
       [](int components) { return run_written("game.lua", rules_of(components), 300); }, 5);
