@@ -47,6 +47,7 @@ says_what_it_needs_and_holds() {
   done
   holds -z "$(find "$notices" -empty)"
   holds -s "$notices/three.js.txt" -a -s "$notices/ubuntu-font.txt"
+  exits 0 grep -rq RapidJSON "$notices/assimp"
   exits 1 grep -rlF -e "$CONDA_PREFIX" -e "$ROOT/src" -e "$BUILD_DIR" "$unpacked/bin" "$unpacked/lib"
 }
 
