@@ -94,6 +94,8 @@ void expect_moves_to_keep_values() {
 
 TEST(Entities, KeepValuesOfEverySizeAsTheyMove) {
   expect_moves_to_keep_values<1, 2, 3, 4, 7, 8, 12, 16, 17, 32, 33, 64>();
+  expect_moves_to_keep_values<2, 7, 17, 33>();
+  expect_moves_to_keep_values<12>();
   expect_moves_to_keep_values<5, 65>();
 }
 

@@ -25,6 +25,7 @@ Edge::Edge(const Archetype& from, const Archetype& target, const Type& type)
     : to(&target),
       from_columns(from.columns.data()),
       tag_place(tag_storage()),
+      from_width(static_cast<std::uint32_t>(from.columns.size())),
       from_id(from.id),
       to_id(target.id),
       column(std::numeric_limits<std::uint32_t>::max()),

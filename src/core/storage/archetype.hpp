@@ -24,6 +24,7 @@ struct Edge {
   const Archetype* to;
   const Column* from_columns;
   std::byte* tag_place;
+  std::uint32_t from_width;
   std::uint32_t from_id;
   std::uint32_t to_id;
   std::uint32_t column;  ///< That component's, in the archetype that has it. For a tag, past the last.

@@ -58,9 +58,10 @@ class Editor {
 
   /// Moves an entity along an edge. If that adds a column, returns its uninitialised place.
   void* move(Entity entity, const Edge& edge) const {
-    if (!edge.is_plain) return move_any(entity, edge);
-    return edge.adds_column ? move_plain<true>(entity, edge) : move_plain<false>(entity, edge);
+    return edge.is_plain ? move_plain(entity, edge) : move_any(entity, edge);
   }
+  /// The same, by the way that suits every edge and state.
+  void* move_any(Entity entity, const Edge& edge) const;
 
   // A table at a time. If a component's copy constructor throws, the caller must restore the state.
 
@@ -174,9 +175,7 @@ class Editor {
     }
   }
 
-  template <bool AddsColumn>
   void* move_plain(Entity entity, const Edge& edge) const;
-  void* move_any(Entity entity, const Edge& edge) const;
   static Table& make_room(TableLink& link);
   static void own_for_removal(Table& table, std::uint32_t row);
   static void destroy_row(Table& table, std::uint32_t row) noexcept;
