@@ -79,7 +79,7 @@ Cost serve(int bots) {
 }
 
 void compare(Report& report, const std::string& work, int usual, const std::function<Cost(int)>& job,
-             int samples = 1) {
+             int samples = 5) {
   std::vector<Cost> smalls;
   std::vector<Cost> larges;
   for (int sample = 0; sample < samples; ++sample) {
@@ -99,29 +99,32 @@ void compare(Report& report, const std::string& work, int usual, const std::func
 
 void tenfold_rows(Report& report) {
   const TempDir folder;
-  compare(report, "The demo, with {} worlds", 64, [&](int worlds) {
-    return Job{{"run", rocket, "--worlds", to_string(worlds), "--threads", "1", "--store",
-                folder / (to_string(worlds) + " heaps.db"), "--picture", folder / "heaps.png"}}
-        .finish();
-  });
   compare(
-      report, "Run a scene of {} entities", 20'000,
-      [](int entities) { return run_written("scene.json", scene_of(entities), 300); }, 5);
+      report, "The demo, with {} worlds", 64,
+      [&](int worlds) {
+        return Job{{"run", rocket, "--worlds", to_string(worlds), "--threads", "1", "--store",
+                    folder / (to_string(worlds) + " heaps.db"), "--picture", folder / "heaps.png"}}
+            .finish();
+      },
+      1);
+  compare(report, "Run a scene of {} entities", 20'000,
+          [](int entities) { return run_written("scene.json", scene_of(entities), 300); });
   compare(
       report, "Run a world of {} Lua agents", 2000,
       [](int agents) { return run_written("game.lua", ring_of(agents), 120); }, 9);
-  compare(
-      report, "Run a game of {} components and systems", 100,
-      [](int components) { return run_written("game.lua", rules_of(components), 300); }, 5);
-  compare(report, "Sweep the arena over {} seeds", 8, [&](int seeds) {
-    return Job{{"sweep", arena, "--seeds", to_string(seeds), "--threads", "1", "--out",
-                folder / (to_string(seeds) + ".csv")}}
+  compare(report, "Run a game of {} components and systems", 100,
+          [](int components) { return run_written("game.lua", rules_of(components), 300); });
+  compare(report, "Sweep the arena over {} seeds", 8, [](int seeds) {
+    const TempDir results;
+    return Job{
+        {"sweep", arena, "--seeds", to_string(seeds), "--threads", "1", "--out", results / "sweep.csv"}}
         .finish();
   });
-  compare(report, "Serve the arena to {} bots, with a store", 16, serve);
+  compare(report, "Serve the arena to {} bots, with a store", 16, serve, 1);
 
   const auto store = [&](int ticks) { return (folder / (to_string(ticks) + " ticks.db")).string(); };
   compare(report, "Keep an arena for {} ticks", 1800, [&](int ticks) {
+    std::filesystem::remove(store(ticks));
     return Job{{"run", arena, "--ticks", to_string(ticks), "--threads", "1", "--store", store(ticks)}}
         .finish();
   });
