@@ -194,6 +194,12 @@ void Follower::send_rows(const ChangedRows& changed, Stream& stream, std::uint16
   const auto* values = static_cast<const T*>(changed.after);
   const std::span holders{holders_};
   const auto row_at = [&](std::uint32_t at) {
+    // Neighbours in a table can have ids far apart.
+    constexpr std::uint32_t prefetch_distance = 48;
+    if (at + prefetch_distance < changed.size) {
+      const std::uint32_t later = changed.entities[at + prefetch_distance].index;
+      if (later < holders.size()) __builtin_prefetch(&holders[later]);
+    }
     const std::uint32_t index = changed.entities[at].index;
     const bool is_sent = index < holders.size() && (holders[index].state & (passed_over | is_absent)) == 0;
     return is_sent ? std::optional{holders[index].row} : std::nullopt;
