@@ -83,7 +83,7 @@ struct Hosted {
     __builtin_prefetch(&inputs);
     if (!is_kept) return;
     __builtin_prefetch(&marks);
-    __builtin_prefetch(&name);
+    __builtin_prefetch(&name);  // Where `alarms` ends.
   }
 
   /// The settings must be valid.
