@@ -42,6 +42,18 @@ TEST(TypeFinds, AHugeRecordTakesNoMemoryUntilItHasAValue) {
   EXPECT_TRUE(to_bytes(huge, Value{value}.data()) == Bytes(0xf00000 + 1));
 }
 
+TEST(TypeFinds, ANumberWithNoNameDoesNotMigrateIntoAnEnumerationOfBool) {
+  const Type& wider = described({13, 4, 'S', 'i', 'd', 'e', 5, 1, 4, 'l', 'e', 'f', 't', 0});
+  const auto converted = [&](int number) {
+    Value value{wider};
+    from_bytes(bytes({number}), wider, value.data());
+    const Value side = Migration{Game{}, DataLoss::allow}.convert(value, type_of<fair::Side>());
+    return to_bytes(side.type(), side.data());
+  };
+  EXPECT_EQ(converted(0), to_bytes(fair::Side::left));
+  EXPECT_THAT([&] { converted(5); }, refuses(Code::type_conflict, "holds 5, which does not fit"));
+}
+
 TEST(TypeFinds, VectorsAndQuaternionsAreAFewNumbers) {
   EXPECT_THAT([] { described({15, 3, 0, 0, 0, 9}); }, refuses(Code::bad_data, "3 of f32"));
   EXPECT_THAT([] { described({14, 5, 0, 0, 0, 9}); }, refuses(Code::bad_data, "5 of f32"));

@@ -26,6 +26,7 @@ Exact read_number(const Type& type, const void* value) {
 
 /// False if it does not fit.
 bool write_number(const Type& type, void* value, Exact number, bool may_round) {
+  if (type.kind == Kind::boolean && number > 1) return false;
   return with_number(number_kind(type), [&]<class N>(N) {
     const bool in_range =
         number >= std::numeric_limits<N>::lowest() && number <= std::numeric_limits<N>::max();
