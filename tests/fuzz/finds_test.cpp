@@ -98,6 +98,15 @@ TEST(SnapshotFinds, TheListOfFreeIdsHoldsOnlyFreeOnesAndEnds) {
   EXPECT_THAT(with_first_free_id({0x7fffffff, 0, detail::no_free_id}), is_refused) << "It is retired";
 }
 
+TEST(DeltaFinds, AWorldDoesNotStepPastTheLastTickThatLoads) {
+  const Game game;
+  World world{game};
+  Internals::tick(world) = (std::uint64_t{1} << 53U) - 2;
+  world.step();
+  EXPECT_THAT([&] { world.step(); }, refuses(Code::limit, "the last tick"));
+  EXPECT_EQ(Snapshot::decode(game, world.snapshot().encode()).tick(), (std::uint64_t{1} << 53U) - 1);
+}
+
 TEST(DeltaFinds, NoLiveIdStaysDeepInTheListOfFreeOnes) {
   World world{Game{}};
   for (const Entity entity : world.spawn_many(8, fair::Age{})) world.despawn(entity);

@@ -2,6 +2,7 @@
 
 #include "core/delta/codec.hpp"
 #include "core/schema/binary.hpp"
+#include "core/tick/tick_limit.hpp"
 #include "core/world/internals.hpp"
 
 namespace orrery {
@@ -14,8 +15,6 @@ constexpr std::uint8_t format_version = 1;
 static_assert(WorldView::hash_version == 1,
               "An envelope holds hashes, so a new hash is a new format_version");
 constexpr std::size_t usual_size = 256;
-/// Far beyond any world, and far enough below 2^64 that adding a time to a tick cannot wrap.
-constexpr std::uint64_t tick_limit = std::uint64_t{1} << 53U;
 
 struct Envelope {
   char mark;

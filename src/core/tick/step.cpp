@@ -4,6 +4,7 @@
 #include "core/tick/calling.hpp"
 #include "core/tick/full_tick.hpp"
 #include "core/tick/stopwatch.hpp"
+#include "core/tick/tick_limit.hpp"
 
 namespace orrery {
 
@@ -156,6 +157,10 @@ void World::step(std::span<const Value> inputs) {
 
 void World::step(std::span<const Value> inputs, const TickWatch& watch) {
   Internals::require_idle(*this, "step");
+  if (tick_ + 1 >= tick_limit) [[unlikely]] {
+    throw Error{Code::limit,
+                "this world is at the last tick that can be saved; copy its entities to a new one"};
+  }
   const Schedule& schedule = rules_->schedule();
   if (watch.system_seconds) watch.system_seconds->assign(schedule.order.size(), 0);
   const bool quick = schedule.plain && state_->live < least_entities_for_threads &&
